@@ -1,0 +1,1 @@
+"""Findings and their sentences, arranged into a `Document` for each template."""

@@ -1,0 +1,167 @@
+"""The `variables` and `models` sections."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from reportgen.config.fields import ExpressionText, FormulaText, Names, OneOrMore, Section, TermText, Value
+from reportgen.errors import suggestion
+from reportgen.syntax.formula import parse_formula, parse_terms
+from reportgen.syntax.parser import parse
+from reportgen.syntax.tree import names
+
+Family = Literal["ols", "logit", "probit", "poisson", "negative_binomial"]
+UNSUPPORTED = {
+    "an ordered outcome": ("ordered", "ordinal", "ordered_logit", "ordered_probit", "ologit", "oprobit", "polr"),
+    "a many-class outcome": ("multinomial", "multinomial_logit", "mlogit", "mnlogit"),
+    "a survival outcome": ("survival", "cox", "coxph", "weibull", "hazard"),
+}
+
+
+class VariableConfig(Section):
+    label: str | None = None
+    """The name used in sentences, as it would stand in the middle of one."""
+    unit: str | None = None
+    """A singular word (`year`), a symbol (`mpg`, `%`) or a currency code (`USD`), after any multiple (`1000 lb`)."""
+    unit_plural: str | None = None
+    """The unit's plural, where the usual rule gets it wrong."""
+    plural: bool | None = None
+    """Whether the label takes a plural verb. By default its ending decides."""
+    step: Annotated[float, Field(gt=0)] = 1
+    """The change spoken of when the variable enters in its own units."""
+    percent: Annotated[float, Field(gt=0)] = 1
+    """The change spoken of when the variable enters only as a log."""
+    at: Annotated[tuple[Value, ...], OneOrMore, Field(max_length=20)] = ()
+    """The values at which curves and interactions are read. By default, round values near the quartiles."""
+    type: Literal["numeric", "categorical", "date"] | None = None
+    """The column's kind, where its values don't settle it."""
+    reference: Value | None = None
+    """The level that the others are compared with."""
+    levels: dict[Value, str] = {}
+    """A label for each value: "when transmission is *manual*"."""
+    groups: dict[Value, str] = {}
+    """A plural name for the cases at each value: "higher for *union members*"."""
+    stands_for: ExpressionText | None = Field(None, alias="is")
+    """What a stored column stands for, such as `log(wage)`. Its own name stops it being read as another."""
+
+
+class StandardErrors(Section):
+    kind: Literal["classical", "HC0", "HC1", "HC2", "HC3"] | None = None
+    """The same as writing the word straight after `se`."""
+    cluster: Annotated[Names, Field(max_length=2)] = ()
+    """One column to cluster by, or two."""
+    newey_west: str | None = None
+    """The time column, for Newey–West errors."""
+    lags: Annotated[int, Field(ge=0)] | None = None
+    """Newey–West lags. By default 4·(n/100)^(2/9), rounded down."""
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if sum(map(bool, (self.kind, self.cluster, self.newey_west))) != 1:
+            raise ValueError("give one of: classical, HC0 to HC3, {cluster: COLUMN} or {newey_west: TIME_COLUMN}.")
+        if self.lags is not None and not self.newey_west:
+            raise ValueError("lags goes with newey_west. Add the time column or remove lags.")
+        return self
+
+
+def _named_errors(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return {"kind": value.upper() if value.lower().startswith("hc") else value.lower()}
+
+
+class DidConfig(Section):
+    group: str | None = None
+    """The two-valued column whose second level marks the treated group."""
+    period: str | None = None
+    """For two periods: the two-valued column whose second level marks the period after."""
+    unit: str | None = None
+    """For many periods: the column that identifies a unit."""
+    time: str | None = None
+    """For many periods: the time column."""
+    start: Value | None = None
+    """For many periods: the first treated time, or a column that holds it and is empty for untreated units."""
+
+    @model_validator(mode="after")
+    def _one_design(self) -> Self:
+        panel = (self.unit, self.time, self.start)
+        if not ((self.group and self.period and not any(panel)) or (all(panel) and not self.period)):
+            raise ValueError("give group and period for two periods, or group, unit, time and start for many.")
+        return self
+
+
+class ModelConfig(Section):
+    formula: FormulaText
+    """The model, as in R."""
+    name: str = ""
+    """The model's name in `results.json`. By default `model-1`, `model-2` and so on."""
+    title: str | None = None
+    """The model's heading. By default its name."""
+    family: Family = "ols"
+    """The kind of model. `ols` with a two-valued outcome is a linear probability model."""
+    se: Annotated[StandardErrors, BeforeValidator(_named_errors)] | None = None
+    """`classical`, `HC0` to `HC3`, `{cluster: …}` or `{newey_west: …}`. The default depends on the model."""
+    filter: ExpressionText | None = None
+    """Fit this model only to the rows where this holds."""
+    focus: Names = ()
+    """The predictors to report on. The rest are controls, shown in tables only."""
+    did: DidConfig | None = None
+    """Read the model as a difference-in-differences."""
+    weights: str | None = None
+    """The column of sampling or precision weights."""
+    exposure: str | None = None
+    """For a count: the column that measures the time or population at risk."""
+    absorb: Names = ()
+    """Columns whose fixed effects are absorbed."""
+    instruments: dict[str, Annotated[tuple[TermText, ...], OneOrMore, Field(min_length=1)]] = {}
+    """The instruments of each endogenous predictor, for two-stage least squares."""
+    predict: Annotated[tuple[dict[str, Value], ...], Field(max_length=200)] = ()
+    """Scenarios to predict, each giving values of predictors and optionally a `name`."""
+    causal: str | None = None
+    """The assumption under which the `focus` predictors' effects are causal. It is printed with them."""
+    commentary: str | None = None
+    """Your own Markdown for this model's section."""
+
+    @field_validator("family", mode="before")
+    @classmethod
+    def _supported(cls, family: Any) -> Any:
+        for outcome, spellings in UNSUPPORTED.items():
+            if str(family).lower().replace(" ", "_").replace("-", "_") in spellings:
+                raise ValueError(f"'{family}' is a model for {outcome}, which reportgen does not fit.")
+        return family.lower() if isinstance(family, str) else family
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        predictors = parse_formula(self.formula).predictors
+        panel = self.did and self.did.unit
+        if self.exposure and self.family not in ("poisson", "negative_binomial"):
+            raise ValueError("exposure is for counts. Set family to poisson or negative_binomial, or remove it.")
+        if self.instruments and (self.family != "ols" or self.did):
+            raise ValueError("instruments go with family: ols and no did. Remove one of them.")
+        if (self.absorb or panel) and self.family not in ("ols", "poisson"):
+            raise ValueError(f"fixed effects bias a {self.family} model. Use family: ols or poisson.")
+        if self.causal and not (self.focus or self.did or self.instruments or len(predictors) == 1):
+            raise ValueError("causal needs focus, to say which predictors the claim is about.")
+        for name in self.instruments:
+            if name not in predictors:
+                raise ValueError(f"'{name}' has instruments but is not a predictor. {suggestion(name, predictors)}")
+        return self
+
+    @property
+    def grouping_columns(self) -> tuple[str, ...]:
+        """Columns that only tell rows apart, so their values may be anything."""
+        unit = (self.did.unit,) if self.did and self.did.unit else ()
+        return (*self.absorb, *unit, *(self.se.cluster if self.se else ()))
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Every column that must be present in a row for the model to use it."""
+        instruments = parse_terms(text for texts in self.instruments.values() for text in texts)
+        did = (self.did.group, self.did.period, self.did.time) if self.did else ()
+        others = (self.weights, self.exposure, self.se.newey_west if self.se else None, *did, *self.grouping_columns)
+        used = (*parse_formula(self.formula).columns, *names(*sum(instruments, ())), *filter(None, others))
+        return tuple(dict.fromkeys(used))
+
+    @property
+    def filter_columns(self) -> tuple[str, ...]:
+        return names(parse(self.filter)) if self.filter else ()

@@ -1,0 +1,126 @@
+"""The whole config."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, PrivateAttr, field_validator
+
+from reportgen.config.fields import Names, OneOrMore, RelativePath, Section, Value
+from reportgen.config.model import ModelConfig, VariableConfig
+from reportgen.config.source import DataConfig
+
+Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
+SectionKey = Literal[
+    "summary", "commentary", "data", "comparison", "models", "findings", "predictions", "caveats", "centering",
+    "changes", "methods",
+]  # fmt: skip
+
+
+class BrandConfig(Section):
+    logo: RelativePath | None = None
+    """A PNG, JPEG or SVG file."""
+    colors: Annotated[tuple[Colour, ...], OneOrMore] = ()
+    """Quoted hex colours. The first is for headings and rules, and charts use them in order."""
+    font: Annotated[tuple[RelativePath, ...], OneOrMore] = ()
+    """TrueType or OpenType files: the regular face, then any bold and italic ones."""
+    footer: str | None = None
+    """A line at the foot of every page."""
+
+
+class EffectCheck(Section):
+    variable: str
+    """The predictor whose average change is checked."""
+    model: str | None = None
+    """The model's name. By default every model that has the variable."""
+    level: Value | None = None
+    """For a category, the level. By default every level."""
+    min: float | None = None
+    """The least estimate allowed, on the scale of the report's sentence."""
+    max: float | None = None
+    """The greatest estimate allowed."""
+
+
+class ChecksConfig(Section):
+    min_rows: Annotated[int, Field(ge=0)] | None = None
+    """The fewest rows that any model may use."""
+    max_dropped: Annotated[float, Field(ge=0, le=1)] | None = None
+    """The largest share of rows, from 0 to 1, that a model may lose after filters."""
+    max_age_days: Annotated[float, Field(ge=0)] | None = None
+    """The greatest age of the newest row, by `data.time`."""
+    effects: tuple[EffectCheck, ...] = ()
+    """Ranges that effects must stay within."""
+    forbid_notes: Names = ()
+    """Note codes that must not occur."""
+
+
+def _just_path(value: Any) -> Any:
+    return value if isinstance(value, dict | list | DataConfig) else {"path": value}
+
+
+class Config(Section):
+    data: Annotated[DataConfig, BeforeValidator(_just_path)]
+    """Where the rows come from. A path alone will do."""
+    models: Annotated[tuple[ModelConfig, ...], Field(min_length=1, max_length=200)]
+    """The models to fit."""
+    variables: dict[str, VariableConfig] = {}
+    """How to read and speak of each column."""
+    title: str | None = None
+    """The report's title."""
+    subtitle: str | None = None
+    """A line beneath the title."""
+    authors: Names = ()
+    """Who wrote the report."""
+    date: str | None = None
+    """The date to print, as typed. By default none is printed."""
+    cases: str | None = None
+    """What the rows are, in the plural: `workers`, `cars`."""
+    template: Literal["appendix", "brief", "update"] = "appendix"
+    """The kind of document."""
+    style: Literal["plain", "apa", "aea"] = "plain"
+    """A journal's conventions for numbers and tables."""
+    stars: bool | None = None
+    """Whether to mark p-values with stars. By default only `apa` does."""
+    uncertainty: Literal["errors", "intervals"] | None = None
+    """What stands beneath each coefficient side by side. By default intervals for `apa`, otherwise errors."""
+    standardized: bool = False
+    """Add standardised coefficients."""
+    prefix: Annotated[str, Field(max_length=10)] = ""
+    """Put before table and figure numbers: `A` gives "Table A1"."""
+    paper: Annotated[Literal["a4", "letter"], BeforeValidator(lambda name: str(name).lower())] = "a4"
+    """The page size."""
+    language: Literal["en", "de"] = "en"
+    """The language of sentences and number formats."""
+    brand: BrandConfig = Field(default_factory=BrandConfig)
+    """A logo, colours, font and footer for pages, tables and charts."""
+    commentary: str | None = None
+    """Your own Markdown for the report. It can quote computed numbers by name."""
+    sections: tuple[SectionKey, ...] | None = None
+    """The sections to print, in order. By default all of the template's."""
+    templates: RelativePath | None = None
+    """A folder of your own templates, which extend the built-in ones."""
+    wording: dict[str, str] = {}
+    """Replacement sentences, by key."""
+    by: str | None = None
+    """Write one report for each value of this column."""
+    checks: ChecksConfig = Field(default_factory=ChecksConfig)
+    """Conditions that must hold for anything to be published."""
+
+    # Set by the loader: the config's file name, and the line of each key path.
+    _source: str = PrivateAttr("config")
+    _lines: dict[tuple[str | int, ...], int] = PrivateAttr(default_factory=dict)
+
+    @field_validator("models")
+    @classmethod
+    def _named(cls, models: tuple[ModelConfig, ...]) -> tuple[ModelConfig, ...]:
+        given = [model.name or f"model-{number}" for number, model in enumerate(models, 1)]
+        if repeated := [name for name in given if given.count(name) > 1]:
+            raise ValueError(f"two models are named '{repeated[0]}'. Rename one.")
+        return tuple(model.model_copy(update={"name": name}) for model, name in zip(models, given, strict=True))
+
+    def variable(self, name: str) -> VariableConfig:
+        return self.variables.get(name) or VariableConfig.model_validate({})
+
+    def place(self, *path: str | int) -> str:
+        """Where a key stands, for an error message."""
+        key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in path).lstrip(".")
+        line = next(filter(None, (self._lines.get(path[:end]) for end in range(len(path), 0, -1))), None)
+        return f"{self._source}, line {line} ({key})" if line else f"{self._source} ({key})"

@@ -1,0 +1,1 @@
+"""Files and queries to one typed table."""

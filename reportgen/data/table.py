@@ -1,0 +1,41 @@
+"""What a reader is asked for, and what it returns."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+
+# `identifier` is for clusters, fixed effects and `by`: any mix of numbers and words, with 01 and 1 kept apart.
+Kind = Literal["numeric", "categorical", "date", "identifier"]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    columns: dict[str, str]  # each required column, and the place in the config that asks for it
+    optional: tuple[str, ...] = ()  # read if present and usable, otherwise left out
+    kinds: dict[str, Kind] = field(default_factory=dict)  # where the config settles it
+
+
+@dataclass(frozen=True)
+class SuspectCode:
+    """A value that looks like an undeclared marker of missing data."""
+
+    column: str
+    value: float
+    rows: int
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns under the config's spelling of their names, indexed by the row number that a user sees in the file.
+
+    A column is float64 with NaN for missing, a datetime64, or a categorical. Categories are in order: all floats for
+    numbers (Stata and SPSS codes too), otherwise all strings.
+    """
+
+    frame: pd.DataFrame
+    source: str  # a file name, or a database with no credentials
+    digest: str  # SHA-256 of the data
+    labels: dict[str, str] = field(default_factory=dict)  # variable labels stored in the file
+    value_labels: dict[str, dict[float, str]] = field(default_factory=dict)
+    suspects: tuple[SuspectCode, ...] = ()

@@ -1,0 +1,1 @@
+"""A formula and a table to a sample, its variables and its design matrix."""

@@ -1,0 +1,1 @@
+"""What a careful analyst would warn of. No check changes a model."""

@@ -1,0 +1,1 @@
+"""Sections, paragraphs, tables and charts as plain data that every format renders."""

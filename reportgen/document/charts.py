@@ -1,0 +1,109 @@
+"""A chart as data: panels of layers, with no colours, sizes or drawing library."""
+
+from dataclasses import dataclass
+
+Numbers = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str = ""
+    prefix: str = ""  # around each tick's number: "$", "%"
+    suffix: str = ""
+    ticks: tuple[tuple[float, str], ...] = ()  # named positions, for categories and periods
+    limits: tuple[float, float] | None = None
+    log: bool = False
+    grouping: bool = True  # off for calendar years
+
+
+@dataclass(frozen=True)
+class Line:
+    """A curve with an optional interval band. Layers of one `series` share a colour, dash and marker."""
+
+    x: Numbers
+    y: Numbers  # NaN leaves a gap
+    low: Numbers = ()
+    high: Numbers = ()
+    label: str = ""
+    series: int = 0
+    hypothetical: bool = False  # a counterfactual or an extrapolation, drawn dotted
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Markers with interval whiskers. Whiskers run along y, or along x when `horizontal`."""
+
+    position: Numbers
+    estimate: Numbers
+    low: Numbers = ()
+    high: Numbers = ()
+    label: str = ""
+    series: int = 0
+    horizontal: bool = False
+    bars: bool = False  # bars from zero in place of markers
+    texts: tuple[str, ...] = ()  # printed beside each estimate
+
+
+@dataclass(frozen=True)
+class Points:
+    """Observations behind a curve: a few hundred at most. `series` None is neutral grey."""
+
+    x: Numbers
+    y: Numbers
+    series: int | None = None
+
+
+@dataclass(frozen=True)
+class Density:
+    """Many observations as counts on a grid: `counts[row][column]`, rows along y."""
+
+    x_edges: Numbers
+    y_edges: Numbers
+    counts: tuple[Numbers, ...]
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """A histogram of the x variable, as a low strip beneath the plot."""
+
+    edges: Numbers
+    counts: Numbers
+
+
+@dataclass(frozen=True)
+class Surface:
+    """Labelled contours of `z[row][column]`, rows along y."""
+
+    x: Numbers
+    y: Numbers
+    z: tuple[Numbers, ...]
+    scale: Axis  # the label and number format of z
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A thin reference line at one x or one y."""
+
+    x: float | None = None
+    y: float | None = None
+    label: str = ""
+
+
+Layer = Line | Estimates | Points | Density | Distribution | Surface | Rule
+
+
+@dataclass(frozen=True)
+class Panel:
+    """With horizontal estimates, y ticks name the rows and position 0 is at the top."""
+
+    x: Axis
+    y: Axis
+    layers: tuple[Layer, ...]
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Chart:
+    """One panel, or two side by side."""
+
+    panels: tuple[Panel, ...]

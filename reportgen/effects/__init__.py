@@ -1,0 +1,1 @@
+"""Every number that a report states, as a comparison between predictions."""

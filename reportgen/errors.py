@@ -1,0 +1,49 @@
+"""The failures that a user can act on. Each carries its exit status and is shown without a traceback."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class ReportError(Exception):
+    """A message that names the place, the cause and the fix."""
+
+    status = 2
+
+
+class InputError(ReportError):
+    """The config, the data or a model can't be used."""
+
+
+class OutputError(ReportError):
+    """An output could not be written."""
+
+    status = 1
+
+
+class CheckError(ReportError):
+    """One of the config's `checks` failed."""
+
+    status = 3
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put a place in front of any input error raised within."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    items = [str(name) for name in names]
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """The nearest choice as a question, or else the choices."""
+    by_case = {choice.casefold(): choice for choice in choices}
+    if nearest := get_close_matches(word.casefold(), by_case, n=1):
+        return f"Did you mean '{by_case[nearest[0]]}'?"
+    return f"Choose from: {listing(by_case.values())}." if by_case else ""

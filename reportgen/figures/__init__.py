@@ -1,0 +1,1 @@
+"""A chart to SVG, PDF or PNG."""

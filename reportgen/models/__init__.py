@@ -1,0 +1,1 @@
+"""One small adapter per family, each returning the same `Fit`."""

@@ -1,0 +1,134 @@
+"""A formula as its outcome and terms, by the rules of R."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from reportgen.errors import InputError
+from reportgen.syntax.parser import check_arithmetic, parse
+from reportgen.syntax.tree import LOGICAL, Call, Constant, Name, Node, is_call, names, show
+
+MAX_TERMS = 1000
+MAX_ORDER = 6
+
+Factors = tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Formula:
+    outcome: Node
+    terms: tuple[Factors, ...]  # the intercept is the empty term
+
+    @property
+    def predictors(self) -> tuple[str, ...]:
+        return names(*(factor for term in self.terms for factor in term))
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(names(self.outcome) + self.predictors))
+
+    def plus(self, *terms: Factors) -> "Formula":
+        return Formula(self.outcome, _ordered(_union(self.terms, terms)))
+
+
+@lru_cache(maxsize=256)
+def parse_formula(text: str) -> Formula:
+    left, right = _sides(text)
+    outcome = parse(left)
+    check_arithmetic(outcome)
+    if not names(outcome):
+        raise InputError("the outcome, left of ~, names no column.")
+    if is_call(outcome, "+") and not any(isinstance(part, Constant) for part in getattr(outcome, "args", ())):
+        raise InputError(f"a model has one outcome. Write a model for each, or I({show(outcome)}) for their sum.")
+    formula = Formula(outcome, _ordered(_sum(parse(right), [()])))
+    if not formula.terms:
+        raise InputError("the formula has no terms. Write 1 after ~ for the mean alone.")
+    if (outcome,) in formula.terms or (isinstance(outcome, Name) and outcome.name in formula.predictors):
+        raise InputError(f"{show(outcome)} is on both sides of ~. Remove it from the right.")
+    return formula
+
+
+def parse_terms(texts: Iterable[str]) -> tuple[Factors, ...]:
+    """Terms listed outside a formula, such as instruments."""
+    return tuple(term for term in _union(*(_sum(parse(text), []) for text in texts)) if term)
+
+
+def _sides(text: str) -> tuple[str, str]:
+    marks = [index for index, sign in enumerate(text) if sign == "~" and text.count("`", 0, index) % 2 == 0]
+    if len(marks) != 1:
+        raise InputError(f'a formula needs one ~, as in "wage ~ education + age", and "{text[:200]}" has {len(marks)}.')
+    return text[: marks[0]], text[marks[0] + 1 :]
+
+
+def _ordered(terms: Iterable[Factors]) -> tuple[Factors, ...]:
+    return tuple(sorted(terms, key=len))
+
+
+def _union(*groups: Iterable[Factors]) -> list[Factors]:
+    terms: dict[frozenset[Node], Factors] = {}
+    for group in groups:
+        for term in group:
+            terms.setdefault(frozenset(term), term)
+            if len(terms) > MAX_TERMS:
+                raise InputError(f"the formula expands to more than {MAX_TERMS:,} terms. Use fewer interactions.")
+            if len(term) > MAX_ORDER:
+                raise InputError(f"an interaction joins more than {MAX_ORDER} variables. Use fewer.")
+    return list(terms.values())
+
+
+def _cross(left: list[Factors], right: list[Factors]) -> list[Factors]:
+    return _union(tuple(dict.fromkeys(a + b)) for a in left for b in right)
+
+
+def _sum(node: Node, terms: list[Factors]) -> list[Factors]:
+    """Add and remove terms from left to right. A loop, because a long sum is a deep tree."""
+    signed: list[tuple[bool, Node]] = []
+    while isinstance(node, Call) and node.function in ("+", "-"):
+        signed.append((node.function == "+", node.args[1]))
+        node = node.args[0]
+    signed.append((False, node.args[0]) if isinstance(node, Call) and node.function == "negate" else (True, node))
+    for added, part in reversed(signed):
+        if part == Constant(0.0):
+            added, part = not added, Constant(1.0)
+        more = _expand(part, 0)
+        dropped = {frozenset(term) for term in more}
+        terms = _union(terms, more) if added else [term for term in terms if frozenset(term) not in dropped]
+    return terms
+
+
+def _expand(node: Node, depth: int) -> list[Factors]:
+    if depth > 2 * MAX_ORDER:
+        raise InputError(f"an interaction joins more than {MAX_ORDER} variables. Use fewer.")
+    match node:
+        case Constant(1.0):
+            return [()]
+        case Name("."):
+            raise InputError("'.' for all other columns is not supported. List the predictors.")
+        case Call("+" | "-" | "negate"):
+            return _sum(node, [])
+        case Call(":" | "*" | "/" as operator, (first, second)):
+            if any(isinstance(side, Constant) for side in (first, second)):
+                check_arithmetic(node)
+                raise InputError(f"{show(node)} is not arithmetic in a formula. Write I({show(node)}).")
+            left, right = _expand(first, depth + 1), _expand(second, depth + 1)
+            if operator == "/":
+                return _union(left, _cross([tuple(dict.fromkeys(sum(left, ())))], right))
+            return _union(left, right, _cross(left, right)) if operator == "*" else _cross(left, right)
+        case Call("^", (base, Constant(float(power)))) if is_call(base, "+") and power in range(1, MAX_ORDER + 1):
+            crossed = single = _expand(base, depth + 1)
+            for _ in range(int(power) - 1):
+                crossed = _union(crossed, _cross(crossed, single))
+            return crossed
+        case Call("or"):
+            raise InputError("'|' has no meaning in a formula. Use absorb for fixed effects, or instruments.")
+        case Call("C" | "poly" | "bs", (inner,)):
+            check_arithmetic(inner)
+        case _:
+            check_arithmetic(node)
+    if is_call(node, "^"):
+        raise InputError(f"{show(node)} is not a power in a formula. Write I({show(node)}).")
+    if is_call(node, *LOGICAL[:-1]):
+        raise InputError(f"a comparison in a formula goes inside I(), as in I({show(node)}).")
+    if not names(node):
+        raise InputError(f"{show(node)} is not a column. Put a column's name in backticks, not quotes.")
+    return [(node,)]

@@ -1,0 +1,87 @@
+"""The nodes of a parsed expression, and ways to print and rewrite them."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Name:
+    name: str
+
+
+@dataclass(frozen=True)
+class Constant:
+    value: float | str
+
+
+@dataclass(frozen=True)
+class Call:
+    """A function or an operator. `options` holds named arguments."""
+
+    function: str
+    args: tuple["Node", ...]
+    options: tuple[tuple[str, "Node"], ...] = ()
+
+
+Node = Name | Constant | Call
+
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in")
+LOGICAL = (*COMPARISONS, "and", "or", "not", "missing")
+BINDING = {"or": 1, "and": 2, "not": 3, **dict.fromkeys(COMPARISONS, 4), "+": 5, "-": 5, "*": 6, "/": 6, "%": 6}
+BINDING |= {":": 7, "negate": 8, "^": 9}
+PLAIN_NAME = r"(?:[^\W\d]|\.(?!\d))[\w.]*"
+
+
+def call(function: str, *args: Node | float) -> Call:
+    return Call(function, tuple(arg if isinstance(arg, Node) else Constant(float(arg)) for arg in args))
+
+
+def is_call(node: Node, *functions: str) -> bool:
+    return isinstance(node, Call) and node.function in functions
+
+
+def walk(node: Node) -> Iterator[Node]:
+    yield node
+    if isinstance(node, Call):
+        for arg in node.args:
+            yield from walk(arg)
+
+
+def names(*nodes: Node) -> tuple[str, ...]:
+    """The columns that the nodes read, in order of first use."""
+    return tuple(dict.fromkeys(part.name for node in nodes for part in walk(node) if isinstance(part, Name)))
+
+
+def rewrite(node: Node, rule: Callable[[Node], Node]) -> Node:
+    """Apply a rule to every node, leaves first."""
+    if isinstance(node, Call):
+        node = Call(node.function, tuple(rewrite(arg, rule) for arg in node.args), node.options)
+    return rule(node)
+
+
+def unwrap(node: Node) -> Node:
+    """Without `I()`, which only shields arithmetic from the formula's own operators."""
+    return rewrite(node, lambda part: part.args[0] if isinstance(part, Call) and part.function == "I" else part)
+
+
+def quote(name: str) -> str:
+    return name if re.fullmatch(PLAIN_NAME, name) else f"`{name}`"
+
+
+def show(node: Node, name: Callable[[str], str] = quote, within: int = 0) -> str:
+    """The node as it would be typed, with brackets only where they are needed."""
+    match node:
+        case Name(column):
+            return name(column)
+        case Constant(value):
+            return repr(value) if isinstance(value, str) else f"{value:.12g}"
+        case Call(operator, (operand,)) if operator in BINDING:
+            text = {"negate": "-", "not": "not "}[operator] + show(operand, name, BINDING[operator])
+        case Call(operator, (left, right)) if operator in BINDING:
+            power, gap = BINDING[operator], "" if operator in "^:" else " "
+            text = show(left, name, power + (operator == "^")) + gap + operator + gap + show(right, name, power + 1)
+        case Call(operator, args, options):
+            inner = [show(arg, name) for arg in args] + [f"{key}={show(value)}" for key, value in options]
+            return f"{operator}({', '.join(inner)})"
+    return f"({text})" if BINDING[operator] < within else text
