@@ -1,0 +1,61 @@
+"""Tells a comment from the rest of a value that YAML cut off at ` #`."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from reportgen.config.keys import KeyPath
+from reportgen.config.problems import QUOTE, Problem
+from reportgen.config.reader import BARE_COLOUR, Reading, bare_colour
+from reportgen.errors import InputError
+from reportgen.syntax.parser import parse
+from reportgen.syntax.tree import PLAIN_NAME
+
+
+def cut_values(reading: Reading) -> Iterator[Problem]:
+    columns = set(_columns(reading.content, ())) if reading.comments else set()
+    for path, (kept, rest) in reading.comments.items():
+        if "colors" in path and not kept and (colour := BARE_COLOUR.match(":" + rest)):
+            yield Problem(path, bare_colour(colour[1]))
+        elif _is_code(path) and kept and _cuts_code(kept, rest, columns if path[-1] == "formula" else None):
+            stata = " An interaction is written a:b or a*b." if path[-1] == "formula" else ""
+            fix = f"Put quotes around all that you mean, and any comment after them.{stata}"
+            yield Problem(path, f"'#' starts a comment, so '{rest.strip()[:60]}' would be left out. {fix}")
+        elif path[-1:] in (("title",), ("subtitle",), ("label",), ("footer",)) and re.match(r" #(\d| of )", rest):
+            yield Problem(path, f"'#' starts a comment, so '{rest.strip()[:60]}' would be left out. {QUOTE}")
+
+
+def _is_code(path: KeyPath) -> bool:
+    return path[-1:] in (("formula",), ("filter",), ("is",)) or "derive" in path[:-1] or "instruments" in path[:-1]
+
+
+def _cuts_code(kept: str, rest: str, columns: set[str] | None) -> bool:
+    """Whether the rest reads as more code and not as prose. `columns` is given for a formula."""
+    kept, comment = kept.rpartition("~")[2], rest.strip().lstrip("#").partition(" #")[0].strip()
+    if not _parses(kept):  # stopped after an operator, or within quotes or backticks
+        return _parses(kept + rest) or _parses(f"{kept} {comment}")
+    if _parses(f"{kept} {comment}"):  # "+ age" or "and age < 65", but not "and older"
+        return bool(comment) and (not comment[0].isalpha() or bool(re.search(r"[<>=(\[]", comment)))
+    # Stata joins terms with # and ##. Two spaces before the sign are the usual mark of a comment.
+    if columns is None or not rest.startswith(" #") or not _parses(comment):
+        return False
+    return rest.startswith(" ##") or comment in columns or bool(re.search(r"[+*(]|^[ic]\.\w", comment))
+
+
+def _parses(text: str) -> bool:
+    try:
+        parse(text)
+    except InputError:
+        return False
+    return True
+
+
+def _columns(value: Any, path: KeyPath) -> Iterator[str]:
+    """The words that the config uses as columns."""
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if path[-1:] in (("variables",), ("derive",), ("instruments",)) or "predict" in path:
+                yield str(key)
+            yield from _columns(item, (*path, key))
+    elif isinstance(value, str) and (_is_code(path) or "focus" in path):
+        yield from re.findall(PLAIN_NAME, value)

@@ -1,0 +1,53 @@
+"""Which keys and choices the schema allows at a place in a config."""
+
+from collections.abc import Iterator
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+from reportgen.config.fields import Section
+from reportgen.config.schema import Config
+
+KeyPath = tuple[str | int, ...]
+
+
+def keys_at(path: KeyPath) -> dict[str, Any]:
+    """The type of each key, where the path leads to a section."""
+    return _fields(_type_at(path))
+
+
+def choices_at(path: KeyPath) -> tuple[str, ...]:
+    kind = _type_at(path)
+    return tuple(map(str, get_args(kind))) if get_origin(kind) is Literal else ()
+
+
+def homes_of(key: str) -> list[KeyPath]:
+    """The sections that have this key."""
+    return [path for path, section in sections() if key in _fields(section)]
+
+
+def sections(path: KeyPath = ()) -> Iterator[tuple[KeyPath, type[Section]]]:
+    """Every section, parents first. In a path, 0 stands for any item and NAME for any of the user's own names."""
+    kind = _type_at(path)
+    if fields := _fields(kind):
+        yield path, kind
+    inner: dict[Any, KeyPath] = {tuple: (0,), dict: ("NAME",)}
+    for part in inner.get(get_origin(kind), tuple(fields)):
+        yield from sections((*path, part))
+
+
+def _fields(kind: Any) -> dict[str, Any]:
+    if get_origin(kind) or not (isinstance(kind, type) and issubclass(kind, Section)):
+        return {}
+    return {field.alias or name: field.annotation for name, field in kind.model_fields.items()}
+
+
+def _type_at(path: KeyPath) -> Any:
+    kind: Any = Config
+    for part in path:
+        if get_origin(kind) in (tuple, dict):
+            kind = get_args(kind)[get_origin(kind) is dict]
+        else:
+            kind = _fields(kind).get(str(part))
+        while get_origin(kind) in (Annotated, Union, UnionType):
+            kind = next(option for option in get_args(kind) if option is not NoneType)
+    return kind

@@ -1,0 +1,87 @@
+"""A YAML file or a dict to a `Config`, or one error that lists all that is wrong with it."""
+
+import json
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from reportgen.config.comments import cut_values
+from reportgen.config.keys import KeyPath, keys_at
+from reportgen.config.problems import Problem, explain
+from reportgen.config.reader import MAX_DEPTH, Reading, read_yaml
+from reportgen.config.schema import Config
+from reportgen.errors import InputError
+
+MAX_BYTES = 1_000_000
+MAX_LISTED = 50
+
+
+def load_config(source: Path | Mapping[str, Any], *, folder: Path | None = None) -> Config:
+    """Paths in the config are relative to `folder`: by default the file's own, or for a dict the working one."""
+    if isinstance(source, Mapping):
+        name, reading, home = "config", Reading(source), Path()
+    else:
+        name, reading, home = str(source), read_yaml(_text(source)), source.parent
+    problems = [*reading.problems, *cut_values(reading)]
+    if reading.complete and not isinstance(reading.content, Mapping):
+        example = "data: wages.csv\nmodels:\n  - formula: wage ~ education"
+        raise InputError(f"{name}: this holds no config keys. The least that a config needs is:\n{example}")
+    if reading.complete:
+        try:
+            config = Config.model_validate(_tidied(reading.content, ()), context={"folder": folder or home})
+        except ValidationError as failure:
+            cut = {problem.path for problem in problems if not problem.line}
+            problems += [problem for problem in explain(failure) if problem.path not in cut]
+    if problems:
+        raise InputError(_listed(problems, name, reading.lines))
+    config._source, config._lines = name, reading.lines
+    return config
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_BYTES + 1)
+        if len(raw) > MAX_BYTES:
+            raise InputError(f"{path}: a config can be at most {MAX_BYTES:,} bytes. Is this the data file?")
+        return raw.decode(json.detect_encoding(raw))  # YAML allows the same encodings as JSON
+    except OSError as error:
+        raise InputError(f"{path}: the config can't be read ({error.strerror}). Check the path.") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the config as UTF-8.") from None
+
+
+def _tidied(value: Any, path: KeyPath) -> Any:
+    """Without the known keys that have no value. An unknown one stays, to be reported."""
+    if len(path) > MAX_DEPTH:
+        raise InputError(f"config: values are nested more than {MAX_DEPTH} deep. Does a dict or list hold itself?")
+    if isinstance(value, Mapping):
+        optional = value if path == ("variables",) else keys_at(path)
+        kept = {key: item for key, item in value.items() if item is not None or key not in optional}
+        return {key: _tidied(item, (*path, key)) for key, item in kept.items()}
+    if isinstance(value, list | tuple):
+        return [_tidied(item, (*path, index)) for index, item in enumerate(value)]
+    return str(value) if isinstance(value, date) else value
+
+
+def _listed(problems: list[Problem], name: str, lines: dict[KeyPath, int]) -> str:
+    def line_of(problem: Problem) -> int:
+        known = (lines.get(problem.path[:end]) for end in range(len(problem.path), 0, -1))
+        return problem.line or next(filter(None, known), 0)
+
+    places = Config.model_construct()
+    places._source = name
+    rows = []
+    for problem in sorted(problems, key=line_of)[:MAX_LISTED]:
+        path = tuple(part[:60] if isinstance(part, str) else part for part in problem.path)
+        places._lines = {path: line_of(problem)}
+        place = places.place(*path) if path else f"{name}, line {problem.line}" if problem.line else name
+        rows.append(f"{place}: {problem.message}")
+    if len(problems) == 1:
+        return rows[0]
+    shown = f" The first {MAX_LISTED}:" if len(problems) > MAX_LISTED else ""
+    return "\n  ".join([f"the config has {len(problems):,} problems.{shown}", *rows])
