@@ -1,0 +1,154 @@
+"""One chart of every kind that reports use, and some awkward ones."""
+
+import math
+import random
+
+from reportgen.document.charts import (
+    Axis,
+    Chart,
+    Density,
+    Distribution,
+    Estimates,
+    Line,
+    Panel,
+    Points,
+    Rule,
+    Surface,
+)
+
+AWKWARD = "<b> & $5 to $10 _x 5% {{ x }}"
+LONG = "Share of households in the district that receive a means-tested housing benefit"
+_random = random.Random(1)
+
+
+def grid(low, high, count=41):
+    return tuple(low + (high - low) * step / (count - 1) for step in range(count))
+
+
+def curve(function, xs, spread, **options):
+    middle = (xs[0] + xs[-1]) / 2
+    half = [spread * math.hypot(1, 4 * (x - middle) / (xs[-1] - xs[0])) for x in xs]
+    ys = tuple(map(function, xs))
+    low, high = (tuple(y + sign * h for y, h in zip(ys, half, strict=True)) for sign in (-1, 1))
+    return Line(xs, ys, low, high, **options)
+
+
+def cloud(function, low, high, noise, count, series=None):
+    xs = tuple(_random.triangular(low, high, low + (high - low) / 4) for _ in range(count))
+    return Points(xs, tuple(function(x) + _random.gauss(0, noise) for x in xs), series)
+
+
+def rows(names, **options):
+    values = tuple(_random.uniform(-15, 25) for _ in names)
+    low, high = tuple(v - 6 for v in values), tuple(v + 6 for v in values)
+    texts = tuple(f"{value:+.1f}%".replace("-", "−") for value in values)
+    return Estimates(tuple(range(len(names))), values, low, high, texts=texts, **options)
+
+
+def named(names):
+    return Axis(ticks=tuple(enumerate(names)))
+
+
+def single(x, y, *layers):
+    return Chart((Panel(x, y, layers),))
+
+
+def wage(years):
+    return 5 + 0.4 * years - 0.007 * years**2
+
+
+YEARS, WAGE = Axis("Experience (years)"), Axis("Hourly wage (USD)", prefix="$")
+CHANGE = Axis("Change in hourly wage", suffix="%")
+STRIP = Distribution(grid(0, 50, 26), tuple(round(60 * math.exp(-(((i - 6) / 9) ** 2))) for i in range(25)))
+PREDICTORS = ("Education, +1 year", "Experience, +5 years", "Female vs male", "Union member vs not", LONG)
+JOBS = ("Management", "Office and clerical work", "Sales", "Services", "Technical")
+
+CHARTS = {
+    "overview": single(CHANGE, named(PREDICTORS), Rule(x=0), rows(PREDICTORS, horizontal=True)),
+    "curve": single(
+        YEARS,
+        WAGE,
+        cloud(wage, 0, 50, 2, 300),
+        curve(wage, grid(0, 50), 0.4),
+        STRIP,
+        Rule(x=28.6, label="Peak at 29 years"),
+    ),
+    "groups": single(
+        YEARS,
+        WAGE,
+        *(cloud(lambda x, g=g: 5 + g * x / 9, 0, 50, 1, 30, g) for g in range(3)),
+        *(curve(lambda x, g=g: 5 + g * x / 9, grid(0, 50), 0.4, label=JOBS[g], series=g) for g in range(3)),
+    ),
+    "surface": single(
+        YEARS,
+        Axis("Education (years)"),
+        Surface(
+            grid(0, 50, 25),
+            grid(6, 18, 25),
+            tuple(tuple(wage(x) * y / 12 for x in grid(0, 50, 25)) for y in grid(6, 18, 25)),
+            Axis("Predicted hourly wage", prefix="$"),
+        ),
+        cloud(lambda x: 12, 0, 50, 2, 150),
+    ),
+    "did": single(
+        named(("Before", "After")),
+        Axis("Mean sale price", prefix="$"),
+        Line((0, 1), (82500, 101300), label="Far from the site"),
+        Line((0, 1), (63700, 70600), label="Near the site", series=1),
+        Line((0, 1), (63700, 82500), label="Near, had it followed the same trend", series=1, hypothetical=True),
+        Estimates((0, 1), (82500, 101300), (77000, 95000), (88000, 107000), label="Far from the site"),
+        Estimates((0, 1), (63700, 70600), (56000, 61000), (71000, 80000), label="Near the site", series=1),
+    ),
+    "residuals": Chart(
+        (
+            Panel(
+                Axis("Fitted value"),
+                Axis("Residual"),
+                (cloud(lambda x: 0, 1, 3, 0.4, 300), Rule(y=0)),
+                "Residuals against fit",
+            ),
+            Panel(
+                Axis("Normal quantile"),
+                Axis("Standardised residual"),
+                (cloud(lambda x: x, -3, 3, 0.1, 100), Line((-3, 3), (-3, 3))),
+                "Normal quantiles",
+            ),
+        )
+    ),
+    "bars": single(CHANGE, named(JOBS), Rule(x=0, label="No change"), rows(JOBS, horizontal=True, bars=True)),
+    "columns": single(
+        named(JOBS),
+        CHANGE,
+        Rule(y=0),
+        rows(JOBS, bars=True, label="2025"),
+        rows(JOBS, bars=True, series=1, label="2026"),
+    ),
+    "dense": single(
+        Axis("Income", prefix="$", log=True),
+        Axis("Probability of denial", suffix="%", limits=(0, 100)),
+        Density(
+            tuple(10**p for p in grid(3, 6, 41)),
+            grid(0, 100, 21),
+            tuple(
+                tuple(int(900 * math.exp(-(((c - 20) / 8) ** 2) - ((r - c / 2) / 3) ** 2)) for c in range(40))
+                for r in range(20)
+            ),
+        ),
+        curve(lambda x: 45 * math.log10(x) - 150, tuple(10**p for p in grid(3, 6)), 3),
+    ),
+    "eight": single(
+        Axis("Year", grouping=False),
+        Axis(AWKWARD),
+        *(Line(grid(1982, 1988), grid(g, 2 * g + 1), label=f"_group {g} β ≥ Δ", series=g) for g in range(8)),
+        *(Estimates((1985,), (1.5 * g + 0.5,), label=f"_group {g} β ≥ Δ", series=g) for g in range(8)),
+    ),
+    "models": single(
+        CHANGE,
+        named(JOBS),
+        Rule(x=0),
+        *(rows(JOBS, horizontal=True, series=g, label=f"Model {g + 1}") for g in range(3)),
+    ),
+    "crowded": single(
+        named([f"Department {n}" for n in range(20)]), Axis(LONG), Estimates(tuple(range(20)), grid(1e-8, 5e-8, 20))
+    ),
+}
