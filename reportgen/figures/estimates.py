@@ -50,7 +50,9 @@ def estimates(layer: Estimates, canvas: Canvas) -> list[Mark]:
     for text, tip, span in zip(layer.texts, tips, spans, strict=False):
         ends = [end for end in (tip, *span) if not math.isnan(sum(end))]
         if ends:
-            marks += canvas.place(_beside(text, ends, canvas) if layer.horizontal else _above(text, ends, canvas))
+            hangs = layer.bars and tip[1] > frame.y(0)
+            choices = _beside(text, ends, canvas) if layer.horizontal else _around(text, ends, hangs, canvas)
+            marks += canvas.place(choices)
     return marks
 
 
@@ -60,9 +62,10 @@ def _beside(text: str, ends: list[Point], canvas: Canvas) -> Iterator[list[Label
     yield text_block(canvas.type.wrap(text, right - canvas.plot.right - 4), (right, ends[0][1]), canvas.type, (1, 0.5))
 
 
-def _above(text: str, ends: list[Point], canvas: Canvas) -> Iterator[list[Label]]:
+def _around(text: str, ends: list[Point], hangs: bool, canvas: Canvas) -> Iterator[list[Label]]:
     x, heights = ends[0][0], [y for _, y in ends]
-    yield text_block([text], (x, max(min(heights), canvas.plot.top) - 3), canvas.type, (0.5, 1))
+    if not hangs:
+        yield text_block([text], (x, max(min(heights), canvas.plot.top) - 3), canvas.type, (0.5, 1))
     yield text_block([text], (x, max(heights) + 3), canvas.type, (0.5, 0))
     yield text_block([text], (x + 6, heights[0]), canvas.type, (0, 0.5))
     yield text_block([text], (x - 6, heights[0]), canvas.type, (1, 0.5))

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from itertools import groupby, pairwise
 
-from reportgen.document.charts import Density, Distribution, Line, Points, Rule
+from reportgen.document.charts import Density, Distribution, Line, Points, Rule, Surface
 from reportgen.figures.canvas import Canvas, unbroken
 from reportgen.figures.layout import has_rows
 from reportgen.figures.marks import Box, Mark, Point, Shape, dots, text_block
@@ -32,7 +32,8 @@ def points(layer: Points, canvas: Canvas) -> list[Mark]:
     shown = canvas.visible(canvas.points(layer.x, layer.y))
     radius = 1.9 if len(shown) < 80 else 1.35
     if layer.series is None:
-        return [dots(shown, 2 * radius, OBSERVED if len(shown) >= 80 else mix(MUTED, WHITE, 0.6))]
+        on_tint = any(isinstance(other, Surface) for other in canvas.frame.panel.layers)
+        return [dots(shown, 2 * radius, mix(MUTED, WHITE, 0.65) if on_tint or len(shown) < 80 else OBSERVED)]
     style = series(canvas.look, layer.series)
     return [*markers(shown, Series(mix(style.color, WHITE, 0.45), (), style.marker, hollow=False), radius)]
 

@@ -85,7 +85,7 @@ class _Draft:
         self.plot_height = 128.0 if width < WIDTH else 142.0
         self.tick_type = self.type if self.rows else self.small
         self.y_ticks = [
-            (value, self.tick_type.wrap(text, width * 0.4)) for value, text in ticks(panel.y, self.y, 6, look)
+            (value, self.tick_type.wrap(text, width * 0.4)) for value, text in ticks(panel.y, self.y, 7, look)
         ]
         if self.rows:
             lines = max((len(lines) for _, lines in self.y_ticks), default=1)

@@ -1,5 +1,6 @@
 """How wide text is set, so that charts and tables are laid out without a trial drawing."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -26,7 +27,7 @@ class Type:
     def wrap(self, text: str, room: float) -> list[str]:
         """Break at spaces, and within a word only if it is wider than a line."""
         lines: list[str] = []
-        for word in filter(None, text.replace("\n", " ").split(" ")):
+        for word in filter(None, re.split("[\0- ]", text)):
             if lines and self.width(f"{lines[-1]} {word}") <= room:
                 lines[-1] += f" {word}"
                 continue

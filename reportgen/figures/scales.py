@@ -35,13 +35,16 @@ def scales(panel: Panel) -> tuple[Scale, Scale]:
     """Ranges for x and y that hold every layer."""
     extents = [_extent(layer) for layer in panel.layers]
     filled = any(isinstance(layer, Surface) for layer in panel.layers)
-    headroom = any(isinstance(layer, Estimates) and layer.texts and not layer.horizontal for layer in panel.layers)
+    labelled = [
+        layer for layer in panel.layers if isinstance(layer, Estimates) and layer.texts and not layer.horizontal
+    ]
+    hanging = any(layer.bars and min(layer.estimate) < 0 for layer in labelled)
     return (
         _scale(panel.x, (value for xs, _ in extents for value in xs), (0, 0) if filled else (0.03, 0.03)),
         _scale(
             panel.y,
             (value for _, ys in extents for value in ys),
-            (0, 0) if filled else (0.04, 0.13 if headroom else 0.04),
+            (0, 0) if filled else (0.14 if hanging else 0.04, 0.14 if labelled else 0.04),
         ),
     )
 

@@ -9,7 +9,7 @@ from reportgen.figures.marks import Label, Scene, Shape
 
 def css_name(family: Family) -> str:
     """The name under which a page embeds a family. No installed font has it, so none can stand in."""
-    return "Report " + "".join(filter(str.isalnum, family.name))
+    return "Report-" + "".join(filter(str.isalnum, family.name))
 
 
 def to_svg(scene: Scene, look: Look) -> bytes:

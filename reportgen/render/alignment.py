@@ -1,0 +1,39 @@
+"""Decimal alignment by padding with spaces, which costs a page nothing: a cell stays one run of text."""
+
+import re
+from collections.abc import Sequence
+
+from reportgen.document.blocks import Look
+from reportgen.figures.measure import Type
+
+_SPACES = "\u2007\u00a0\u200a"  # as wide as a digit, a word space and a hair
+_WORD = re.compile(r"[^\W\d]{4}")
+
+
+def aligned(lines: Sequence[str], type: Type, look: Look) -> dict[str, str]:
+    """Each of a column's lines, padded so that the decimal marks line up once the lines are centred."""
+    group, decimal = re.escape(look.group_mark), re.escape(look.decimal_mark)
+    number = re.compile(rf"(?={decimal}?\d)(\d*(?:{group}\d{{3}}(?!\d))*)(?:{decimal}\d+)?(?:e[-−+]?\d+)?")
+    sides = {}
+    for line in lines:
+        found = list(number.finditer(line))
+        if not found or _WORD.search(line, 0, found[0].start()):
+            continue  # words are simply centred
+        pivot = found[0].end(1) if len(found) == 1 else found[0].end()  # an interval hangs from its separator
+        sides[line] = type.width(line[:pivot]), type.width(line[pivot:])
+    offset = max((left for left, _ in sides.values()), default=0) - max((r for _, r in sides.values()), default=0)
+    padded = {line: line for line in lines}
+    for line, (left, right) in sides.items():
+        lack = offset - (left - right)
+        padded[line] = _blank(lack, type) + line + _blank(-lack, type)
+    return padded
+
+
+def _blank(width: float, type: Type) -> str:
+    spaces = ""
+    width += type.width(_SPACES[-1]) / 2
+    for space in _SPACES:
+        if width > 0 and (each := type.width(space)):
+            count, width = divmod(width, each)
+            spaces += space * int(count)
+    return spaces

@@ -1,0 +1,105 @@
+"""A table as plain data for the templates, with the column widths and type size at which it fits the page.
+
+Fixed widths spare WeasyPrint from measuring every cell, and no table can then overflow.
+"""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+from reportgen.document.blocks import Column, Look, Row, Table
+from reportgen.figures.layout import WIDTH
+from reportgen.figures.measure import Type
+from reportgen.render.alignment import aligned
+
+_SIZE = 8.6
+_PADDING = 1.1 * _SIZE  # both sides of a cell, as in common.css, and a little to spare
+_INDENT = _SIZE
+_SHORT = 190  # the height in points up to which a table is never split
+
+
+def table_view(table: Table, look: Look) -> dict[str, Any]:
+    type, bold = Type(look, _SIZE), Type(look, _SIZE, bold=True)
+    body = [row for row in table.rows if row.role != "heading"]
+    shown, limits = [], []
+    for index, column in enumerate(table.columns):
+        lines = [line for row in body for cell in row.cells[index : index + 1] for line in (cell.text, cell.below)]
+        shown.append(aligned(lines, type, look) if column.kind == "number" else {line: line for line in lines})
+        indent = _INDENT if index == 0 and any(row.indented for row in body) else 0
+        limits.append([width + indent + _PADDING for width in _limits(column, [*shown[-1].values()], type, bold)])
+    least, ideal = zip(*limits, strict=True)
+    widths = _shared(least, ideal)
+
+    rows = [_row(table, index, shown) for index in range(len(table.rows))]
+    height = sum(_height(row, widths, type) for row in table.rows[:20])
+    return {
+        "columns": [
+            {"header": column.header, "kind": column.kind, "group": column.group, "width": f"{width / WIDTH:.2%}"}
+            for column, width in zip(table.columns, widths, strict=True)
+        ],
+        "groups": _groups(table.columns),
+        "rows": rows,
+        "size": f"{_SIZE * min(1, WIDTH / sum(least)):.2f}pt",
+        "short": height <= _SHORT,
+    }
+
+
+def _limits(column: Column, lines: list[str], type: Type, bold: Type) -> tuple[float, float]:
+    """The least width that a column can do with, and the most that it has use for."""
+    content, header = type.widest(lines), bold.width(column.header)
+    header_word = min(bold.widest(column.header.split(" ")), 80)
+    if column.kind == "number":
+        least = max(content, header_word)
+        return least, max(least, min(header, 70))
+    word = min(type.widest(word for line in lines for word in line.split(" ")), 110)
+    floor, ceiling = (150, 420) if column.kind == "prose" else (72, 220)
+    least = max(min(content, floor), word, header_word)
+    return least, max(least, min(max(content, header), ceiling))
+
+
+def _shared(least: Sequence[float], ideal: Sequence[float]) -> list[float]:
+    """Widths that fill the page: shrunk with the type, part of the way to ideal, or ideal with equal extra."""
+    if sum(least) >= WIDTH:
+        return [width * WIDTH / sum(least) for width in least]
+    if sum(ideal) <= WIDTH:
+        return [width + (WIDTH - sum(ideal)) / len(ideal) for width in ideal]
+    share = (WIDTH - sum(least)) / (sum(ideal) - sum(least))
+    return [low + share * (high - low) for low, high in zip(least, ideal, strict=True)]
+
+
+def _height(row: Row, widths: Sequence[float], type: Type) -> float:
+    lines = (
+        1 + type.width(cell.text) // width + bool(cell.below) for cell, width in zip(row.cells, widths, strict=False)
+    )
+    return max(lines, default=1) * type.leading + 5
+
+
+def _groups(columns: Sequence[Column]) -> list[dict[str, Any]]:
+    """The upper row of a header that has two, in which a column without a group stands for itself."""
+    if not any(column.group for column in columns):
+        return []
+    cells: list[dict[str, Any]] = []
+    for group, members in groupby(columns, lambda column: column.group):
+        if group:
+            cells.append({"header": group, "kind": "group", "span": len(list(members))})
+        else:
+            cells += [{"header": column.header, "kind": column.kind, "span": 1} for column in members]
+    return cells
+
+
+def _row(table: Table, index: int, shown: list[dict[str, str]]) -> dict[str, Any]:
+    row, following = table.rows[index], len(table.rows) - index - 1
+    classes = {
+        row.role: row.role != "body",
+        "ruled": row.role == "summary" and index > 0 and table.rows[index - 1].role != "summary",
+        "indented": row.indented,
+        # No page ends after a heading or a lone first row, or starts with a lone last row or amid the summary.
+        "held": following > 0 and (index == 0 or following == 1 or row.role != "body"),
+    }
+    cells = [
+        {"kind": column.kind, "text": "\n".join(lines.get(line, line) for line in (cell.text, cell.below)).rstrip("\n")}
+        for cell, column, lines in zip(row.cells, table.columns, shown, strict=False)
+    ]
+    if row.role == "heading":
+        cells = [{"kind": "label", "text": row.cells[0].text}]
+    return {"role": row.role, "classes": " ".join(name for name, on in classes.items() if on), "cells": cells}

@@ -1,0 +1,111 @@
+"""The document as plain data: all that a template can see."""
+
+import os
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import urlsplit
+
+from reportgen.document.blocks import Block, Callout, Document, Figure, Items, Paragraph, Section, Table, Text
+from reportgen.figures import theme
+from reportgen.figures.fonts import families, heading_family
+from reportgen.figures.layout import WIDTH
+from reportgen.figures.measure import Type
+from reportgen.figures.svg import css_name
+from reportgen.render.table_view import table_view
+
+_FULL_SUMMARY = 4  # this many findings fill enough of a page to have it to themselves
+
+
+def view(document: Document) -> dict[str, Any]:
+    look, viewer = document.look, _Viewer(document)
+    primary, accent = theme.palette(look)[:2]
+    if len(look.brand.colors) == 1:
+        accent = theme.mix(primary, theme.WHITE, 0.6)
+    text_fonts = ", ".join(map(css_name, families(look)))
+    epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
+    return {
+        "title": document.title,
+        "short_title": viewer.running_head(document.title),
+        "subtitle": document.subtitle,
+        "authors": list(document.authors),
+        "date": document.date,
+        "created": datetime.fromtimestamp(int(epoch), UTC).isoformat() if epoch.isdecimal() else "",
+        "footer": look.brand.footer,
+        "words": dict(document.words),
+        "language": look.language,
+        "style": look.style,
+        "paper": look.paper,
+        "fonts": {"text": text_fonts, "heading": f"{css_name(heading_family(look))}, {text_fonts}"},
+        "colors": {
+            "primary": theme.darkened(primary),
+            "accent": accent,
+            "accent_text": theme.darkened(accent),
+            "tint": theme.mix(primary, theme.WHITE, 0.06),
+            "ink": theme.INK,
+            "muted": theme.MUTED,
+            "line": theme.mix(theme.MUTED, theme.WHITE, 0.3),
+        },
+        "branded": bool(look.brand.colors),
+        "sections": [viewer.block(section, 2) for section in document.sections],
+        "contents": [entry for section in document.sections for entry in _contents(section)],
+    }
+
+
+def _contents(section: Section) -> list[dict[str, Any]]:
+    listed = [section, *(block for block in section.blocks if isinstance(block, Section))]
+    return [
+        {"anchor": entry.anchor, "number": entry.number, "title": entry.title, "top": entry is section}
+        for entry in listed
+        if entry.title
+    ]
+
+
+class _Viewer:
+    def __init__(self, document: Document) -> None:
+        self.look = document.look
+        self.anchors = {block.anchor for block in document.blocks() if isinstance(block, Section | Table | Figure)}
+
+    def block(self, block: Block, level: int) -> dict[str, Any]:
+        match block:
+            case Paragraph():
+                return {"kind": "paragraph", "role": block.role, "text": self.text(block.text)}
+            case Items():
+                return {"kind": "list", "role": block.role, "entries": [self.text(item) for item in block.items]}
+            case Callout():
+                return {"kind": "callout", "title": block.title, "text": block.text}
+            case Table():
+                return {"kind": "table", **_captioned(block), **table_view(block, self.look)}
+            case Figure():
+                stop = "" if block.caption.endswith(".") else "."
+                return {"kind": "figure", **_captioned(block), "alt": f"{block.caption}{stop} {block.note}".strip()}
+            case Section():
+                findings = sum(len(part.items) for part in block.blocks if isinstance(part, Items))
+                return {
+                    "kind": "section",
+                    "anchor": block.anchor,
+                    "number": block.number,
+                    "title": block.title,
+                    "short_title": self.running_head(block.title),
+                    "role": block.role,
+                    "level": level,
+                    "own_page": block.role == "summary" and findings >= _FULL_SUMMARY,
+                    "blocks": [self.block(part, level + 1) for part in block.blocks],
+                }
+
+    def text(self, text: Text) -> list[dict[str, Any]]:
+        return [{**vars(span), "link": span.link if self.leads_somewhere(span.link) else ""} for span in text]
+
+    def leads_somewhere(self, link: str) -> bool:
+        """A link to a dropped section, or one that would run a script, is set as plain text."""
+        if link.startswith("#"):
+            return link[1:] in self.anchors
+        return urlsplit(link.partition("/")[0]).scheme in ("", "http", "https", "mailto")
+
+    def running_head(self, title: str) -> str:
+        """As much of a title as fits in half the top margin."""
+        lines = Type(self.look, 8).wrap(title, WIDTH * 0.46)
+        return f"{lines[0].rstrip(',:;')}…" if len(lines) > 1 else "".join(lines)
+
+
+def _captioned(block: Table | Figure) -> dict[str, str]:
+    return {"anchor": block.anchor, "label": block.label, "caption": block.caption, "note": block.note}
