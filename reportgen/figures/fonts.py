@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -107,8 +108,12 @@ def share_out(text: str, chain: Iterable[Family], bold: bool = False, italic: bo
     return shares
 
 
-def family_of(character: str, chain: tuple[Family, ...], bold: bool) -> Family:
-    return next(iter(share_out(character, chain, bold)), chain[0])
+def runs(text: str, look: Look, bold: bool) -> list[tuple[Path, str]]:
+    """Upright text in pieces that one file each can set. A space that no font has becomes a plain one."""
+    shares = share_out(text + " ", families(look), bold)
+    files = {character: family.file(bold) for family, characters in shares.items() for character in characters}
+    settable = (character if character in files else " " * character.isspace() for character in text)
+    return [(file, "".join(run)) for file, run in groupby("".join(settable), files.__getitem__)]
 
 
 def check_glyphs(text: str, look: Look) -> None:

@@ -82,7 +82,7 @@ class _Draft:
         self.type, self.small = Type(look, TEXT_SIZE), Type(look, TEXT_SIZE - 0.5)
         self.x, self.y = scales(panel)
         self.rows = has_rows(panel)
-        self.plot_height = 128.0 if width < WIDTH else 142.0
+        self.plot_height = 142.0 if width >= WIDTH and look.template == "appendix" else 124.0
         self.tick_type = self.type if self.rows else self.small
         self.y_ticks = [
             (value, self.tick_type.wrap(text, width * 0.4)) for value, text in ticks(panel.y, self.y, 7, look)

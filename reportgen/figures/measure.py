@@ -7,7 +7,7 @@ from functools import cache
 import uharfbuzz as hb
 
 from reportgen.document.blocks import Look
-from reportgen.figures.fonts import face, families, family_of
+from reportgen.figures.fonts import face, families, share_out
 
 
 class Type:
@@ -46,7 +46,8 @@ class _Advances(dict[str, float]):
         self.chain, self.bold = families(look), bold
 
     def __missing__(self, character: str) -> float:
-        font = face(family_of(character, self.chain, self.bold).file(self.bold)).font
+        family = next(iter(share_out(character, self.chain, self.bold)), self.chain[0])
+        font = face(family.file(self.bold)).font
         # Shaping gives the width of a space that the font has no glyph for, as it will be on the page.
         buffer = hb.Buffer()
         buffer.add_str(character)

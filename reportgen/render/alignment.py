@@ -11,7 +11,7 @@ _WORD = re.compile(r"[^\W\d]{4}")
 
 
 def aligned(lines: Sequence[str], type: Type, look: Look) -> dict[str, str]:
-    """Each of a column's lines, padded so that the decimal marks line up once the lines are centred."""
+    """A column's numbers, each padded so that the decimal marks line up once the lines are centred."""
     group, decimal = re.escape(look.group_mark), re.escape(look.decimal_mark)
     number = re.compile(rf"(?={decimal}?\d)(\d*(?:{group}\d{{3}}(?!\d))*)(?:{decimal}\d+)?(?:e[-−+]?\d+)?")
     sides = {}
@@ -22,7 +22,7 @@ def aligned(lines: Sequence[str], type: Type, look: Look) -> dict[str, str]:
         pivot = found[0].end(1) if len(found) == 1 else found[0].end()  # an interval hangs from its separator
         sides[line] = type.width(line[:pivot]), type.width(line[pivot:])
     offset = max((left for left, _ in sides.values()), default=0) - max((r for _, r in sides.values()), default=0)
-    padded = {line: line for line in lines}
+    padded = {}
     for line, (left, right) in sides.items():
         lack = offset - (left - right)
         padded[line] = _blank(lack, type) + line + _blank(-lack, type)

@@ -11,8 +11,8 @@ from reportgen.figures.fonts import face
 from reportgen.figures.layout import PHONE_WIDTH
 from reportgen.figures.scene import compose
 from reportgen.figures.svg import to_svg
-from reportgen.render.logo import data_uri, logo_uri
-from reportgen.render.page_fonts import font_faces, visible_text
+from reportgen.render.logo import data_uri
+from reportgen.render.page_fonts import font_faces
 from reportgen.render.templating import fill
 from reportgen.render.view import view
 
@@ -28,8 +28,8 @@ def write_html(document: Document, figures: Mapping[str, bytes]) -> bytes:
         for block in document.blocks()
         if isinstance(block, Figure)
     }
-    page = fill(look, {**view(document), "medium": "screen", "logo": logo_uri(look.brand.logo), "images": images})
-    fonts = font_faces(visible_text(page), look, _subset)
+    page = fill(look, {**view(document), "medium": "screen", "images": images})
+    fonts = font_faces(page, look, _subset)
     return page.replace("</head>", f"<style>\n{fonts}\n</style>\n</head>", 1).encode()
 
 

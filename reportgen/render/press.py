@@ -1,34 +1,30 @@
 """WeasyPrint, shut off from the network and the disk, and made to fail where it would leave a gap."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from logging.handlers import BufferingHandler
 from pathlib import Path
-from typing import Any
 
+import pydyf
 from weasyprint import CSS, HTML
 from weasyprint.text.fonts import FontConfiguration
-from weasyprint.urls import URLFetcher, URLFetcherResponse
+from weasyprint.urls import URLFetcher
 
 from reportgen.document.blocks import Look
 from reportgen.errors import InputError
 from reportgen.render.page_fonts import font_faces
 
-FIGURE = "figure:"
 
-
-def typeset(page: str, text: str, look: Look, figures: Mapping[str, bytes]) -> bytes:
-    """`text` is all that the page and its figures say."""
+def typeset(page: str, look: Look, finish: Callable[[pydyf.PDF], None]) -> bytes:
+    """`finish` may change the PDF before it is written."""
     fonts = _fonts(look.brand.fonts)
-    faces = font_faces(text, look, lambda file, _: file.resolve().as_uri())
+    faces = font_faces(page, look, lambda file, _: file.resolve().as_uri())
     CSS(string=faces, font_config=fonts, url_fetcher=URLFetcher(allowed_protocols={"file"}))  # registers them
-    fetcher = _Fetcher(figures)
     with _logged_errors() as errors:
-        pdf = HTML(string=page, url_fetcher=fetcher).write_pdf(font_config=fonts, pdf_tags=True)
-    if fetcher.failure:
-        raise fetcher.failure
+        html = HTML(string=page, url_fetcher=URLFetcher(allowed_protocols={"data"}))
+        pdf = html.write_pdf(font_config=fonts, pdf_tags=True, finisher=lambda _, pdf: finish(pdf))
     if errors:
         raise InputError(
             f"{look.templates or look.brand.logo or 'report.pdf'}: {errors[0].getMessage()[:200]}. "
@@ -41,24 +37,6 @@ def typeset(page: str, text: str, look: Look, figures: Mapping[str, bytes]) -> b
 def _fonts(brand: tuple[Path, ...]) -> FontConfiguration:
     """One for each brand, since two brands' fonts may share a name."""
     return FontConfiguration()
-
-
-class _Fetcher(URLFetcher):
-    """Serves the figures and data: URIs, and nothing else."""
-
-    def __init__(self, figures: Mapping[str, bytes]) -> None:
-        super().__init__(allowed_protocols={"data"})
-        self.figures = figures
-        self.failure: Exception | None = None
-
-    def fetch(self, url: str, headers: Any = None) -> URLFetcherResponse:
-        if not url.startswith(FIGURE):
-            return super().fetch(url, headers)
-        try:
-            return URLFetcherResponse(url, self.figures[url.removeprefix(FIGURE)], {"Content-Type": "image/svg+xml"})
-        except Exception as error:  # WeasyPrint would log it and carry on
-            self.failure = self.failure or error
-            raise
 
 
 @contextmanager

@@ -24,7 +24,12 @@ def table_view(table: Table, look: Look) -> dict[str, Any]:
     shown, limits = [], []
     for index, column in enumerate(table.columns):
         lines = [line for row in body for cell in row.cells[index : index + 1] for line in (cell.text, cell.below)]
-        shown.append(aligned(lines, type, look) if column.kind == "number" else {line: line for line in lines})
+        # A count among the summary rows is centred, as in a journal, and does not push the estimates aside.
+        in_body = {cell.text for row in body if row.role == "body" for cell in row.cells[index : index + 1]}
+        has_decimals = any(look.decimal_mark in text for text in in_body)
+        decimal = [line for line in lines if line in in_body or look.decimal_mark in line or not has_decimals]
+        padded = aligned(decimal, type, look) if column.kind == "number" and index else {}
+        shown.append({line: padded.get(line, line) for line in lines})
         indent = _INDENT if index == 0 and any(row.indented for row in body) else 0
         limits.append([width + indent + _PADDING for width in _limits(column, [*shown[-1].values()], type, bold)])
     least, ideal = zip(*limits, strict=True)

@@ -11,6 +11,7 @@ from reportgen.figures.fonts import families, heading_family
 from reportgen.figures.layout import WIDTH
 from reportgen.figures.measure import Type
 from reportgen.figures.svg import css_name
+from reportgen.render.logo import logo_uri
 from reportgen.render.table_view import table_view
 
 _FULL_SUMMARY = 4  # this many findings fill enough of a page to have it to themselves
@@ -30,6 +31,7 @@ def view(document: Document) -> dict[str, Any]:
         "authors": list(document.authors),
         "date": document.date,
         "created": datetime.fromtimestamp(int(epoch), UTC).isoformat() if epoch.isdecimal() else "",
+        "logo": logo_uri(look.brand.logo),
         "footer": look.brand.footer,
         "words": dict(document.words),
         "language": look.language,
@@ -47,7 +49,7 @@ def view(document: Document) -> dict[str, Any]:
         },
         "branded": bool(look.brand.colors),
         "sections": [viewer.block(section, 2) for section in document.sections],
-        "contents": [entry for section in document.sections for entry in _contents(section)],
+        "contents": _in_columns([entry for section in document.sections for entry in _contents(section)]),
     }
 
 
@@ -58,6 +60,13 @@ def _contents(section: Section) -> list[dict[str, Any]]:
         for entry in listed
         if entry.title
     ]
+
+
+def _in_columns(entries: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
+    """Two columns, split before the top-level entry that is nearest the middle."""
+    starts = (index for index, entry in enumerate(entries) if entry["top"])
+    split = min(starts, key=lambda index: abs(index - len(entries) / 2 - 0.1), default=0)
+    return [column for column in (entries[:split], entries[split:]) if column]
 
 
 class _Viewer:

@@ -1,8 +1,6 @@
-"""A scene as PDF or PNG, painted by matplotlib."""
+"""A scene as PNG, painted by matplotlib."""
 
 from io import BytesIO
-from itertools import groupby
-from typing import Literal
 
 from matplotlib import style
 from matplotlib.colors import to_rgba
@@ -12,15 +10,13 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox, Transform, TransformedBbox
 
 from reportgen.document.blocks import Look
-from reportgen.figures.fonts import families, family_of
+from reportgen.figures.fonts import runs
 from reportgen.figures.marks import Label, Scene, Shape
 
-# Type 42 embeds real fonts, which keeps text searchable and journals content.
-_SETTINGS = {"pdf.fonttype": 42, "path.simplify": False, "path.snap": False, "text.hinting": "none"}
-_METADATA = {"pdf": {"CreationDate": None}, "png": {}}
+_SETTINGS = {"path.simplify": False, "path.snap": False, "text.hinting": "none"}
 
 
-def paint(scene: Scene, look: Look, format: Literal["pdf", "png"]) -> bytes:
+def to_png(scene: Scene, look: Look) -> bytes:
     with style.context(["default", _SETTINGS]):
         figure = Figure(figsize=(scene.width / 72, scene.height / 72))
         to_page = Affine2D().scale(1 / 72, -1 / 72).translate(0, scene.height / 72) + figure.dpi_scale_trans
@@ -29,7 +25,7 @@ def paint(scene: Scene, look: Look, format: Literal["pdf", "png"]) -> bytes:
         for label in scene.labels:
             _write(label, look, figure, to_page)
         file = BytesIO()
-        figure.savefig(file, format=format, dpi=240, metadata=_METADATA[format])
+        figure.savefig(file, format="png", dpi=240)
     return file.getvalue()
 
 
@@ -53,16 +49,15 @@ def _patch(shape: Shape, to_page: Transform) -> PathPatch:
 
 def _write(label: Label, look: Look, figure: Figure, to_page: Transform) -> None:
     """Each run of characters names its font file, so no font need be installed."""
-    chain, along = families(look), 0.0
-    for family, characters in groupby(label.text, lambda character: family_of(character, chain, label.type.bold)):
-        text = "".join(characters)
+    along = 0.0
+    for file, text in runs(label.text, look, label.type.bold):
         x, y = (label.x, label.y - along) if label.turned else (label.x + along, label.y)
         figure.text(
             x,
             y,
             text,
             transform=to_page,
-            font=family.file(label.type.bold),
+            font=file,
             size=label.type.size,
             color=label.color,
             rotation=90 * label.turned,
