@@ -10,6 +10,7 @@ from reportgen.syntax.tree import LOGICAL, Call, Constant, Name, Node, is_call, 
 
 MAX_TERMS = 1000
 MAX_ORDER = 6
+MAX_POWERS = 20
 
 Factors = tuple[Node, ...]
 
@@ -40,7 +41,7 @@ def parse_formula(text: str) -> Formula:
         raise InputError("the outcome, left of ~, names no column.")
     if is_call(outcome, "+") and not any(isinstance(part, Constant) for part in getattr(outcome, "args", ())):
         raise InputError(f"a model has one outcome. Write a model for each, or I({show(outcome)}) for their sum.")
-    formula = Formula(outcome, _ordered(_sum(parse(right), [()])))
+    formula = Formula(outcome, _ordered(_sum(_bounded(parse(right)), intercept=True)))
     if not formula.terms:
         raise InputError("the formula has no terms. Write 1 after ~ for the mean alone.")
     if (outcome,) in formula.terms or (isinstance(outcome, Name) and outcome.name in formula.predictors):
@@ -50,7 +51,7 @@ def parse_formula(text: str) -> Formula:
 
 def parse_terms(texts: Iterable[str]) -> tuple[Factors, ...]:
     """Terms listed outside a formula, such as instruments."""
-    return tuple(term for term in _union(*(_sum(parse(text), []) for text in texts)) if term)
+    return tuple(term for term in _union(*(_sum(_bounded(parse(text)), intercept=False) for text in texts)) if term)
 
 
 def _sides(text: str) -> tuple[str, str]:
@@ -58,6 +59,17 @@ def _sides(text: str) -> tuple[str, str]:
     if len(marks) != 1:
         raise InputError(f'a formula needs one ~, as in "wage ~ education + age", and "{text[:200]}" has {len(marks)}.')
     return text[: marks[0]], text[marks[0] + 1 :]
+
+
+def _bounded(node: Node) -> Node:
+    """A power of a sum is short to write and slow to expand."""
+    parts = [node]
+    for part in parts:
+        if isinstance(part, Call) and part.function in ("+", "-", "negate", "*", "/", ":", "^"):
+            parts += part.args
+    if sum(is_call(part, "^") for part in parts) > MAX_POWERS:
+        raise InputError(f"the formula has ^ outside I() more than {MAX_POWERS} times. Write a power as I(x^2).")
+    return node
 
 
 def _ordered(terms: Iterable[Factors]) -> tuple[Factors, ...]:
@@ -68,32 +80,41 @@ def _union(*groups: Iterable[Factors]) -> list[Factors]:
     terms: dict[frozenset[Node], Factors] = {}
     for group in groups:
         for term in group:
-            terms.setdefault(frozenset(term), term)
-            if len(terms) > MAX_TERMS:
-                raise InputError(f"the formula expands to more than {MAX_TERMS:,} terms. Use fewer interactions.")
-            if len(term) > MAX_ORDER:
-                raise InputError(f"an interaction joins more than {MAX_ORDER} variables. Use fewer.")
+            _add(terms, term)
     return list(terms.values())
+
+
+def _add(terms: dict[frozenset[Node], Factors], term: Factors) -> None:
+    terms.setdefault(frozenset(term), term)
+    if len(terms) - (frozenset() in terms) > MAX_TERMS:
+        raise InputError(f"the formula expands to more than {MAX_TERMS:,} terms. Use fewer interactions.")
+    if len(term) > MAX_ORDER:
+        raise InputError(f"an interaction joins more than {MAX_ORDER} variables. Use fewer.")
 
 
 def _cross(left: list[Factors], right: list[Factors]) -> list[Factors]:
     return _union(tuple(dict.fromkeys(a + b)) for a in left for b in right)
 
 
-def _sum(node: Node, terms: list[Factors]) -> list[Factors]:
+def _sum(node: Node, intercept: bool = False, nested: bool = False) -> list[Factors]:
     """Add and remove terms from left to right. A loop, because a long sum is a deep tree."""
     signed: list[tuple[bool, Node]] = []
     while isinstance(node, Call) and node.function in ("+", "-"):
         signed.append((node.function == "+", node.args[1]))
         node = node.args[0]
     signed.append((False, node.args[0]) if isinstance(node, Call) and node.function == "negate" else (True, node))
+    terms: dict[frozenset[Node], Factors] = {frozenset(): ()} if intercept else {}
     for added, part in reversed(signed):
-        if part == Constant(0.0):
+        if part in (Constant(0.0), Call("negate", (Constant(1.0),))):
             added, part = not added, Constant(1.0)
-        more = _expand(part, 0)
-        dropped = {frozenset(term) for term in more}
-        terms = _union(terms, more) if added else [term for term in terms if frozenset(term) not in dropped]
-    return terms
+        if nested and part == Constant(1.0):
+            raise InputError("0 and 1 set the intercept and go outside brackets. Put arithmetic inside I().")
+        for term in _expand(part, 0):
+            if added:
+                _add(terms, term)
+            else:
+                terms.pop(frozenset(term), None)
+    return list(terms.values())
 
 
 def _expand(node: Node, depth: int) -> list[Factors]:
@@ -105,7 +126,7 @@ def _expand(node: Node, depth: int) -> list[Factors]:
         case Name("."):
             raise InputError("'.' for all other columns is not supported. List the predictors.")
         case Call("+" | "-" | "negate"):
-            return _sum(node, [])
+            return _sum(node, nested=True)
         case Call(":" | "*" | "/" as operator, (first, second)):
             if any(isinstance(side, Constant) for side in (first, second)):
                 check_arithmetic(node)
@@ -114,10 +135,12 @@ def _expand(node: Node, depth: int) -> list[Factors]:
             if operator == "/":
                 return _union(left, _cross([tuple(dict.fromkeys(sum(left, ())))], right))
             return _union(left, right, _cross(left, right)) if operator == "*" else _cross(left, right)
-        case Call("^", (base, Constant(float(power)))) if is_call(base, "+") and power in range(1, MAX_ORDER + 1):
+        case Call("^", (Call("+", (Name() | Call(), Name() | Call())) as base, Constant(float(power)))) if (
+            power in range(1, MAX_ORDER + 1)
+        ):
             crossed = single = _expand(base, depth + 1)
             for _ in range(int(power) - 1):
-                crossed = _union(crossed, _cross(crossed, single))
+                crossed = _cross(single, crossed)
             return crossed
         case Call("or"):
             raise InputError("'|' has no meaning in a formula. Use absorb for fixed effects, or instruments.")

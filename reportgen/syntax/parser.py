@@ -9,6 +9,7 @@ from reportgen.syntax.tree import BINDING, COMPARISONS, PLAIN_NAME, Call, Consta
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 50
+MAX_OPERATIONS = 120
 
 # The least and most unnamed arguments of each function, and its named ones.
 FUNCTIONS: dict[str, tuple[int, int, tuple[str, ...]]] = {
@@ -28,7 +29,7 @@ ALIASES = {"factor": "C", "as.factor": "C", "ln": "log", "arcsinh": "asinh", "pm
 ALIASES |= {"is.na": "missing"}
 TRUTHS = {"TRUE": 1.0, "True": 1.0, "FALSE": 0.0, "False": 0.0}
 TOKEN = re.compile(
-    rf"""\s*(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<word>{PLAIN_NAME})|`(?P<name>[^`]+)`
+    rf"""(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<word>{PLAIN_NAME})|`(?P<name>[^`]+)`
     |(?P<text>'[^']*'|"[^"]*")|(?P<sign>%in%|%%|\*\*|&&|\|\||[=!<>]=|[-+*/^:%()\[\],<>=&|!])|(?P<stray>\S))""",
     re.VERBOSE,
 )
@@ -53,8 +54,8 @@ def parse_expression(text: str) -> Node:
 
 def check_arithmetic(node: Node) -> None:
     """Refuse what has a meaning only in a formula, or only after `in`."""
-    if _depth(node) > MAX_DEPTH:
-        raise InputError(f"more than {MAX_DEPTH} operations are nested. Work out part of it under data.derive.")
+    if _too_deep(node):
+        raise InputError(f"more than {MAX_OPERATIONS} operations are chained. Work out part of it under data.derive.")
     parts = list(walk(node))
     lists = [part.args[1] for part in parts if isinstance(part, Call) and part.function == "in"]
     for part in parts:
@@ -64,11 +65,16 @@ def check_arithmetic(node: Node) -> None:
             raise InputError(f"{show(part)} is misplaced. Write a list after 'in', as in: region in ['east', 'west'].")
 
 
-def _depth(node: Node) -> int:
-    depth, level = 0, [node]
-    while level:
-        depth, level = depth + 1, [arg for part in level if isinstance(part, Call) for arg in part.args]
-    return depth
+def _too_deep(node: Node) -> bool:
+    """`a < b < c` holds b twice, so nested comparisons can also make a tree far wider than its text."""
+    level, size = [node], 0
+    for _ in range(MAX_OPERATIONS + 1):
+        calls = [part for part in level if isinstance(part, Call)]
+        level = [inner for part in calls for inner in (*part.args, *dict(part.options).values())]
+        size += len(level)
+        if not level or size > MAX_LENGTH:
+            break
+    return bool(level)
 
 
 class _Reader:
@@ -95,10 +101,10 @@ class _Reader:
 
     def unexpected(self, wanted: str) -> InputError:
         word = self.peek()[1]
-        fixes = {"=": "Compare with ==.", "": "Complete it.", "#": "A comment goes outside the quotes."}
+        fixes = {"=": "Compare with ==.", "": "Complete it.", "#": "Use : for an interaction, and no comment here."}
         fix = fixes.get(word, "Put a name with spaces or symbols in backticks, and a text value in straight quotes.")
         found = f"'{word}'" if word else "the end"
-        return InputError(f"expected {wanted} but found {found} in \"{self.text.strip()[:200]}\". {fix}")
+        return InputError(f'expected {wanted} but found {found} in "{self.text.strip()[:200]}". {fix}')
 
     def expression(self, above: int, depth: int) -> Node:
         if depth > MAX_DEPTH:
@@ -178,6 +184,6 @@ class _Reader:
             fix = " Set a reference level under variables." if name == "C" else ""
             raise InputError(f"{written}() is written as {name}({usage}).{fix}")
         for key, value in options.items():
-            if _depth(value) > MAX_DEPTH or any(isinstance(part, Name) for part in walk(value)):
+            if _too_deep(value) or any(isinstance(part, Name) for part in walk(value)):
                 raise InputError(f"{key} in {written}() must be a number.")
         return Call(name, args[:most], tuple(options.items()))

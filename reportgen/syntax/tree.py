@@ -66,7 +66,8 @@ def unwrap(node: Node) -> Node:
 
 
 def quote(name: str) -> str:
-    return name if re.fullmatch(PLAIN_NAME, name) else f"`{name}`"
+    plain = re.fullmatch(PLAIN_NAME, name) and name not in ("TRUE", "True", "FALSE", "False", "not")
+    return name if plain else f"`{name}`"
 
 
 def show(node: Node, name: Callable[[str], str] = quote, within: int = 0) -> str:
@@ -74,13 +75,17 @@ def show(node: Node, name: Callable[[str], str] = quote, within: int = 0) -> str
     match node:
         case Name(column):
             return name(column)
+        case Constant(str(value)):
+            return f'"{value}"' if "'" in value else f"'{value}'"
         case Constant(value):
-            return repr(value) if isinstance(value, str) else f"{value:.12g}"
+            return f"{value:.12g}"
         case Call(operator, (operand,)) if operator in BINDING:
-            text = {"negate": "-", "not": "not "}[operator] + show(operand, name, BINDING[operator])
+            text = show(operand, name, BINDING[operator])
+            text = f"-{text}" if operator == "negate" else f"not ({text})" if text.startswith("-") else f"not {text}"
         case Call(operator, (left, right)) if operator in BINDING:
             power, gap = BINDING[operator], "" if operator in "^:" else " "
-            text = show(left, name, power + (operator == "^")) + gap + operator + gap + show(right, name, power + 1)
+            first = show(left, name, power + (operator in ("^", *COMPARISONS)))
+            text = first + gap + operator + gap + show(right, name, power + 1)
         case Call(operator, args, options):
             inner = [show(arg, name) for arg in args] + [f"{key}={show(value)}" for key, value in options]
             return f"{operator}({', '.join(inner)})"
