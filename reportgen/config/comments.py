@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
-from reportgen.config.keys import KeyPath
+from reportgen.config.keys import is_code, texts
 from reportgen.config.problems import QUOTE, Problem
 from reportgen.config.reader import BARE_COLOUR, Reading, bare_colour
 from reportgen.errors import InputError
@@ -12,21 +11,22 @@ from reportgen.syntax.parser import parse
 from reportgen.syntax.tree import PLAIN_NAME
 
 
-def cut_values(reading: Reading) -> Iterator[Problem]:
-    columns = set(_columns(reading.content, ())) if reading.comments else set()
+def cut_values(reading: Reading, content: object) -> Iterator[Problem]:
+    columns: set[str] = set()
+    for path, text in texts(content):
+        if is_code(path) or "focus" in path:
+            columns.update(re.findall(PLAIN_NAME, text))
+        if {"variables", "derive", "instruments", "predict"}.intersection(path):
+            columns.update(str(part) for part in path[1:] if isinstance(part, str))
     for path, (kept, rest) in reading.comments.items():
         if "colors" in path and not kept and (colour := BARE_COLOUR.match(":" + rest)):
             yield Problem(path, bare_colour(colour[1]))
-        elif _is_code(path) and kept and _cuts_code(kept, rest, columns if path[-1] == "formula" else None):
+        elif is_code(path) and kept and _cuts_code(kept, rest, columns if path[-1] == "formula" else None):
             stata = " An interaction is written a:b or a*b." if path[-1] == "formula" else ""
             fix = f"Put quotes around all that you mean, and any comment after them.{stata}"
             yield Problem(path, f"'#' starts a comment, so '{rest.strip()[:60]}' would be left out. {fix}")
         elif path[-1:] in (("title",), ("subtitle",), ("label",), ("footer",)) and re.match(r" #(\d| of )", rest):
             yield Problem(path, f"'#' starts a comment, so '{rest.strip()[:60]}' would be left out. {QUOTE}")
-
-
-def _is_code(path: KeyPath) -> bool:
-    return path[-1:] in (("formula",), ("filter",), ("is",)) or "derive" in path[:-1] or "instruments" in path[:-1]
 
 
 def _cuts_code(kept: str, rest: str, columns: set[str] | None) -> bool:
@@ -35,11 +35,11 @@ def _cuts_code(kept: str, rest: str, columns: set[str] | None) -> bool:
     if not _parses(kept):  # stopped after an operator, or within quotes or backticks
         return _parses(kept + rest) or _parses(f"{kept} {comment}")
     if _parses(f"{kept} {comment}"):  # "+ age" or "and age < 65", but not "and older"
-        return bool(comment) and (not comment[0].isalpha() or bool(re.search(r"[<>=(\[]", comment)))
+        return bool(re.search(r"^[-+*/:^&|]|[<>=\[]|\w\(", comment))
     # Stata joins terms with # and ##. Two spaces before the sign are the usual mark of a comment.
     if columns is None or not rest.startswith(" #") or not _parses(comment):
         return False
-    return rest.startswith(" ##") or comment in columns or bool(re.search(r"[+*(]|^[ic]\.\w", comment))
+    return rest.startswith(" ##") or comment in columns or bool(re.search(r"[+*]|\w\(|^[ic]\.\w", comment))
 
 
 def _parses(text: str) -> bool:
@@ -48,14 +48,3 @@ def _parses(text: str) -> bool:
     except InputError:
         return False
     return True
-
-
-def _columns(value: Any, path: KeyPath) -> Iterator[str]:
-    """The words that the config uses as columns."""
-    if isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            if path[-1:] in (("variables",), ("derive",), ("instruments",)) or "predict" in path:
-                yield str(key)
-            yield from _columns(item, (*path, key))
-    elif isinstance(value, str) and (_is_code(path) or "focus" in path):
-        yield from re.findall(PLAIN_NAME, value)

@@ -1,6 +1,7 @@
 """Which keys and choices the schema allows at a place in a config."""
 
 from collections.abc import Iterator
+from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -25,6 +26,19 @@ def homes_of(key: str) -> list[KeyPath]:
     return [path for path, section in sections() if key in _fields(section)]
 
 
+def is_code(path: KeyPath) -> bool:
+    return path[-1:] in (("formula",), ("filter",), ("is",)) or "derive" in path[:-1] or "instruments" in path[:-1]
+
+
+def texts(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
+    """Every text in a config that is not yet validated, with its path."""
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from texts(item, (*path, key))
+    elif isinstance(value, str):
+        yield path, value
+
+
 def sections(path: KeyPath = ()) -> Iterator[tuple[KeyPath, type[Section]]]:
     """Every section, parents first. In a path, 0 stands for any item and NAME for any of the user's own names."""
     kind = _type_at(path)
@@ -35,6 +49,7 @@ def sections(path: KeyPath = ()) -> Iterator[tuple[KeyPath, type[Section]]]:
         yield from sections((*path, part))
 
 
+@cache
 def _fields(kind: Any) -> dict[str, Any]:
     if get_origin(kind) or not (isinstance(kind, type) and issubclass(kind, Section)):
         return {}

@@ -1,22 +1,25 @@
 """A YAML file or a dict to a `Config`, or one error that lists all that is wrong with it."""
 
 import json
+import re
 from collections.abc import Mapping
 from datetime import date
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from reportgen.config.comments import cut_values
-from reportgen.config.keys import KeyPath, keys_at
-from reportgen.config.problems import Problem, explain
+from reportgen.config.keys import KeyPath, is_code, keys_at, texts
+from reportgen.config.problems import MAX_LISTED, Problem, explain
 from reportgen.config.reader import MAX_DEPTH, Reading, read_yaml
 from reportgen.config.schema import Config
 from reportgen.errors import InputError
 
 MAX_BYTES = 1_000_000
-MAX_LISTED = 50
+MAX_CODE = 200_000
+SHORT_FORMS = (("kind",), ("path",))  # keys that `se: HC1` and `data: wages.csv` stand for
 
 
 def load_config(source: Path | Mapping[str, Any], *, folder: Path | None = None) -> Config:
@@ -25,16 +28,23 @@ def load_config(source: Path | Mapping[str, Any], *, folder: Path | None = None)
         name, reading, home = "config", Reading(source), Path()
     else:
         name, reading, home = str(source), read_yaml(_text(source)), source.parent
-    problems = [*reading.problems, *cut_values(reading)]
-    if reading.complete and not isinstance(reading.content, Mapping):
+    content = _tidied(reading.content, ())
+    code = [text for path, text in texts(content) if is_code(path)]
+    code += [rest for path, (_, rest) in reading.comments.items() if is_code(path)]
+    if sum(map(len, code)) > MAX_CODE:
+        raise InputError(
+            f"{name}: formulas and expressions come to more than {MAX_CODE:,} characters. Split the config."
+        )
+    problems = [*reading.problems, *cut_values(reading, content)]
+    if reading.complete and not isinstance(content, dict):
         example = "data: wages.csv\nmodels:\n  - formula: wage ~ education"
         raise InputError(f"{name}: this holds no config keys. The least that a config needs is:\n{example}")
     if reading.complete:
         try:
-            config = Config.model_validate(_tidied(reading.content, ()), context={"folder": folder or home})
+            config = Config.model_validate(content, context={"folder": folder or home})
         except ValidationError as failure:
             cut = {problem.path for problem in problems if not problem.line}
-            problems += [problem for problem in explain(failure) if problem.path not in cut]
+            problems += islice((problem for problem in explain(failure) if problem.path not in cut), MAX_LISTED + 1)
     if problems:
         raise InputError(_listed(problems, name, reading.lines))
     config._source, config._lines = name, reading.lines
@@ -73,15 +83,18 @@ def _listed(problems: list[Problem], name: str, lines: dict[KeyPath, int]) -> st
         known = (lines.get(problem.path[:end]) for end in range(len(problem.path), 0, -1))
         return problem.line or next(filter(None, known), 0)
 
+    typed = {part for path in lines for part in path}
     places = Config.model_construct()
     places._source = name
     rows = []
     for problem in sorted(problems, key=line_of)[:MAX_LISTED]:
         path = tuple(part[:60] if isinstance(part, str) else part for part in problem.path)
+        if path[-1:] in SHORT_FORMS and path[-1] not in typed:
+            path = path[:-1]
         places._lines = {path: line_of(problem)}
         place = places.place(*path) if path else f"{name}, line {problem.line}" if problem.line else name
-        rows.append(f"{place}: {problem.message}")
+        rows.append(re.sub(r"://\S+", "://…", f"{place}: {problem.message}"))  # a URL may hold a password
     if len(problems) == 1:
         return rows[0]
-    shown = f" The first {MAX_LISTED}:" if len(problems) > MAX_LISTED else ""
-    return "\n  ".join([f"the config has {len(problems):,} problems.{shown}", *rows])
+    count = f"more than {MAX_LISTED}" if len(problems) > MAX_LISTED else len(problems)
+    return "\n  ".join([f"the config has {count} problems.", *rows])

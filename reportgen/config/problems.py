@@ -9,7 +9,9 @@ from pydantic import ValidationError
 from reportgen.config.keys import KeyPath, choices_at, homes_of, keys_at
 from reportgen.errors import suggestion
 
+MAX_LISTED = 50
 QUOTE = "Put the whole value in quotes."
+NO_BREAK = "this line has a no-break space, as text pasted from a web page does. Retype its spaces."
 WANTED = {
     **dict.fromkeys(("model_type", "dict_type"), "lines of 'key: value', with a space after each colon"),
     **dict.fromkeys(("int_type", "int_parsing", "int_from_float", "int_parsing_size"), "a whole number, such as 12"),
@@ -42,12 +44,13 @@ def explain(failure: ValidationError) -> Iterator[Problem]:
     errors = failure.errors(include_url=False)
     paths = [tuple(part for part in error["loc"] if part != "[key]") for error in errors]
     unknown = [path for path, error in zip(paths, errors, strict=True) if error["type"] == "extra_forbidden"]
+    guesses = {path: _unknown_key(path) for path in unknown[:MAX_LISTED]}
     for path, error in zip(paths, errors, strict=True):
         # A misspelt key is also a missing one, and a list of bad items is also an empty one: say each once.
         if error["type"] == "too_short" and error["input"]:
             continue
         if error["type"] == "missing" and any(
-            other[:-1] == path[:-1] and f"'{path[-1]}'?" in _unknown_key(other) for other in unknown
+            other[:-1] == path[:-1] and f"'{path[-1]}'?" in guess for other, guess in guesses.items()
         ):
             continue
         yield Problem(path, _message(path, error))
@@ -58,6 +61,8 @@ def _message(path: KeyPath, error: Mapping[str, Any]) -> str:
     match error["type"]:
         case "value_error":
             return str(context["error"])
+        case "extra_forbidden" if "\xa0" in str(path[-1]):
+            return NO_BREAK
         case "extra_forbidden" if given is None and " " in str(path[-1]):
             return f"{_shown(path[-1])} is not a key. If it follows a comma, it was cut from a value. {QUOTE}"
         case "extra_forbidden" | "invalid_key":

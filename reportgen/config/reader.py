@@ -1,17 +1,19 @@
 """YAML to lists, dicts and text, with the line of every key. No value is converted, so `no` and `010` survive."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
 
 from reportgen.config.keys import KeyPath
-from reportgen.config.problems import QUOTE, Problem
+from reportgen.config.problems import NO_BREAK, QUOTE, Problem
 
 MAX_DEPTH = 20
 MAX_VALUES = 100_000
 MAX_CHARACTERS = 5_000_000
+TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep. Check the brackets and aliases."
 ABSENT = ("", "~", "null")
 BARE_COLOUR = re.compile(r"(?:[:\-,]\s+|[\[,])(#(?:[0-9a-fA-F]{3}){1,2})\b")
 
@@ -53,7 +55,7 @@ class _Builder:
 
     def __init__(self, text: str) -> None:
         self.rows = [*re.split("\r\n|[\n\r\x85\u2028\u2029]", text), ""]
-        self.events = yaml.parse(text, yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader)
+        self.events: Iterator[Any] = yaml.parse(text, yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader)
         self.reading = Reading()
         self.anchors: dict[str, Any] = {}
         self.values = self.characters = 0
@@ -67,13 +69,13 @@ class _Builder:
                 self.reading.content = self.reading.content if content is None else content
 
     def refusal(self, event: Any, message: str) -> _Refusal:
-        return _Refusal(Problem((), message, event.start_mark.line + 1))
+        return _Refusal(Problem((), message, _line(event)))
 
     def count(self, event: Any, depth: int, text: str = "") -> None:
         self.values += 1
         self.characters += len(text)
         if depth > MAX_DEPTH:
-            raise self.refusal(event, f"values are nested more than {MAX_DEPTH} deep. Check the brackets and aliases.")
+            raise self.refusal(event, TOO_DEEP)
         if self.values > MAX_VALUES or self.characters > MAX_CHARACTERS:
             size = f"{MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters"
             raise self.refusal(event, f"with its aliases written out, the config has more than {size}. Split it up.")
@@ -97,7 +99,7 @@ class _Builder:
             built = self.sequence(path)
         else:
             built = None if event.value in ABSENT and event.implicit[0] and not as_text else event.value
-            rest = self.rows[event.end_mark.line][event.end_mark.column :][:1000]
+            rest = self.rows[event.end_mark.line][event.end_mark.column : event.end_mark.column + 1000]
             if not event.style and rest.lstrip().startswith("#"):
                 self.reading.comments[path] = (event.value, rest)
         if event.anchor:
@@ -113,14 +115,14 @@ class _Builder:
     def sequence(self, path: KeyPath) -> list[Any]:
         items: list[Any] = []
         while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
-            self.reading.lines[*path, len(items)] = event.start_mark.line + 1
+            self.reading.lines[*path, len(items)] = _line(event)
             items.append(self.value(event, (*path, len(items)), as_text=True))
         return items
 
     def mapping(self, path: KeyPath) -> dict[str, Any]:
         own: dict[str, Any] = {}
         while not isinstance(event := next(self.events), yaml.MappingEndEvent):
-            key, line = self.value(event, (*path, ""), as_text=True), event.start_mark.line + 1
+            key, line = self.value(event, (*path, ""), as_text=True), _line(event)
             if not isinstance(key, str):
                 raise self.refusal(event, f"brackets or braces stand where a key should. {QUOTE}")
             if key in own:
@@ -139,6 +141,10 @@ class _Builder:
         return inherited | own
 
 
+def _line(event: Any) -> int:
+    return event.start_mark.line + 1
+
+
 def _syntax_problem(error: yaml.MarkedYAMLError, rows: list[str]) -> Problem:
     """YAML's complaint names a token. Name the habit that led to it."""
     mark: Any = error.problem_mark
@@ -146,7 +152,7 @@ def _syntax_problem(error: yaml.MarkedYAMLError, rows: list[str]) -> Problem:
     cause = f"{error.context} {error.problem}"
     row = rows[mark.line]
     sign, line = row[mark.column : mark.column + 1], mark.line + 1
-    for number in range(opening.line, line) if "flow" in cause else ():
+    for number in range(max(opening.line - 1, 0), line) if "flow" in cause else ():
         if colour := BARE_COLOUR.search(rows[number]):
             return Problem((), bare_colour(colour[1]), number + 1)
     if "escape" in cause or "hexdecimal" in cause:
@@ -155,10 +161,17 @@ def _syntax_problem(error: yaml.MarkedYAMLError, rows: list[str]) -> Problem:
         message, line = "a quote is opened and never closed. Close it.", opening.line + 1
     elif "\t" in row[: len(row) - len(row.lstrip())] or sign == "\t":
         message = "this line is indented with a tab. Indent with spaces."
+    elif "\xa0" in row + rows[opening.line] + rows[max(mark.line - 1, 0)]:
+        line = next(number + 1 for number in (opening.line, mark.line, mark.line - 1) if "\xa0" in rows[number])
+        message = NO_BREAK
+    elif row.startswith("```"):
+        message = "``` is Markdown's mark around code. Remove these lines."
     elif sign == "`":
         message = 'a value can\'t start with a backtick. Put all of it in quotes, as in formula: "`net pay` ~ age".'
     elif "cannot start any token" in cause or re.search("alias|anchor|tag|block scalar|directive", cause):
         message = f"a value can't start with a sign such as %, @, *, &, ! or >. {QUOTE}"
+    elif "depth" in cause or "nest" in cause:
+        message = TOO_DEEP
     elif "flow" in cause:
         message = "a [ or { is not closed, or a value inside it has brackets or a colon. Close it, or quote the value."
         line = opening.line + 1
@@ -168,6 +181,8 @@ def _syntax_problem(error: yaml.MarkedYAMLError, rows: list[str]) -> Problem:
         message = f"the value holds a colon and a space, which would start another key. {QUOTE}"
     elif row[: mark.column].rstrip().endswith(("'", '"', "]", "}")):
         message = f"the value goes on after a closing quote or bracket. {QUOTE}"
+    elif ":" not in row and "#" in rows[max(mark.line - 1, 0)] and sign != "-":
+        message = "a comment on the line above ends the value, so this line belongs to nothing. Move the comment."
     elif "block sequence entries" in cause:
         message = "a list starts on the line below its key. Move it there, or quote a value that starts with '-'."
     else:
