@@ -25,7 +25,9 @@ def estimates(layer: Estimates, canvas: Canvas) -> list[Mark]:
         {across(p) for other in frame.panel.layers if isinstance(other, Estimates) for p in other.position}
     )
     slot = min((b - a for a, b in pairwise(centres)), default=abs(across.end - across.start))
-    lane = min(slot * (0.68 if layer.bars else 0.8) / len(group), 46 if layer.bars or layer.texts else 11)
+    lane = min(
+        slot * (0.68 if layer.bars and len(group) == 1 else 0.8) / len(group), 46 if layer.bars or layer.texts else 11
+    )
     shift = (group.index(layer) - (len(group) - 1) / 2) * lane
     places = [across(position) + shift for position in layer.position]
     tips = [point(place, value) for place, value in zip(places, layer.estimate, strict=True)]

@@ -87,10 +87,14 @@ class _Draft:
         self.y_ticks = [
             (value, self.tick_type.wrap(text, width * 0.4)) for value, text in ticks(panel.y, self.y, 7, look)
         ]
+        texts = [text for layer in panel.layers if isinstance(layer, Estimates) for text in layer.texts if self.rows]
+        self.beside = min(self.type.widest(texts), width * 0.3) + 10 if texts else 2
         if self.rows:
-            lines = max((len(lines) for _, lines in self.y_ticks), default=1)
-            pitch = max(lines * self.type.leading + 5.5, len(side_by_side(panel)) * 10 + 5)
-            self.plot_height = max(len(self.y_ticks), 1) * max(pitch, 22 - len(self.y_ticks) / 2)
+            name_lines = max((len(lines) for _, lines in self.y_ticks), default=1)
+            text_lines = max((len(self.type.wrap(text, self.beside - 5)) for text in texts), default=1)
+            lanes = max(len(side_by_side(panel)), 1)
+            pitch = max(name_lines * self.type.leading + 2.5, lanes * text_lines * 12.5, 23 - len(self.y_ticks) / 2)
+            self.plot_height = max(len(self.y_ticks), 1) * (pitch + 3 * (name_lines > 1 or lanes > 1))
 
         # Journals turn the y label along its axis. A long one, or a business chart's, reads better above the plot.
         self.turned = self.type.wrap(panel.y.label, self.plot_height)
@@ -108,9 +112,7 @@ class _Draft:
         panel, right = self.panel, self.left + self.width
         left = self.left + len(self.turned) * self.type.leading + (5 if self.turned else 0)
         left += self.tick_type.widest(line for _, lines in self.y_ticks for line in lines) + 7
-        texts = [text for layer in panel.layers if isinstance(layer, Estimates) for text in layer.texts]
-        beside = min(self.type.widest(texts), self.width * 0.3) + 10 if self.rows and texts else 2
-        plot = Box(left, top, right - beside, top + height)
+        plot = Box(left, top, right - self.beside, top + height)
         floor = plot.bottom + (_STRIP if any(isinstance(layer, Distribution) for layer in panel.layers) else 0)
         x = replace(self.x, start=plot.left, end=plot.right)
         y = replace(self.y, start=plot.top, end=plot.bottom)

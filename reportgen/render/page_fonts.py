@@ -11,7 +11,7 @@ from reportgen.figures.fonts import Family, check_glyphs, families, heading_fami
 from reportgen.figures.svg import css_name
 
 _MARKUP = re.compile(r"<style>.*?</style>|<[^>]*>", re.DOTALL)
-_FROM_CSS = "0123456789 .•–—…"  # page numbers, list markers and running heads
+_FROM_CSS = "0123456789 .•…"  # page numbers, list markers and running heads
 
 
 def font_faces(page: str, look: Look, source: Callable[[Path, set[str]], str]) -> str:

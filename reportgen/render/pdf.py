@@ -6,7 +6,8 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from io import StringIO
 from types import ModuleType
 
-from reportgen.document.blocks import Document, Paragraph, Section, Span
+from reportgen.document.blocks import Cell, Column, Document, Figure, Paragraph, Row, Section, Span, Table
+from reportgen.document.charts import Axis, Chart, Panel
 from reportgen.errors import OutputError
 from reportgen.render.plates import Plates
 from reportgen.render.templating import fill
@@ -22,9 +23,13 @@ def write_pdf(document: Document, figures: Mapping[str, bytes] | None = None) ->
 
 
 def warm_up() -> None:
-    """Set a one-line report, which loads WeasyPrint, the fonts and the templates ahead of a real one."""
-    section = Section("section", "1", (Paragraph((Span("1"),)),))
-    write_pdf(Document("1", (section,), words={"contents": ""}))
+    """Set a tiny report, which loads WeasyPrint, the fonts and the templates ahead of a real one."""
+    blocks = (
+        Paragraph((Span("1"), Span("1", bold=True), Span("1", italic=True))),
+        Table("table", "1", "1", (Column("1"),), (Row((Cell("1"),)),), "1"),
+        Figure("figure", "1", "1", Chart((Panel(Axis(), Axis(), ()),))),
+    )
+    write_pdf(Document("1", (Section("section", "1", blocks),), words={"contents": ""}))
 
 
 def _press() -> ModuleType:

@@ -12,7 +12,7 @@ from reportgen.figures.layout import WIDTH
 from reportgen.figures.measure import Type
 from reportgen.render.alignment import aligned
 
-_SIZE = 8.6
+_SIZE = 8.6  # points, as in print.css
 _PADDING = 1.1 * _SIZE  # both sides of a cell, as in common.css, and a little to spare
 _INDENT = _SIZE
 _SHORT = 190  # the height in points up to which a table is never split
@@ -44,7 +44,7 @@ def table_view(table: Table, look: Look) -> dict[str, Any]:
         ],
         "groups": _groups(table.columns),
         "rows": rows,
-        "size": f"{_SIZE * min(1, WIDTH / sum(least)):.2f}pt",
+        "size": f"{_SIZE * WIDTH / sum(least):.2f}pt" if sum(least) > WIDTH else "",
         "short": height <= _SHORT,
     }
 

@@ -3,17 +3,17 @@
 import traceback
 from collections.abc import Mapping
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined, TemplateNotFound, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from reportgen import templates
 from reportgen.document.blocks import Look
 from reportgen.errors import InputError, suggestion
 
-_OURS = Path(templates.__file__).parent
+_OURS = str(files("reportgen.templates"))
 
 
 @cache

@@ -83,10 +83,10 @@ class _Viewer:
             case Callout():
                 return {"kind": "callout", "title": block.title, "text": block.text}
             case Table():
-                return {"kind": "table", **_captioned(block), **table_view(block, self.look)}
+                return {"kind": "table", **self.captioned(block), **table_view(block, self.look)}
             case Figure():
                 stop = "" if block.caption.endswith(".") else "."
-                return {"kind": "figure", **_captioned(block), "alt": f"{block.caption}{stop} {block.note}".strip()}
+                return {"kind": "figure", **self.captioned(block), "alt": f"{block.caption}{stop} {block.note}".strip()}
             case Section():
                 findings = sum(len(part.items) for part in block.blocks if isinstance(part, Items))
                 return {
@@ -115,6 +115,10 @@ class _Viewer:
         lines = Type(self.look, 8).wrap(title, WIDTH * 0.46)
         return f"{lines[0].rstrip(',:;')}…" if len(lines) > 1 else "".join(lines)
 
-
-def _captioned(block: Table | Figure) -> dict[str, str]:
-    return {"anchor": block.anchor, "label": block.label, "caption": block.caption, "note": block.note}
+    def captioned(self, block: Table | Figure) -> dict[str, str]:
+        separator = ". "
+        if self.look.template != "appendix" or self.look.style == "apa":
+            separator = "\u2002"
+        elif self.look.style == "aea" and isinstance(block, Table):
+            separator = "—"
+        return {"separator": separator, **{key: getattr(block, key) for key in ("anchor", "label", "caption", "note")}}

@@ -1,0 +1,63 @@
+"""The HTML in headless Chromium. A report runs no scripts, so an outer page frames it and measures it."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+from lxml import html
+
+from reportgen.document.blocks import Look
+from reportgen.render.html import write_html
+from tests.render.pages import report, svgs
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+CASES = [(template, width) for template in ("appendix", "brief", "update", "index") for width in (360, 1280)]
+MEASURE = """
+onload = () => {
+  const results = [...document.querySelectorAll("iframe")].map(frame => {
+    const page = frame.contentDocument;
+    const shown = query => [...page.querySelectorAll(query)].filter(e => e.getBoundingClientRect().width);
+    const outside = (inner, outer) => inner.left < outer.left - 2 || inner.right > outer.right + 2;
+    const chartText = shown("svg text");
+    return {
+      overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+      figures: shown("figure.chart").length,
+      charts: shown("[role=img]").length,
+      smallest: Math.min(...chartText.map(e => e.getAttribute("font-size") * e.ownerSVGElement.getScreenCTM().a)),
+      clipped: chartText.filter(e => outside(e.getBoundingClientRect(), e.closest("div").getBoundingClientRect())).length,
+      scrolling: shown(".scroll").filter(e => e.scrollWidth > e.clientWidth).length,
+      links: shown("nav a").length,
+      fonts: [...page.fonts].map(font => font.status),
+    };
+  });
+  document.querySelector("pre").textContent = JSON.stringify(results);
+};
+"""
+
+
+@pytest.fixture(scope="module")
+def measured(tmp_path_factory):
+    if not CHROMIUM:
+        pytest.skip("Chromium is not on PATH")
+    folder = tmp_path_factory.mktemp("browser")
+    for template in {template for template, _ in CASES}:
+        document = report(Look(template=template), models=2)
+        (folder / f"{template}.html").write_bytes(write_html(document, svgs(document)))
+    frames = "".join(f'<iframe src="{template}.html" width="{width}"></iframe>' for template, width in CASES)
+    (folder / "outer.html").write_text(f"<pre></pre>{frames}<script>{MEASURE}</script>")
+    flags = ["--headless", "--no-sandbox", "--disable-background-networking", "--allow-file-access-from-files"]
+    command = [CHROMIUM, *flags, f"--user-data-dir={folder}/profile", "--dump-dom", (folder / "outer.html").as_uri()]
+    page = subprocess.run(command, capture_output=True, check=True, timeout=120).stdout
+    return dict(zip(CASES, json.loads(html.fromstring(page).findtext(".//pre")), strict=True))
+
+
+@pytest.mark.parametrize(("template", "width"), CASES)
+def test_the_page_fits_and_its_charts_can_be_read(measured, template, width):
+    page = measured[template, width]
+    assert page["overflow"] == 0 and page["clipped"] == 0
+    assert page["charts"] == page["figures"] > 0
+    assert page["smallest"] >= 8.5  # pixels
+    assert "loaded" in page["fonts"] and "error" not in page["fonts"]
+    assert (page["links"] > 0) == (template in ("appendix", "brief"))
+    assert width == 360 or page["scrolling"] == 0
