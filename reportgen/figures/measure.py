@@ -13,10 +13,10 @@ from reportgen.figures.fonts import face, families, share_out
 class Type:
     """A look's text at one size. It measures in points."""
 
-    def __init__(self, look: Look, size: float, bold: bool = False) -> None:
+    def __init__(self, look: Look, size: float, bold: bool = False, tabular: bool = False) -> None:
         self.size, self.bold = size, bold
         self.leading = size * 1.2
-        self._advances = _advances(look, bold)
+        self._advances = _advances(look, bold, tabular)
 
     def width(self, text: str) -> float:
         return self.size * sum(map(self._advances.__getitem__, text))
@@ -42,8 +42,8 @@ class Type:
 class _Advances(dict[str, float]):
     """Each character's width in ems, measured when first asked for."""
 
-    def __init__(self, look: Look, bold: bool) -> None:
-        self.chain, self.bold = families(look), bold
+    def __init__(self, look: Look, bold: bool, tabular: bool) -> None:
+        self.chain, self.bold, self.tabular = families(look), bold, tabular
 
     def __missing__(self, character: str) -> float:
         family = next(iter(share_out(character, self.chain, self.bold)), self.chain[0])
@@ -52,7 +52,7 @@ class _Advances(dict[str, float]):
         buffer = hb.Buffer()
         buffer.add_str(character)
         buffer.guess_segment_properties()
-        hb.shape(font, buffer)
+        hb.shape(font, buffer, {"tnum": self.tabular, "lnum": self.tabular})
         self[character] = sum(glyph.x_advance for glyph in buffer.glyph_positions) / font.face.upem
         return self[character]
 

@@ -1,5 +1,6 @@
 """The colours and strokes of a look, shared by its pages and charts."""
 
+import math
 from dataclasses import dataclass
 
 from reportgen.document.blocks import Look
@@ -42,9 +43,13 @@ class Series:
 
 
 def palette(look: Look) -> tuple[str, ...]:
-    """The brand's colours, then ours."""
-    ours = _JOURNAL if look.template == "appendix" else _BUSINESS
-    return (*look.brand.colors, *ours[len(look.brand.colors) :])
+    """The brand's colours, then ours, with any that could be taken for one of the brand's left to the last."""
+    brand, ours = look.brand.colors, _JOURNAL if look.template == "appendix" else _BUSINESS
+
+    def is_alike(color: str) -> bool:
+        return any(math.dist(bytes.fromhex(color[1:]), bytes.fromhex(other[1:])) < 75 for other in brand)
+
+    return (*brand, *sorted(ours, key=is_alike))
 
 
 def series(look: Look, index: int) -> Series:

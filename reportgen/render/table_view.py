@@ -19,7 +19,7 @@ _SHORT = 190  # the height in points up to which a table is never split
 
 
 def table_view(table: Table, look: Look) -> dict[str, Any]:
-    type, bold = Type(look, _SIZE), Type(look, _SIZE, bold=True)
+    type, bold = Type(look, _SIZE, tabular=True), Type(look, _SIZE, bold=True, tabular=True)
     body = [row for row in table.rows if row.role != "heading"]
     shown, limits = [], []
     for index, column in enumerate(table.columns):

@@ -12,9 +12,8 @@ from reportgen.figures.layout import WIDTH
 from reportgen.figures.measure import Type
 from reportgen.figures.svg import css_name
 from reportgen.render.logo import logo_uri
+from reportgen.render.summary import summary_page
 from reportgen.render.table_view import table_view
-
-_FULL_SUMMARY = 4  # this many findings fill enough of a page to have it to themselves
 
 
 def view(document: Document) -> dict[str, Any]:
@@ -37,8 +36,13 @@ def view(document: Document) -> dict[str, Any]:
         "language": look.language,
         "style": look.style,
         "paper": look.paper,
-        "fonts": {"text": text_fonts, "heading": f"{css_name(heading_family(look))}, {text_fonts}"},
+        "fonts": {
+            "branded": bool(look.brand.fonts),
+            "text": text_fonts,
+            "heading": f"{css_name(heading_family(look))}, {text_fonts}",
+        },
         "colors": {
+            "branded": bool(look.brand.colors),
             "primary": theme.darkened(primary),
             "accent": accent,
             "accent_text": theme.darkened(accent),
@@ -47,7 +51,6 @@ def view(document: Document) -> dict[str, Any]:
             "muted": theme.MUTED,
             "line": theme.mix(theme.MUTED, theme.WHITE, 0.3),
         },
-        "branded": bool(look.brand.colors),
         "sections": [viewer.block(section, 2) for section in document.sections],
         "contents": _in_columns([entry for section in document.sections for entry in _contents(section)]),
     }
@@ -88,7 +91,6 @@ class _Viewer:
                 stop = "" if block.caption.endswith(".") else "."
                 return {"kind": "figure", **self.captioned(block), "alt": f"{block.caption}{stop} {block.note}".strip()}
             case Section():
-                findings = sum(len(part.items) for part in block.blocks if isinstance(part, Items))
                 return {
                     "kind": "section",
                     "anchor": block.anchor,
@@ -97,7 +99,7 @@ class _Viewer:
                     "short_title": self.running_head(block.title),
                     "role": block.role,
                     "level": level,
-                    "own_page": block.role == "summary" and findings >= _FULL_SUMMARY,
+                    "page": summary_page(block, self.look) if block.role == "summary" else "",
                     "blocks": [self.block(part, level + 1) for part in block.blocks],
                 }
 

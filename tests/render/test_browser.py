@@ -17,7 +17,8 @@ MEASURE = """
 onload = () => {
   const results = [...document.querySelectorAll("iframe")].map(frame => {
     const page = frame.contentDocument;
-    const shown = query => [...page.querySelectorAll(query)].filter(e => e.getBoundingClientRect().width);
+    const box = e => e.getBoundingClientRect();
+    const shown = query => [...page.querySelectorAll(query)].filter(e => box(e).width);
     const outside = (inner, outer) => inner.left < outer.left - 2 || inner.right > outer.right + 2;
     const chartText = shown("svg text");
     return {
@@ -25,7 +26,7 @@ onload = () => {
       figures: shown("figure.chart").length,
       charts: shown("[role=img]").length,
       smallest: Math.min(...chartText.map(e => e.getAttribute("font-size") * e.ownerSVGElement.getScreenCTM().a)),
-      clipped: chartText.filter(e => outside(e.getBoundingClientRect(), e.closest("div").getBoundingClientRect())).length,
+      clipped: chartText.filter(e => outside(box(e), box(e.closest("div")))).length,
       scrolling: shown(".scroll").filter(e => e.scrollWidth > e.clientWidth).length,
       links: shown("nav a").length,
       fonts: [...page.fonts].map(font => font.status),

@@ -14,7 +14,7 @@ from reportgen.figures.fonts import DEJAVU
 from reportgen.render.pdf import warm_up, write_pdf
 from tests.figures.gallery import AWKWARD, CHARTS, LONG
 from tests.figures.poppler import pdf_pages, pdf_text, poppler
-from tests.render.pages import Parts, holding, report, say
+from tests.render.pages import FINDINGS, Parts, holding, report, say
 
 
 @cache
@@ -68,6 +68,12 @@ def test_a_brief_has_a_cover_then_a_summary_and_an_update_has_neither():
     assert "Union members earn 22% more" in summary and "Figure" not in summary
     update = pages(typical("update")[1])
     assert len(update) <= 2 and "One more year" in update[0] and "Contents" not in update[0]
+
+
+def test_a_summary_of_one_finding_shares_its_page():
+    document = typical("brief")[0]
+    summary = replace(document.sections[0], blocks=(replace(FINDINGS, items=FINDINGS.items[:1]),))
+    assert "Figure" in pages(write_pdf(replace(document, sections=(summary, document.sections[1]))))[1]
 
 
 @pytest.mark.parametrize("template", ["appendix", "brief"])
