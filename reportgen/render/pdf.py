@@ -18,7 +18,7 @@ def write_pdf(document: Document, figures: Mapping[str, bytes] | None = None) ->
     """Charts are drawn straight into the PDF, so it never waits for the SVGs in `figures`."""
     with _collector_paused():
         press, plates = _press(), Plates(document)
-        page = fill(document.look, {**view(document), "medium": "print", "images": plates.stand_ins()})
+        page = fill(document.look, {**view(document, "print"), "images": plates.stand_ins()})
         return press.typeset(page, document.look, plates.insert)
 
 

@@ -3,11 +3,12 @@
 Fixed widths spare WeasyPrint from measuring every cell, and no table can then overflow.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any
 
-from reportgen.document.blocks import Column, Look, Row, Table
+from reportgen.document.blocks import Cell, Column, Look, Row, Table
 from reportgen.figures.layout import WIDTH
 from reportgen.figures.measure import Type
 from reportgen.render.alignment import aligned
@@ -15,24 +16,22 @@ from reportgen.render.alignment import aligned
 _SIZE = 8.6  # points, as in print.css
 _PADDING = 1.1 * _SIZE  # both sides of a cell, as in common.css, and a little to spare
 _INDENT = _SIZE
-_SHORT = 190  # the height in points up to which a table is never split
+_LEGIBLE = 7.2
+_SHORT = 170  # the height in points up to which a table is never split
 
 
 def table_view(table: Table, look: Look) -> dict[str, Any]:
     type, bold = Type(look, _SIZE, tabular=True), Type(look, _SIZE, bold=True, tabular=True)
-    body = [row for row in table.rows if row.role != "heading"]
-    shown, limits = [], []
-    for index, column in enumerate(table.columns):
-        lines = [line for row in body for cell in row.cells[index : index + 1] for line in (cell.text, cell.below)]
-        # A count among the summary rows is centred, as in a journal, and does not push the estimates aside.
-        in_body = {cell.text for row in body if row.role == "body" for cell in row.cells[index : index + 1]}
-        has_decimals = any(look.decimal_mark in text for text in in_body)
-        decimal = [line for line in lines if line in in_body or look.decimal_mark in line or not has_decimals]
-        padded = aligned(decimal, type, look) if column.kind == "number" and index else {}
-        shown.append({line: padded.get(line, line) for line in lines})
-        indent = _INDENT if index == 0 and any(row.indented for row in body) else 0
-        limits.append([width + indent + _PADDING for width in _limits(column, [*shown[-1].values()], type, bold)])
-    least, ideal = zip(*limits, strict=True)
+    indent = _INDENT * any(row.indented for row in table.rows)
+    for stacked in (False, True):  # an interval takes two lines if one would make the type too small
+        shown = [_shown(table, index, type, look, stacked) for index in range(len(table.columns))]
+        limits = [
+            [width + _PADDING + indent * (index == 0) for width in _limits(column, texts.values(), type, bold)]
+            for index, (column, texts) in enumerate(zip(table.columns, shown, strict=True))
+        ]
+        least, ideal = zip(*limits, strict=True)
+        if _SIZE * WIDTH / sum(least) >= _LEGIBLE:
+            break
     widths = _shared(least, ideal)
 
     rows = [_row(table, index, shown) for index in range(len(table.rows))]
@@ -49,8 +48,22 @@ def table_view(table: Table, look: Look) -> dict[str, Any]:
     }
 
 
-def _limits(column: Column, lines: list[str], type: Type, bold: Type) -> tuple[float, float]:
+def _shown(table: Table, index: int, type: Type, look: Look, stacked: bool) -> dict[Cell, str]:
+    """The text of each of a column's cells, with its second line, and with numbers aligned."""
+    roles = {row.cells[index]: row.role for row in table.rows if row.role != "heading" and index < len(row.cells)}
+    texts = {cell: f"{cell.text}\n{cell.below}" if cell.below else cell.text for cell in roles}
+    if table.columns[index].kind != "number" or index == 0:
+        return texts
+    lines = {cell: re.split(r"\n|(?<=[,;]) " if stacked else r"\n", text) for cell, text in texts.items()}
+    # A count beneath estimates is centred, as in a journal, and does not push them aside.
+    counts = {cell for cell, role in roles.items() if role == "summary" and look.decimal_mark not in cell.text}
+    padded = aligned([line for cell in lines if cell not in counts for line in lines[cell]], type, look)
+    return {cell: "\n".join(padded.get(line, line) for line in lines[cell]) for cell in lines}
+
+
+def _limits(column: Column, texts: Iterable[str], type: Type, bold: Type) -> tuple[float, float]:
     """The least width that a column can do with, and the most that it has use for."""
+    lines = [line for text in texts for line in text.split("\n")]
     content, header = type.widest(lines), bold.width(column.header)
     header_word = min(bold.widest(column.header.split(" ")), 80)
     if column.kind == "number":
@@ -92,7 +105,7 @@ def _groups(columns: Sequence[Column]) -> list[dict[str, Any]]:
     return cells
 
 
-def _row(table: Table, index: int, shown: list[dict[str, str]]) -> dict[str, Any]:
+def _row(table: Table, index: int, shown: list[dict[Cell, str]]) -> dict[str, Any]:
     row, following = table.rows[index], len(table.rows) - index - 1
     classes = {
         row.role: row.role != "body",
@@ -101,10 +114,9 @@ def _row(table: Table, index: int, shown: list[dict[str, str]]) -> dict[str, Any
         # No page ends after a heading or a lone first row, or starts with a lone last row or amid the summary.
         "held": following > 0 and (index == 0 or following == 1 or row.role != "body"),
     }
-    cells = [
-        {"kind": column.kind, "text": "\n".join(lines.get(line, line) for line in (cell.text, cell.below)).rstrip("\n")}
-        for cell, column, lines in zip(row.cells, table.columns, shown, strict=False)
-    ]
     if row.role == "heading":
         cells = [{"kind": "label", "text": row.cells[0].text}]
+    else:
+        columns = zip(row.cells, table.columns, shown, strict=False)
+        cells = [{"kind": column.kind, "text": texts[cell]} for cell, column, texts in columns]
     return {"role": row.role, "classes": " ".join(name for name, on in classes.items() if on), "cells": cells}

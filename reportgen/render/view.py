@@ -2,7 +2,7 @@
 
 import os
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from reportgen.document.blocks import Block, Callout, Document, Figure, Items, Paragraph, Section, Table, Text
@@ -15,8 +15,11 @@ from reportgen.render.logo import logo_uri
 from reportgen.render.summary import summary_page
 from reportgen.render.table_view import table_view
 
+_LINES_ON_COVER = 12
+_ENTRIES_ON_FIRST_PAGE = 44
 
-def view(document: Document) -> dict[str, Any]:
+
+def view(document: Document, medium: Literal["screen", "print"]) -> dict[str, Any]:
     look, viewer = document.look, _Viewer(document)
     primary, accent = theme.palette(look)[:2]
     if len(look.brand.colors) == 1:
@@ -24,6 +27,7 @@ def view(document: Document) -> dict[str, Any]:
     text_fonts = ", ".join(map(css_name, families(look)))
     epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
     return {
+        "medium": medium,
         "title": document.title,
         "short_title": viewer.running_head(document.title),
         "subtitle": document.subtitle,
@@ -52,17 +56,25 @@ def view(document: Document) -> dict[str, Any]:
             "line": theme.mix(theme.MUTED, theme.WHITE, 0.3),
         },
         "sections": [viewer.block(section, 2) for section in document.sections],
-        "contents": _in_columns([entry for section in document.sections for entry in _contents(section)]),
+        "contents": _contents(document, medium),
     }
 
 
-def _contents(section: Section) -> list[dict[str, Any]]:
-    listed = [section, *(block for block in section.blocks if isinstance(block, Section))]
-    return [
+def _contents(document: Document, medium: str) -> list[list[dict[str, Any]]]:
+    """Columns of entries. In print they must leave room for the first findings, or fit on a brief's cover."""
+    entries = [
         {"anchor": entry.anchor, "number": entry.number, "title": entry.title, "top": entry is section}
-        for entry in listed
-        if entry.title
+        for section in document.sections
+        for entry in (section, *section.blocks)
+        if isinstance(entry, Section) and entry.title
     ]
+    top = [entry for entry in entries if entry["top"]]
+    if medium == "screen":
+        return [entries]
+    if document.look.template == "brief":
+        lines = sum(len(Type(document.look, 9.4).wrap(str(entry["title"]), WIDTH - 35)) for entry in top)
+        return [top] if lines <= _LINES_ON_COVER else []
+    return _in_columns(entries if len(entries) <= _ENTRIES_ON_FIRST_PAGE else top)
 
 
 def _in_columns(entries: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:

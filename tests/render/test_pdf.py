@@ -70,6 +70,15 @@ def test_a_brief_has_a_cover_then_a_summary_and_an_update_has_neither():
     assert len(update) <= 2 and "One more year" in update[0] and "Contents" not in update[0]
 
 
+@pytest.mark.parametrize(("template", "page"), [("appendix", 0), ("brief", 1)])
+@pytest.mark.parametrize("count", [11, 20])
+def test_long_contents_do_not_push_the_findings_back(template, page, count):
+    parts = [tuple(Section(f"s{n}-{m}", "Part", ()) for m in range(4)) for n in range(count)]
+    sections = (Section("s", "Summary", (FINDINGS,)), *(Section(f"s{n}", LONG, parts[n]) for n in range(count)))
+    document = replace(holding(title=LONG, template=template, paper="letter"), sections=sections, subtitle=LONG)
+    assert "Each year of education" in pages(write_pdf(document))[page]
+
+
 def test_a_summary_of_one_finding_shares_its_page():
     document = typical("brief")[0]
     summary = replace(document.sections[0], blocks=(replace(FINDINGS, items=FINDINGS.items[:1]),))
