@@ -28,7 +28,7 @@ def write_html(document: Document, figures: Mapping[str, bytes]) -> bytes:
         for block in document.blocks()
         if isinstance(block, Figure)
     }
-    page = fill(look, {**view(document, "screen"), "images": images})
+    page = fill(look, {**view(document), "images": images})
     fonts = font_faces(page, look, _subset)
     return page.replace("</head>", f"<style>\n{fonts}\n</style>\n</head>", 1).encode()
 

@@ -110,6 +110,7 @@ def _row(table: Table, index: int, shown: list[dict[Cell, str]]) -> dict[str, An
     classes = {
         row.role: row.role != "body",
         "ruled": row.role == "summary" and index > 0 and table.rows[index - 1].role != "summary",
+        "last": following == 0,
         "indented": row.indented,
         # No page ends after a heading or a lone first row, or starts with a lone last row or amid the summary.
         "held": following > 0 and (index == 0 or following == 1 or row.role != "body"),

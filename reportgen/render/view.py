@@ -19,7 +19,7 @@ _LINES_ON_COVER = 12
 _ENTRIES_ON_FIRST_PAGE = 44
 
 
-def view(document: Document, medium: Literal["screen", "print"]) -> dict[str, Any]:
+def view(document: Document, medium: Literal["screen", "print"] = "screen") -> dict[str, Any]:
     look, viewer = document.look, _Viewer(document)
     primary, accent = theme.palette(look)[:2]
     if len(look.brand.colors) == 1:
