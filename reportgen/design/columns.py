@@ -1,0 +1,119 @@
+"""The two forms of a column during analysis: floats (dates are days since 1970), or codes into levels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from reportgen.data.table import Table
+from reportgen.data.values import parse_moment
+
+Array = NDArray[Any]
+Level = float | str
+DAY = np.timedelta64(1, "D")
+EPOCH = np.datetime64("1970-01-01")
+TRUTH = {"no": 0.0, "n": 0.0, "false": 0.0, "nein": 0.0, "yes": 1.0, "y": 1.0, "true": 1.0, "ja": 1.0}
+
+
+@dataclass(frozen=True, eq=False)
+class Coded:
+    """A code of -1 is missing."""
+
+    codes: Any
+    levels: tuple[Level, ...]
+    labels: tuple[str, ...] = ()  # value labels stored in the file
+
+    def __getitem__(self, rows: Any) -> "Coded":
+        return replace(self, codes=self.codes[rows])
+
+    def spread(self, per_level: Sequence[float] | Array) -> Any:
+        """One number for each level, as one for each row."""
+        return np.append(np.asarray(per_level, dtype=float), np.nan)[self.codes]
+
+    def reordered(self, order: Sequence[int] | Array) -> "Coded":
+        """With only these levels, in this order."""
+        recode = np.full(len(self.levels) + 1, -1, dtype=np.int32)
+        recode[np.asarray(order)] = np.arange(len(order))
+        labels = tuple(self.labels[code] for code in order) if self.labels else ()
+        return Coded(recode[self.codes], tuple(self.levels[code] for code in order), labels)
+
+    def find(self, typed: Level) -> int | None:
+        """The code of the level that a user means: as typed, in another case, by its label, or as the same number."""
+        if typed in self.levels:
+            return self.levels.index(typed)
+        for choices in (self.labels, self.levels):
+            for code, choice in enumerate(choices):
+                if same_level(choice, typed):
+                    return code
+        return None
+
+
+Column = Array | Coded
+
+
+def column_of(table: Table, name: str) -> Column:
+    series = table.frame[name]
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        categories = series.cat.categories
+        levels = tuple((days(categories) if categories.dtype.kind == "M" else categories).tolist())
+        stored = table.value_labels.get(name)
+        labels = tuple(stored.get(level, level_text(level)) for level in levels) if stored else ()
+        return Coded(series.cat.codes.to_numpy(), levels, labels)
+    return days(series) if series.dtype.kind == "M" else series.to_numpy()
+
+
+def is_date(table: Table, name: str) -> bool:
+    dtype = table.frame[name].dtype
+    return (dtype.categories.dtype if isinstance(dtype, pd.CategoricalDtype) else dtype).kind == "M"
+
+
+def days(moments: Any) -> Array:
+    return (pd.DatetimeIndex(moments).tz_localize(None).to_numpy() - EPOCH) / DAY
+
+
+def moment(day: float) -> pd.Timestamp:
+    return pd.Timestamp(EPOCH + np.timedelta64(round(day * 86_400), "s"))
+
+
+def categorical(column: Column) -> Coded:
+    """A complete column as codes, with only the levels that occur."""
+    if isinstance(column, Coded):
+        present = np.flatnonzero(np.bincount(column.codes, minlength=len(column.levels)))
+        return column if len(present) == len(column.levels) else column.reordered(present)
+    codes, levels = pd.factorize(column, sort=True)
+    return Coded(codes.astype(np.int32), tuple(levels.tolist()))
+
+
+def is_missing(column: Column) -> Array:
+    return column.codes < 0 if isinstance(column, Coded) else np.isnan(column)
+
+
+def typed_number(text: Level) -> float | None:
+    """A number, a yes or no, or a date, as typed in a config."""
+    try:
+        value = float(text)
+    except ValueError:
+        word = str(text).strip().casefold()
+        if word in TRUTH:
+            return TRUTH[word]
+        return None if (date := parse_moment(word.upper())) is None else float(days([date])[0])
+    return value if np.isfinite(value) else None
+
+
+def same_level(level: Level, typed: Level) -> bool:
+    if isinstance(level, str):
+        ours, theirs = (" ".join(level_text(value).casefold().split()) for value in (level, typed))
+        return ours == theirs or (ours in TRUTH and TRUTH[ours] == typed_number(typed))
+    return level == typed_number(typed)
+
+
+def level_text(level: Level) -> str:
+    return level if isinstance(level, str) else f"{level:.15g}"
+
+
+def thinned(count: int, most: int) -> Array | slice:
+    """All rows, or a fixed pseudo-random choice of them when there are more than `most`."""
+    return slice(None) if count <= most else np.sort(np.random.default_rng(0).choice(count, most, replace=False))

@@ -1,0 +1,142 @@
+"""The value of an expression. Truth is 1 or 0, and a missing value stays missing, as in R."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.design.columns import TRUTH, Coded, level_text, typed_number
+from reportgen.errors import InputError, listing, suggestion
+from reportgen.syntax.tree import Call, Constant, Name, Node, show
+
+Lookup = Callable[[str], Any]
+
+
+def _calendar(part: str) -> Callable[[Any], Any]:
+    def extract(day: Any) -> Any:
+        dates = pd.to_datetime(np.atleast_1d(day), unit="D", errors="coerce")
+        return np.asarray(getattr(dates, part), dtype=float).reshape(np.shape(day))
+
+    return extract
+
+
+def _and(left: Any, right: Any) -> Any:
+    return np.where((left == 0) | (right == 0), 0.0, np.abs(np.sign(left * right)))
+
+
+def _not(value: Any) -> Any:
+    return 1 - np.abs(np.sign(value))
+
+
+NUMERIC: dict[str, Callable[..., Any]] = {
+    **{"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "%": np.mod, "^": np.power},
+    **{"log": np.log, "log2": np.log2, "log10": np.log10, "log1p": np.log1p, "exp": np.exp, "sqrt": np.sqrt},
+    **{"negate": np.negative, "abs": np.abs, "asinh": np.arcsinh, "sin": np.sin, "cos": np.cos},
+    **{"floor": np.floor, "round": np.round, "min": np.minimum, "max": np.maximum},
+    **{part: _calendar(part) for part in ("year", "month", "quarter")},
+    **{"and": _and, "not": _not, "or": lambda left, right: _not(_and(_not(left), _not(right)))},
+    "center": lambda values: values - np.nanmean(values),
+    "scale": lambda values: (values - np.nanmean(values)) / np.nanstd(values, ddof=1),
+}
+ORDERINGS = {"==": np.equal, "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
+
+
+def numbers(node: Node, lookup: Lookup) -> Any:
+    """The value as a float or an array of floats. Impossible arithmetic gives NaN or infinity for callers to refuse."""
+    with np.errstate(all="ignore"):
+        return _as_numbers(evaluate(node, lookup), node)
+
+
+def evaluate(node: Node, lookup: Lookup) -> Any:
+    match node:
+        case Name(name):
+            return lookup(name)
+        case Constant(value):
+            return value
+        case Call("I" | "C", (inner,)):
+            return evaluate(inner, lookup)
+        case Call("missing", (inner,)):
+            found = evaluate(inner, lookup)
+            return 1.0 * (found.codes < 0 if isinstance(found, Coded) else np.isnan(_as_numbers(found, inner)))
+        case Call("in", (left, Call(_, choices))):
+            return reduce(np.maximum, (_compare("==", left, choice, lookup) for choice in choices))
+        case Call("!=", (left, right)):
+            return 1 - _compare("==", left, right, lookup)
+        case Call(operator, (left, right)) if operator in ORDERINGS:
+            return _compare(operator, left, right, lookup)
+        case Call("ifelse", (test, yes, no)):
+            return _choose(numbers(test, lookup), evaluate(yes, lookup), evaluate(no, lookup), node)
+        case Call("log", (inner,), (("base", base),)):
+            return np.log(numbers(inner, lookup)) / np.log(numbers(base, lookup))
+    assert isinstance(node, Call)
+    return NUMERIC[node.function](*(numbers(arg, lookup) for arg in node.args))
+
+
+def constant(node: Node) -> float:
+    value = float(numbers(node, {}.__getitem__))
+    if not np.isfinite(value):
+        raise InputError(f"{show(node)} is not a finite number.")
+    return value
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) or (isinstance(value, Coded) and any(isinstance(x, str) for x in value.levels[:1]))
+
+
+def _as_numbers(value: Any, node: Node) -> Any:
+    if isinstance(value, str):
+        if (number := typed_number(value)) is None:
+            raise InputError(f"{show(node)} is text where a number or a date such as '2024-01-31' is needed.")
+        return number
+    if not isinstance(value, Coded):
+        return value
+    if not _is_text(value):
+        return value.spread(np.array(value.levels))
+    if all(str(level).casefold() in TRUTH for level in value.levels):
+        return value.spread([TRUTH[str(level).casefold()] for level in value.levels])
+    raise InputError(
+        f"{show(node)} holds text ({listing(value.levels, 4)}), so it can't be used as a number. "
+        f"Compare it with a level, as in {show(node)} == {value.levels[0]!r}."
+    )
+
+
+def _compare(operator: str, left_node: Node, right_node: Node, lookup: Lookup) -> Any:
+    if operator == "==" and isinstance(left_node, Constant):
+        left_node, right_node = right_node, left_node
+    left, right = evaluate(left_node, lookup), evaluate(right_node, lookup)
+    if operator == "==" and isinstance(left, Coded):
+        if isinstance(right_node, Constant):
+            return left.spread(np.arange(len(left.levels)) == _code(left, right, left_node))
+        if _is_text(left) and isinstance(right, Coded):
+            left, right = left.spread(np.arange(len(left.levels))), right.spread(_codes_in(left, right))
+    left, right = _as_numbers(left, left_node), _as_numbers(right, right_node)
+    return np.where(np.isnan(left) | np.isnan(right), np.nan, ORDERINGS[operator](left, right))
+
+
+def _codes_in(column: Coded, other: Coded) -> list[int]:
+    codes = {level: code for code, level in enumerate(column.levels)}
+    return [codes.get(level, -1) for level in other.levels]
+
+
+def _code(column: Coded, typed: Any, node: Node) -> int:
+    """A level may be absent from this month's data, but one that nearly matches another is a typing error."""
+    if (code := column.find(typed)) is not None:
+        return code
+    hint = suggestion(level_text(typed), column.labels or [level_text(level) for level in column.levels])
+    misspelt = isinstance(typed, str) and hint.startswith("Did") and not any(sign.isdigit() for sign in typed)
+    if misspelt or (_is_text(column) != isinstance(typed, str) and typed_number(column.levels[0]) is None):
+        raise InputError(f"{show(node)} is never {typed!r}. {hint}")
+    return -1
+
+
+def _choose(test: Any, yes: Any, no: Any, node: Node) -> Any:
+    if not (_is_text(yes) or _is_text(no)):
+        return np.where(np.isnan(test), np.nan, np.where(test != 0, _as_numbers(yes, node), _as_numbers(no, node)))
+    if not (_is_text(yes) and _is_text(no)):
+        raise InputError(f"{show(node)} mixes text and numbers. Make both results text, or both numbers.")
+    yes, no = (Coded(np.array(0), (side,)) if isinstance(side, str) else side for side in (yes, no))
+    both = Coded(None, tuple(sorted({*yes.levels, *no.levels}, key=lambda level: (level.casefold(), level))))
+    codes = _choose(test, yes.spread(_codes_in(both, yes)), no.spread(_codes_in(both, no)), node)
+    return Coded(np.nan_to_num(codes, nan=-1).astype(np.int32), both.levels)

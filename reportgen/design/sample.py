@@ -1,0 +1,142 @@
+"""The rows that a model uses, with every other row counted by cause."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from reportgen.config.model import ModelConfig
+from reportgen.design.columns import Array, Coded, Column, categorical, is_missing
+from reportgen.design.evaluate import numbers
+from reportgen.errors import InputError, listing
+from reportgen.syntax.formula import parse_formula
+from reportgen.syntax.parser import parse
+from reportgen.syntax.tree import LOGICAL, Call, Name, Node, is_call, names, show, unwrap, walk
+
+Cause = Literal["filter", "missing", "zero_weight", "singleton", "all_zero"]
+
+
+@dataclass(frozen=True)
+class Dropped:
+    cause: Cause
+    subject: str  # the filter or the column
+    rows: int
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    columns: dict[str, Column]
+    row_numbers: Array
+    dropped: tuple[Dropped, ...] = ()
+    weights_column: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    @property
+    def weights(self) -> Array | None:
+        return self.numbers(Name(self.weights_column)) if self.weights_column else None
+
+    def numbers(self, node: Node) -> Array:
+        return numbers(node, self.columns.__getitem__)
+
+    def take(self, rows: Array | slice) -> "Sample":
+        columns = {name: values[rows] for name, values in self.columns.items()}
+        return replace(self, columns=columns, row_numbers=self.row_numbers[rows])
+
+    def without(self, rows: Array, cause: Cause, subject: str) -> "Sample":
+        if not (count := int(np.count_nonzero(rows))):
+            return self
+        if count == len(self):
+            raise InputError(_NOTHING_LEFT[cause].format(subject=subject, rows=f"{count:,}"))
+        earlier = sum(drop.rows for drop in self.dropped if (drop.cause, drop.subject) == (cause, subject))
+        others = [drop for drop in self.dropped if (drop.cause, drop.subject) != (cause, subject)]
+        return replace(self.take(~rows), dropped=(*others, Dropped(cause, subject, earlier + count)))
+
+    def refuse(self, rows: Array, cause: str, fix: str) -> None:
+        if count := int(np.count_nonzero(rows)):
+            where = listing(self.row_numbers[rows][:5]) + (", …" if count > 5 else "")
+            raise InputError(f"{cause} in {count:,} of {len(self):,} rows (row {where}). {fix}")
+
+
+_NOTHING_LEFT = {
+    "filter": "the filter '{subject}' keeps none of the {rows} rows. Loosen it.",
+    "missing": "'{subject}' is missing in all {rows} remaining rows. Leave it out, or check data.missing.",
+    "zero_weight": "'{subject}' is zero in all {rows} rows. Use a column of positive values.",
+    "singleton": "every value of '{subject}' has one row, so nothing is left to compare. Absorb a coarser column.",
+    "all_zero": "the outcome is zero in all {rows} rows, so there is nothing to model.",
+}
+
+
+def filtered(sample: Sample, text: str) -> Sample:
+    node = unwrap(parse(text))
+    keep = np.broadcast_to(sample.numbers(node), len(sample))
+    if not is_call(node, *LOGICAL) and np.any((keep != 0) & (keep != 1) & ~np.isnan(keep)):
+        raise InputError(f"the filter '{text}' is not true or false. Write a comparison, such as {text} > 0.")
+    undecided = np.isnan(keep[keep != 0])
+    sample = sample.without(keep == 0, "filter", text)
+    for name in names(node):
+        absent = undecided & is_missing(sample.columns[name])
+        sample, undecided = sample.without(absent, "missing", name), undecided[~absent]
+    return sample.without(undecided, "filter", text)
+
+
+def estimation_sample(everything: Sample, model: ModelConfig, filters: Iterable[str], raw: Iterable[str]) -> Sample:
+    """Complete cases of the model's columns and of the `raw` columns that its stored ones stand for."""
+    sample = replace(everything, weights_column=model.weights)
+    for text in filters:
+        sample = filtered(sample, text)
+    used = dict.fromkeys((*model.columns, *raw))
+    for name in used:
+        sample = sample.without(is_missing(sample.columns[name]), "missing", name)
+    for name in used:
+        if isinstance(values := sample.columns[name], np.ndarray):
+            fix = "Its derive takes a log or root of too small a value, or divides by zero. Filter those rows out."
+            sample.refuse(np.isinf(values), f"'{name}' can't be computed", fix)
+    if model.weights:
+        weights = sample.numbers(Name(model.weights))
+        sample.refuse(weights < 0, f"the weight '{model.weights}' is negative", "Correct or filter those rows.")
+        sample = sample.without(weights == 0, "zero_weight", model.weights)
+    if model.exposure:
+        cause = f"the exposure '{model.exposure}' is zero or less"
+        sample.refuse(sample.numbers(Name(model.exposure)) <= 0, cause, f"Add filter: {model.exposure} > 0.")
+    return _informative(sample, model)
+
+
+def absorbed_columns(model: ModelConfig) -> tuple[str, ...]:
+    panel = (model.did.unit, model.did.time) if model.did else ()
+    return tuple(dict.fromkeys((*filter(None, panel), *model.absorb)))
+
+
+def _informative(sample: Sample, model: ModelConfig) -> Sample:
+    """Without rows that their own fixed effect fits exactly. Dropping some can leave others alone, so repeat."""
+    before = 0
+    while before != len(sample):
+        before = len(sample)
+        for name in absorbed_columns(model):
+            codes = categorical(sample.columns[name]).codes
+            if model.family == "poisson":
+                outcome = np.abs(sample.numbers(parse_formula(model.formula).outcome))
+                empty = np.bincount(codes, outcome)[codes] == 0
+                sample, codes = sample.without(empty, "all_zero", name), codes[~empty]
+            sample = sample.without(np.bincount(codes)[codes] == 1, "singleton", name)
+    return sample
+
+
+def require_computable(node: Node, sample: Sample, counts_hint: bool = False) -> None:
+    """Refuse a log, root or division that fails, naming the innermost part at fault."""
+    for part in reversed(list(walk(node))):
+        if not isinstance(part, Call) or not names(part) or is_call(part, "I", "C", "poly", "bs", "c", "ifelse"):
+            continue
+        failed = ~np.isfinite(sample.numbers(part))
+        inner = show(part.args[-1] if part.function == "/" else part.args[0])
+        if part.function.startswith("log") and part.function != "log1p":
+            fix = f"Use {inner} as it is, or add filter: {inner} > 0, which changes who the results describe."
+            poisson = f" For an amount with zeros, family: poisson on {inner} also gives percent changes."
+            sample.refuse(failed, f"{show(part)} is undefined: {inner} is zero or less", fix + poisson * counts_hint)
+        sample.refuse(failed, f"{show(part)} is undefined or too large", f"Check {inner} there, or filter them out.")
+
+
+def coded(columns: Mapping[str, Column], group_names: Iterable[str]) -> dict[str, Coded]:
+    return {name: categorical(columns[name]) for name in group_names}

@@ -1,0 +1,188 @@
+"""What the sample says of each raw variable, and the values at which a report reads it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from math import lgamma
+
+import numpy as np
+
+from reportgen.config.model import VariableConfig
+from reportgen.design.columns import Array, Coded, Column, Level, categorical, level_text, typed_number
+from reportgen.errors import InputError, suggestion
+
+MAX_LEVELS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A discrete variable's values are codes into its levels, and code 0 is the reference."""
+
+    name: str
+    column: Column
+    weights: Array | None
+    spec: VariableConfig
+    dummies: bool = False  # its bare name in a formula stands for dummy columns, not for a number
+    logged: bool = False  # it enters only through its log
+    is_date: bool = False
+
+    @property
+    def levels(self) -> tuple[Level, ...]:
+        return self.column.levels if isinstance(self.column, Coded) else ()
+
+    @property
+    def values(self) -> Array:
+        return self.column.codes if isinstance(self.column, Coded) else self.column
+
+    @cached_property
+    def counts(self) -> Array:
+        return np.bincount(self.values, minlength=len(self.levels))
+
+    @cached_property
+    def shares(self) -> Array:
+        totals = self.counts if self.weights is None else np.bincount(self.values, self.weights, len(self.levels))
+        return totals / totals.sum()
+
+    @cached_property
+    def low(self) -> float:
+        return float(self.values.min())
+
+    @cached_property
+    def high(self) -> float:
+        return float(self.values.max())
+
+    @cached_property
+    def mean(self) -> float:
+        return float(np.average(self.values, weights=self.weights))
+
+    @cached_property
+    def sd(self) -> float:
+        return standard_deviation(self.values, self.weights)
+
+    @cached_property
+    def whole(self) -> bool:
+        return bool(np.all(self.values[:5000] == np.round(self.values[:5000])))
+
+    @cached_property
+    def quantiles(self) -> dict[int, float]:
+        percents = np.array([1, 10, 25, 50, 75, 90, 99])
+        if self.weights is None:
+            found = np.quantile(np.sort(self.values), percents / 100)
+        else:
+            found = np.quantile(self.values, percents / 100, weights=self.weights, method="inverted_cdf")
+        return dict(zip(percents.tolist(), found.tolist(), strict=True))
+
+    @cached_property
+    def centre(self) -> float:
+        """Where centering puts zero: the reference level, the mean, or the geometric mean."""
+        if self.levels:
+            return 0
+        return float(np.exp(np.average(np.log(self.values), weights=self.weights))) if self.logged else self.mean
+
+    @cached_property
+    def quartiles(self) -> tuple[float, ...]:
+        """Round values near the quartiles, or further out where the quartiles coincide."""
+        q = self.quantiles
+        for near in ((q[25], q[50], q[75]), (q[10], q[50], q[90]), (self.low, q[50], self.high)):
+            if len(values := sorted({self.rounded(value, near[-1] - near[0]) for value in near})) > 1:
+                return tuple(values)
+        return (self.low, self.high)
+
+    def rounded(self, value: float, spread: float) -> float:
+        """The roundest number near a value that lies within the data."""
+        if spread <= 0:
+            return value
+        coarsest = int(np.ceil(-np.log10(spread / 3)))
+        for places in range(coarsest, coarsest + 12):
+            candidate = round(value, min(places, 0) if self.whole else places) + 0.0
+            if self.low <= candidate <= self.high and abs(candidate - value) <= max(spread / 8, 0.5 * self.whole):
+                return candidate
+        return value
+
+    @cached_property
+    def at(self) -> tuple[float, ...]:
+        """The values, or the codes, at which curves and interactions are read."""
+        if self.spec.at:
+            return tuple(sorted({self.parse(text) for text in self.spec.at}))
+        return tuple(range(len(self.levels))) if self.levels else self.quartiles
+
+    @property
+    def typical(self) -> float:
+        if self.levels:
+            return int(np.argmax(self.shares))
+        return self.rounded(self.quantiles[50], self.quartiles[-1] - self.quartiles[0])
+
+    def parse(self, text: str) -> float:
+        """A value typed in the config, as a number or a code."""
+        if isinstance(self.column, Coded):
+            return level_code(self.name, self.column, self.spec, text)
+        if (value := typed_number(text)) is None:
+            raise InputError(f"'{text}' is not a number, and '{self.name}' holds numbers. Write it as 1234.5.")
+        if self.logged and value <= 0:
+            raise InputError(f"'{self.name}' is logged, so it can't be {text}. Give a value above zero.")
+        return value
+
+
+def standard_deviation(values: Array, weights: Array | None) -> float:
+    deviations = values - np.average(values, weights=weights)
+    return float(np.sqrt(np.average(deviations**2, weights=weights) * len(values) / max(len(values) - 1, 1)))
+
+
+def level_code(name: str, column: Coded, spec: VariableConfig, text: str) -> int:
+    labelled = [value for value, label in (*spec.levels.items(), *spec.groups.items()) if label == text]
+    for typed in (text, *labelled):
+        if (code := column.find(typed)) is not None:
+            return code
+    levels = list(column.labels or map(level_text, column.levels))
+    hint = suggestion(text, levels)
+    choices = f" {suggestion('', levels)}" if hint.startswith("Did") else ""
+    raise InputError(f"'{name}' has no level '{text}' in the rows that this model uses. {hint}{choices}")
+
+
+def discrete_form(name: str, column: Column, spec: VariableConfig, forced: bool) -> tuple[Column, bool]:
+    """The column, coded with its reference first if it is discrete, and whether it stands for dummies."""
+    if isinstance(column, np.ndarray):
+        binary = bool(np.all((column == 0) | (column == 1)))
+        declared = spec.type != "numeric" and bool(spec.reference or spec.levels or spec.groups)
+        if not (binary or declared or forced):
+            return column, False
+        dummies = declared and not binary
+    else:
+        dummies = True
+    levels = categorical(column)
+    if len(levels.levels) > MAX_LEVELS:
+        raise InputError(
+            f"'{name}' has {len(levels.levels):,} levels and the limit is {MAX_LEVELS:,}. "
+            "If it identifies units such as firms or people, list it under absorb."
+        )
+    first = level_code(name, levels, spec, spec.reference) if spec.reference and len(levels.levels) > 1 else 0
+    if not first:
+        return levels, dummies
+    return levels.reordered([first, *(code for code in range(len(levels.levels)) if code != first)]), True
+
+
+def exclusive_sets(variables: Mapping[str, Variable]) -> list[tuple[str, ...]]:
+    """Sets of 0/1 columns that are never 1 together, where chance would not explain it."""
+    flags = [name for name, variable in variables.items() if variable.levels == (0.0, 1.0)]
+    if len(flags) < 2:
+        return []
+    ones = np.column_stack([variables[name].values for name in flags]).astype(np.float32)
+    overlap, rows = ones.T @ ones, len(ones)
+    sets: list[list[int]] = []
+    for index in range(len(flags)):
+        home = next((members for members in sets if not overlap[index, members].any()), None)
+        sets.append([index]) if home is None else home.append(index)
+
+    def log_chance(members: list[int]) -> float:
+        """Of no overlap at all, were the columns shuffled."""
+        counts = [float(overlap[index, index]) for index in members]
+        alone = sum(lgamma(rows + 1) - lgamma(rows - count + 1) for count in counts)
+        return lgamma(rows + 1) - lgamma(rows - sum(counts) + 1) - alone
+
+    def convincing(members: list[int]) -> bool:
+        tried = len(list(combinations(flags, 2))) if len(members) == 2 else len(flags) ** min(len(members), 4)
+        some_none = sum(overlap[index, index] for index in members) < rows
+        return len(members) > 1 and some_none and log_chance(members) + np.log(tried) < np.log(1e-3)
+
+    return [tuple(flags[index] for index in members) for members in sets if convincing(members)]

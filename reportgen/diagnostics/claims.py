@@ -1,0 +1,74 @@
+"""Checks on what the findings would lead a reader to believe."""
+
+from collections.abc import Iterable, Iterator
+
+from reportgen.diagnostics.note import Note, Value, labels
+from reportgen.effects.did import EventStudy
+from reportgen.effects.engine import Model
+from reportgen.effects.findings import Finding, Interaction
+from reportgen.effects.predictions import Prediction, outside_data
+from reportgen.effects.readings import Reading
+
+THIN_ROWS = 10
+WEAK_F = 10
+FEW_TREATED = 10
+
+
+def intercept_outside_data(model: Model, readings: list[Reading]) -> Iterator[Note]:
+    for reading in readings[:1]:
+        if reading.at and not reading.moves and (outside := outside_data(model, reading.at)):
+            yield Note("intercept_outside_data", {"outside": outside[0]})
+
+
+def extrapolation(predictions: Iterable[Prediction]) -> Iterator[Note]:
+    for number, prediction in enumerate(predictions, 1):
+        for outside in prediction.outside:
+            yield Note("extrapolation", {"scenario": prediction.scenario.name or str(number), "outside": outside})
+
+
+def turning_points(model: Model, findings: Iterable[Finding]) -> Iterator[Note]:
+    """A parabola always turns somewhere. It is a real U only if the slopes at both ends of the data say so."""
+    for finding in findings:
+        turn, variable = next((turn for turn in finding.turns if not turn.at), None), model.variables[finding.variable]
+        if turn is None or finding.slope is None:
+            continue
+        facts = {"variable": labels(finding.variable), "value": Value(variable, turn.value), "peak": turn.peak}
+        facts |= {"low": Value(variable, variable.low), "high": Value(variable, variable.high)}
+        ends = finding.slope.stretches[0].direction, finding.slope.stretches[-1].direction
+        if not turn.inside:
+            yield Note("turning_point_outside_data", facts, about=finding.variable)
+        elif ends[0] * ends[1] != -1:
+            yield Note("unsupported_turn", facts, about=finding.variable)
+
+
+def thin_ranges(model: Model, interactions: Iterable[Interaction]) -> Iterator[Note]:
+    """A stretch of a moderator where the direction looks clear but few rows lie, or where one group has none."""
+    for interaction in interactions:
+        for trace in interaction.traces:
+            name, along = trace.moves[0].variable, model.variables[trace.along]
+            for stretch in trace.clear if len(trace.stretches) > 1 else ():
+                rows, inside = stretch.rows, (along.values >= stretch.low) & (along.values <= stretch.high)
+                if model.variables[name].levels:
+                    raised = int(model.variables[name].values[inside].sum())
+                    rows = min(raised, rows - raised)
+                if rows < (3 if model.variables[name].levels else THIN_ROWS):
+                    facts = {"variable": labels(name), "moderator": labels(trace.along), "rows": rows}
+                    facts |= {"low": Value(along, stretch.low), "high": Value(along, stretch.high)}
+                    variant = "group" if model.variables[name].levels else "number"
+                    yield Note("thin_data", facts, about=name, variant=variant)
+
+
+def instruments(model: Model) -> Iterator[Note]:
+    for stage in model.fit.first_stages:
+        if stage.test is None or stage.test.statistic < WEAK_F:
+            facts = {"term": stage.term, "statistic": stage.test.statistic if stage.test else None}
+            yield Note("weak_instrument", facts)
+    if (test := model.fit.overidentification) and test.p_value < 0.01:
+        yield Note("instruments_disagree", {"test": test})
+
+
+def event_study(study: EventStudy) -> Iterator[Note]:
+    if study.treated_units < FEW_TREATED:
+        yield Note("few_treated_clusters", {"count": study.treated_units})
+    elif study.pre_trend and study.pre_trend.p_value < 0.01:
+        yield Note("pre_trend", {"test": study.pre_trend})

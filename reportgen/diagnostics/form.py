@@ -1,0 +1,197 @@
+"""Checks on the form of a model: terms that it lacks, and terms that it can't tell apart."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from reportgen.config.model import StandardErrors
+from reportgen.design.columns import Array, thinned
+from reportgen.design.terms import Factor, Term
+from reportgen.diagnostics.note import Note, labels
+from reportgen.effects.engine import Effect, Model
+from reportgen.effects.moves import breaks, natural_moves
+from reportgen.errors import InputError
+from reportgen.models.covariance import score_covariance
+from reportgen.models.fit import critical_value, interval
+from reportgen.syntax.tree import Call, Constant, Name, Node, call, show, unwrap
+
+SCREEN_ROWS = 20_000
+MOST_GROUPS = 12
+CURVATURE_LEVEL = 0.01
+CURVATURE_SHARE = 0.01  # of the unexplained variation, so that a large sample is not told of a trivial bend
+INFLATION = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Subgroups:
+    """The model with one more interaction, and the slopes that it shows."""
+
+    model: Model
+    group: str
+    slopes: tuple[Effect, ...]
+
+
+def missing_main_terms(model: Model) -> Iterator[Note]:
+    present = {frozenset(map(_identity, term.factors)) for term in model.design.terms}
+    for term in model.design.terms:
+        parts = list(dict.fromkeys(part for factor in term.factors for part in _multiplicands(factor.source)))
+        wanted = [set(some) for some in combinations(parts, len(parts) - 1)] if len(parts) > 1 else []
+        match parts:
+            case [Call("^", (base, Constant(float(power))))] if power in (2, 3, 4):
+                wanted = [{base if power == 2 else call("^", base, power - 1)}]
+        for lower in wanted:
+            left_out = [f for f in term.factors if not set(_multiplicands(f.source)) & lower]
+            # In g + g:x each group has its own slope, so x alone is not missing.
+            spanned = any(factor.codes and factor.codes[0] == 0 for factor in left_out)
+            variables = {name for name in term.variables for part in lower if Name(name) in _leaves(part)}
+            have = any(frozenset(map(_core, lower)) == frozenset(_core(p) for f in t for p in _multiplicands(f)) for t in present)
+            if not (have or spanned or variables <= model.absorbed):
+                missing = ":".join(sorted(show(part, str) for part in lower))
+                yield Note("missing_main_term", {"term": term.name, "missing": missing}, about=term.variables[0])
+
+
+def _identity(factor: Factor) -> Node:
+    return factor.source
+
+
+def _leaves(node: Node) -> list[Node]:
+    return [leaf for arg in node.args for leaf in _leaves(arg)] if isinstance(node, Call) else [node]
+
+
+def _multiplicands(node: Node) -> list[Node]:
+    match node:
+        case Call("*", args):
+            return [part for arg in args for part in _multiplicands(arg)]
+        case Call("/", (top, Constant())):
+            return _multiplicands(top)
+    return [] if isinstance(node, Constant) else [node]
+
+
+def _core(node: Node) -> Node:
+    """A shifted copy of a variable, or an indicator of one of its levels, is the same main term as the variable."""
+    match node:
+        case Call("-" | "+" | "==" | "/", (inner, Constant())):
+            return _core(inner)
+        case Call("^", (base, power)):
+            return Call("^", (_core(base), power))
+    return node
+
+
+def _lone_terms(model: Model, focus: list[str]) -> dict[str, Term]:
+    """Predictors with one coefficient and no other term."""
+    terms = {name: model.design.terms_of[name] for name in focus}
+    return {name: own[0] for name, own in terms.items() if len(own) == len(own[0].variables) == len(own[0].columns) == 1}
+
+
+def _column(model: Model, term: Term, rows: Array | slice) -> Array:
+    return model.design.pieces({name: model.rows[name][rows] for name in term.variables}, [term])[0][1]
+
+
+def masked_subgroups(model: Model, focus: list[str]) -> Iterator[Note]:
+    """Screen each lone slope within each group from the residuals, then refit the likeliest few to be sure."""
+    solution, lone = model.fit.solution, _lone_terms(model, focus)
+    groups = {
+        name: next(term for term in model.design.terms_of[name])
+        for name, variable in model.variables.items()
+        if 1 < len(variable.levels) <= MOST_GROUPS and variable.counts.min() >= 5 and name not in model.design.siblings
+    }
+    groups = {name: term for name, term in groups.items() if len(term.factors) == 1 == len(term.variables)}
+    if not lone or not groups or model.problem.instruments:
+        return
+    rows = thinned(model.count, SCREEN_ROWS)
+    x = np.column_stack([_column(model, term, rows) for term in lone.values()])
+    root = np.ones(len(x)) if solution.root_weights is None else solution.root_weights[rows]
+    residual, beta = solution.residual[rows], model.fit.beta[[term.start for term in lone.values()]]
+    leads, tests = [], 0
+    for group in groups:
+        scores = []
+        for code in range(len(model.variables[group].levels)):
+            inside = model.rows[group][rows] == code
+            if inside.any():
+                spread = (x[inside] - np.average(x[inside], 0, root[inside] ** 2)) * root[inside, None]
+                size = np.maximum(np.linalg.norm(spread, axis=0), 1e-300)
+                scores.append((beta * size + residual[inside] @ spread / size) / residual.std())
+        strengths = np.minimum(np.max(scores, axis=0), -np.min(scores, axis=0))
+        leads += [(strength, name, group) for name, strength in zip(lone, strengths, strict=True) if name != group]
+        tests += len(scores) * len(lone.keys() - {group})
+    for _, name, group in sorted((lead for lead in leads if lead[0] > 2), reverse=True)[:3]:
+        try:
+            wider = model.refitted(formula=model.setup.formula.plus(lone[name].written + groups[group].written))
+        except InputError:
+            continue  # a group with too little variation to have its own slope
+        moves = natural_moves(model.variables[name])
+        slopes = [wider.effect({group: code}, moves) for code in range(len(model.variables[group].levels))]
+        indices = [wider.index(slope.at, moves) for slope in slopes]
+        bar = critical_value(wider.fit.df, 1 - 0.05 / tests)
+        if {np.sign(found.value) for found in indices if abs(found.value) > bar * found.std_error} == {-1, 1}:
+            found = Subgroups(wider.lightened(), group, tuple(slopes))
+            facts = {"variable": labels(name), "group": labels(group), "overall": model.effect({}, moves)}
+            term = ":".join(map(show, lone[name].written + groups[group].written))
+            yield Note("masked_subgroups", facts | {"slopes": found, "term": term}, about=name)
+
+
+def missed_curvature(model: Model, focus: list[str]) -> Iterator[Note]:
+    """A score test of each lone numeric term's square."""
+    lone = _lone_terms(model, focus)
+    lone = {name: term for name, term in lone.items() if not (model.variables[name].levels or breaks(model.design, name))}
+    solution, problem, df = model.fit.solution, model.problem, model.fit.df_residual - 1
+    if problem.instruments or df < 3:
+        return
+    root, residual = solution.root_weights, solution.residual
+    unexplained = residual @ residual
+    for start in range(0, len(lone), 16):
+        batch = list(lone.items())[start : start + 16]
+        squares = np.array([(x := _column(model, term, slice(None))) - x.mean() for _, term in batch]) ** 2
+        if problem.absorb:
+            squares = np.ascontiguousarray(problem.within(squares.T, None if root is None else root**2).T)
+        if root is not None:
+            squares *= root
+        before = np.linalg.norm(squares, axis=1)
+        squares -= (squares @ solution.basis) @ solution.basis.T
+        for (name, term), square, size in zip(batch, squares, before, strict=True):
+            if (left := np.linalg.norm(square)) <= 1e-6 * size:
+                continue
+            score = float(square @ residual) / left
+            if score**2 < CURVATURE_SHARE * unexplained:
+                continue
+            variance = (unexplained - score**2) / df if solution.scaled else 1.0
+            if problem.se.kind != "classical":
+                se = StandardErrors(kind="HC0") if problem.se.kind else problem.se
+                variance = score_covariance(model.design.sample, se, square[:, None] / left, residual)[0][0, 0]
+            p_value = interval(score, float(np.sqrt(max(variance, 1e-300))), model.fit.df).p_value
+            if p_value < CURVATURE_LEVEL / len(lone):
+                added = show(call("I", call("^", unwrap(term.written[0]), 2)))
+                yield Note("missed_curvature", {"variable": labels(name), "term": added}, about=name)
+
+
+def near_collinearity(model: Model, focus: list[str]) -> Iterator[Note]:
+    """Variance inflation of each predictor's first column from the other predictors' first terms."""
+    design, solution = model.design, model.fit.solution
+    if model.problem.instruments or not design.has_intercept:
+        return
+    kept = np.flatnonzero(~solution.aliased)
+    upper = np.zeros((len(kept), design.width))
+    upper[:, kept] = np.linalg.inv(solution.back[kept])
+    # Squares and products are left out, since they are bound to track the variables that they are made of.
+    firsts = {name: terms[0] for name, terms in design.terms_of.items() if len(terms[0].variables) == 1}
+    owners = [(name, column) for name, term in firsts.items() for column in term.columns if column in kept]
+    if len(firsts) < 2 or not owners:
+        return
+    columns = upper[int(not model.fit.absorbed) :, [column for _, column in owners]]
+    columns /= np.linalg.norm(columns, axis=0)
+    precision = np.linalg.pinv(columns.T @ columns, hermitian=True)
+    inflation = {
+        name: (float(precision[index, index]), index)
+        for index, (name, _) in enumerate(owners)
+        if len(firsts[name].columns) == 1 and name not in design.siblings and precision[index, index] > INFLATION
+    }
+    told: set[str] = set()
+    for name, (size, index) in sorted(inflation.items(), key=lambda item: -item[1][0]):
+        if name in focus and name not in told:
+            pull = np.abs(precision[index]) * (np.arange(len(owners)) != index)
+            others = [owners[other][0] for other in np.argsort(-pull)[:4] if pull[other] > pull.max() / 3]
+            told |= set(others)
+            facts = {"variable": labels(name), "others": labels(*others), "widening": float(np.sqrt(size))}
+            yield Note("near_collinearity", facts, about=name)

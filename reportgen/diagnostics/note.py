@@ -1,0 +1,36 @@
+"""A warning as numbers. The wording turns each fact into text by its type."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from reportgen.design.variables import Variable
+
+
+@dataclass(frozen=True)
+class Share:
+    value: float
+
+
+@dataclass(frozen=True)
+class Value:
+    variable: Variable
+    value: float
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Columns, to be named by their labels."""
+
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Note:
+    code: str
+    facts: dict[str, Any] = field(default_factory=dict)
+    about: str = ""  # the predictor whose finding it affects, or none for the whole model
+    variant: str = ""  # where one code has several sentences
+
+
+def labels(*names: str) -> Labels:
+    return Labels(tuple(dict.fromkeys(names)))

@@ -1,0 +1,104 @@
+"""Checks on what a model leaves unexplained."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.config.model import StandardErrors
+from reportgen.design.columns import is_missing
+from reportgen.diagnostics.note import Note, Share, labels
+from reportgen.effects.engine import Effect, Model
+from reportgen.effects.findings import Finding
+from reportgen.errors import InputError
+from reportgen.models.covariance import leverage, sandwich, time_order
+from reportgen.models.fit import chi_squared_test
+
+LEVEL = 0.01
+MOST_INFLUENTIAL = 3
+OVERDISPERSION = 1.5
+
+
+def is_perfect(model: Model) -> bool:
+    residual, y = model.fit.solution.residual, model.outcome.values
+    return model.fit.solution.scaled and bool(np.sqrt(residual @ residual / model.count) < 1e-7 * y.std())
+
+
+def probability_out_of_range(model: Model) -> Iterator[Note]:
+    if model.outcome.kind == "binary" and model.problem.family == "ols":
+        fitted = model.fit.solution.eta
+        if rows := int(np.count_nonzero((fitted < -1e-9) | (fitted > 1 + 1e-9))):
+            yield Note("probability_out_of_range", {"rows": rows, "share": Share(rows / model.count)})
+
+
+def _averages(findings: dict[str, Finding]) -> list[Effect]:
+    return [effect for finding in findings.values() for effect in finding.changes() if effect.estimate.estimable]
+
+
+def unequal_variance(model: Model, findings: dict[str, Finding]) -> Iterator[Note]:
+    """Koenker's test, reported only where robust errors would change a conclusion."""
+    fit, problem, solution = model.fit, model.problem, model.fit.solution
+    if fit.errors.kind != "classical" or not solution.scaled or not findings:
+        return
+    squares = solution.residual**2 - np.mean(solution.residual**2)
+    explained = np.sum((squares @ solution.basis) ** 2) / max(squares @ squares, 1e-300)
+    if chi_squared_test(model.count * explained, max(solution.basis.shape[1] - (not fit.absorbed), 1)).p_value > LEVEL:
+        return
+    kind = "HC1" if problem.absorb else "HC3"
+    root, _, _ = sandwich(problem, StandardErrors.model_validate({"kind": kind}), solution.basis, solution.residual)
+    robust = Model(model.setup, problem, replace(fit, root=solution.back @ root))
+    for effect in _averages(findings):
+        other = robust.effect({}, effect.moves)
+        if other.estimate.direction != effect.estimate.direction:
+            facts = {"comparison": effect.moves[0], "robust": other, "kind": kind, "clear": bool(other.estimate.direction)}
+            yield Note("unequal_variance", facts, about=effect.variable)
+            return
+
+
+def influential_rows(model: Model, findings: dict[str, Finding]) -> Iterator[Note]:
+    """A clear finding that is lost without a few rows, each of which moves it by a standard error or more."""
+    solution = model.fit.solution
+    free = np.maximum(1 - leverage(solution.basis), 1e-12)
+    spread = np.sqrt(solution.residual @ solution.residual / model.fit.df_residual)
+    pull = np.where(free > 1e-8, solution.residual / free / spread, 0)
+    suspects = np.flatnonzero(pull**2 * (1 - free) > 1)
+    refits: dict[tuple[int, ...], Model] = {}
+    for effect in _averages(findings) if len(suspects) else ():
+        direction = model.gradient({}, effect.moves) @ solution.back
+        support = effect.estimate.direction * pull[suspects] * (solution.basis[suspects] @ direction)
+        order = np.argsort(-support)[:MOST_INFLUENTIAL]
+        rows = tuple(sorted(suspects[order[support[order] > np.linalg.norm(direction)]].tolist()))
+        if not rows or (rows not in refits and len(refits) >= 3):
+            continue
+        try:
+            rest = refits.get(rows) or model.refitted(sample=model.setup.sample.take(np.delete(np.arange(model.count), rows)))
+        except InputError:
+            continue  # the model can't be fitted at all without them, which other notes cover
+        refits[rows] = rest
+        if rest.variables[effect.variable].levels != model.variables[effect.variable].levels:
+            continue
+        without = rest.effect({}, effect.moves)
+        if without.estimate.estimable and without.estimate.direction != effect.estimate.direction:
+            numbers = [str(number) for number in model.setup.sample.row_numbers[list(rows)]]
+            facts = {"count": len(rows), "rows": numbers, "comparison": effect.moves[0], "without": without}
+            yield Note("influential_rows", facts, about=effect.variable)
+
+
+def overdispersion(model: Model) -> Iterator[Note]:
+    fit = model.fit
+    dispersion = fit.statistics.get("dispersion", 0.0)
+    counts = not np.any(model.outcome.values % 1) if dispersion else False
+    if counts and dispersion > OVERDISPERSION and chi_squared_test(dispersion * fit.df_residual, fit.df_residual).p_value < LEVEL:
+        variant = "classical" if fit.errors.kind == "classical" else "robust"
+        yield Note("overdispersion", {"dispersion": dispersion}, variant=variant)
+
+
+def serial_correlation(model: Model, time: str | None) -> Iterator[Note]:
+    sample = model.setup.sample
+    if not time or model.fit.errors.kind in ("newey_west", "cluster") or is_missing(sample.columns[time]).any():
+        return
+    if (order := time_order(sample, time)) is not None:
+        residual = model.fit.solution.residual[order]
+        correlation = float(residual[1:] @ residual[:-1] / (residual @ residual))
+        if correlation > 0.1 and chi_squared_test(model.count * correlation**2, 1).p_value < 2 * LEVEL:
+            yield Note("serial_correlation", {"correlation": correlation, "time": labels(time), "column": time})

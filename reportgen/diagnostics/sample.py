@@ -1,0 +1,84 @@
+"""Checks on the rows and columns that a model was given."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from reportgen.data.table import SuspectCode
+from reportgen.design.columns import Array, thinned
+from reportgen.diagnostics.note import Note, Share, Value, labels
+from reportgen.effects.engine import Model
+from reportgen.syntax.tree import Constant, Name, Node, rewrite, show
+
+FEW_CLUSTERS = 30
+EVENTS_PER_COEFFICIENT = 10
+SKEWNESS = 3
+
+
+def sample_notes(model: Model, suspects: Iterable[SuspectCode]) -> Iterator[Note]:
+    sample = model.setup.sample
+    if lost := [drop for drop in sample.dropped if drop.cause != "filter"]:
+        count = sum(drop.rows for drop in lost)
+        yield Note("rows_dropped", {"rows": count, "share": Share(count / (count + len(sample))), "causes": lost})
+    for name, node in model.setup.definitions.items():
+        yield Note("stored_column", {"column": name, "meaning": show(_rounded(node), str)})
+    for group in model.design.categories:
+        yield Note("stored_column", {"columns": labels(*group)}, variant="category")
+    for suspect in suspects:
+        values = sample.columns[suspect.column] if suspect.column in model.setup.spec.columns else None
+        if isinstance(values, np.ndarray) and (rows := int(np.count_nonzero(values == suspect.value))):
+            facts = {"column": suspect.column, "value": f"{suspect.value:.12g}", "rows": rows}
+            yield Note("suspected_missing_code", facts, about=suspect.column)
+    yield from _thin_groups(model)
+    yield from _skewness(model)
+    yield from _few_events(model)
+    for name, count in model.fit.errors.clusters.items():
+        if count < FEW_CLUSTERS:
+            yield Note("few_clusters", {"count": count, "variable": labels(name)})
+
+
+def _rounded(node: Node) -> Node:
+    def shorten(part: Node) -> Node:
+        is_number = isinstance(part, Constant) and isinstance(part.value, float)
+        return Constant(float(f"{part.value:.7g}")) if is_number and isinstance(part, Constant) else part
+
+    return rewrite(node, shorten)
+
+
+def _thin_groups(model: Model) -> Iterator[Note]:
+    for name, variable in model.variables.items():
+        if not variable.levels:
+            if not variable.logged and variable.spec.step > variable.high - variable.low:
+                ends = {"low": Value(variable, variable.low), "high": Value(variable, variable.high)}
+                yield Note("step_beyond_data", {"variable": labels(name), **ends}, about=name)
+        elif len(variable.levels) > max(model.count / 3, 15):
+            facts = {"variable": labels(name), "levels": len(variable.levels), "rows": model.count}
+            yield Note("id_as_category", facts, about=name)
+        elif len(alone := np.flatnonzero(variable.counts == 1)):
+            facts = {"variable": labels(name), "levels": [Value(variable, int(code)) for code in alone], "count": len(alone)}
+            yield Note("one_row_group", facts, about=name)
+
+
+def _skewness(model: Model) -> Iterator[Note]:
+    """A hint to consider a log, which is never applied because it changes what is estimated."""
+
+    def skewness(values: Array) -> float:
+        deviations = values[thinned(len(values), 200_000)] - values.mean()
+        squares = deviations * deviations
+        return float(np.mean(squares * deviations) / np.mean(squares) ** 1.5)
+
+    outcome = model.outcome
+    if outcome.kind == "level" and outcome.values.min() >= 0 and (skew := skewness(outcome.values)) > SKEWNESS:
+        yield Note("skewness", {"variable": labels(outcome.name), "skewness": skew}, variant="outcome")
+    for name, variable in model.variables.items():
+        as_is = all(f.source == Name(name) for t in model.design.terms_of[name] for f in t.factors if name in f.variables)
+        if as_is and not variable.levels and variable.low > 0 and (skew := skewness(variable.values)) > SKEWNESS:
+            yield Note("skewness", {"variable": labels(name), "skewness": skew}, about=name, variant="predictor")
+
+
+def _few_events(model: Model) -> Iterator[Note]:
+    if model.outcome.kind == "binary":
+        events = int(min(model.outcome.values.sum(), model.count - model.outcome.values.sum()))
+        slopes = model.fit.solution.basis.shape[1] - model.design.has_intercept * (not model.fit.absorbed)
+        if events < EVENTS_PER_COEFFICIENT * max(slopes, 1):
+            yield Note("few_events", {"events": events, "coefficients": model.fit.solution.basis.shape[1]})

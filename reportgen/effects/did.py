@@ -1,0 +1,82 @@
+"""Difference-in-differences: two groups in two periods, or an event study over many."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.config.model import DidConfig
+from reportgen.design.panel import EVENT, EVENT_WINDOW, TREATMENT, Panel, controls
+from reportgen.effects.engine import Effect, Model
+from reportgen.effects.moves import Move
+from reportgen.errors import InputError
+from reportgen.models.fit import Estimate, JointTest
+from reportgen.syntax.formula import parse_formula
+from reportgen.syntax.tree import Name
+
+
+@dataclass(frozen=True)
+class TwoByTwo:
+    group: str
+    period: str
+    effect: Effect
+    means: dict[tuple[int, int], Estimate]  # by group, then period
+    changes: tuple[Effect, Effect]  # over time, for the untreated and the treated
+    gaps: tuple[Effect, Effect]  # between the groups, before and after
+
+    @property
+    def counterfactual(self) -> float:
+        """The treated group afterwards, had it moved like the other."""
+        before, other_before, other_after = (self.means[cell].value for cell in ((1, 0), (0, 0), (0, 1)))
+        return before * other_after / other_before if self.effect.scale == "percent" else before + other_after - other_before
+
+
+@dataclass(frozen=True)
+class EventStudy:
+    time: str
+    start: float
+    reference: float  # the last time before the start
+    effect: Effect
+    events: dict[float, Estimate]  # by time, on the report's scale
+    pre_trend: JointTest | None
+    periods_before: int
+    treated_units: int
+    units: int
+    pooled: bool  # whether the first and last estimates stand for all periods beyond them
+
+
+def two_by_two(model: Model, group: str, period: str) -> TwoByTwo:
+    for name in (group, period):
+        if name not in model.variables or len(model.variables[name].levels) != 2:
+            raise InputError(f"did needs '{name}' to be in the formula and to have exactly two values.")
+    if period not in model.design.partners(group):
+        raise InputError(f"did needs the interaction of its two columns. Write {group} * {period} in the formula.")
+    across, over = Move(group, "between", start=0, end=1), Move(period, "between", start=0, end=1)
+    return TwoByTwo(
+        group,
+        period,
+        model.effect({}, (over, across)),
+        {(g, p): model.level({group: g, period: p}) for g in (0, 1) for p in (0, 1)},
+        (model.effect({group: 0}, (over,)), model.effect({group: 1}, (over,))),
+        (model.effect({period: 0}, (across,)), model.effect({period: 1}, (across,))),
+    )
+
+
+def event_study(model: Model, did: DidConfig, panel: Panel) -> EventStudy:
+    formula = controls(parse_formula(model.setup.spec.formula), did).plus((Name(EVENT),))
+    study = model.refitted(formula=formula, sample=panel.with_events(model.setup.sample))
+    times = [float(level) for level in panel.times.levels]
+    codes = [int(level) for level in study.variables[EVENT].levels]
+    moves = {code: (Move(EVENT, "between", start=0, end=index),) for index, code in enumerate(codes) if index}
+    before = [study.gradient({}, move) for code, move in moves.items() if code < panel.start]
+    return EventStudy(
+        str(did.time),
+        times[panel.start],
+        times[panel.start - 1],
+        model.effect({}, (Move(TREATMENT, "between", start=0, end=1),)),
+        {times[code]: study.estimate({}, move) for code, move in moves.items()},
+        study.fit.joint_test(np.array(before)) if before else None,
+        len(before),
+        panel.treated_units,
+        panel.units,
+        max(panel.start, len(times) - 1 - panel.start) > EVENT_WINDOW,
+    )

@@ -1,0 +1,204 @@
+"""The one engine. Every estimate is a weighted sum of predictions, with its variance from that sum's gradient."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from reportgen.design.columns import Array
+from reportgen.design.terms import Piece, Rows, Term, combine, dense, totals
+from reportgen.effects.moves import At, Moves, alike, contrast_rows, settings, touched
+from reportgen.models.families import fit_problem
+from reportgen.models.fit import Estimate, Fit
+from reportgen.models.problem import Problem
+from reportgen.models.setup import Setup
+
+# `index` is the linear predictor itself: a log, log odds or a probit's z.
+Scale = Literal["units", "percent", "points", "odds_ratio", "index"]
+# Curves under a link average over this many rows, spread evenly along the linear predictor.
+CURVE_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class Effect:
+    moves: Moves
+    at: At
+    scale: Scale
+    estimate: Estimate
+    averaged: bool = False  # it differs from row to row
+
+    @property
+    def variable(self) -> str:
+        return self.moves[0].variable
+
+
+class Model:
+    """A fitted model, and the rows over which its effects are averaged."""
+
+    def __init__(self, setup: Setup, problem: Problem, fit: Fit, chosen: Array | slice = slice(None)) -> None:
+        self.setup, self.problem, self.fit = setup, problem, fit
+        self.design, self.outcome, self.variables = problem.design, problem.outcome, problem.design.variables
+        self.rows: Rows = {name: values[chosen] for name, values in self.design.rows.items()}
+        self.offset: Any = 0.0 if problem.offset is None else problem.offset[chosen]
+        self.count = len(problem.outcome.values[chosen])
+        self._weights = problem.weights if isinstance(chosen, slice) else None
+        self._means: dict[Any, Array] = {}
+
+    @staticmethod
+    def fitted(setup: Setup) -> "Model":
+        problem = setup.problem()
+        return Model(setup, problem, fit_problem(problem))
+
+    def refitted(self, **changes: Any) -> "Model":
+        return Model.fitted(replace(self.setup, **changes))
+
+    def lightened(self) -> "Model":
+        """Without the row-by-column arrays that only the checks need."""
+        solution = replace(self.fit.solution, basis=np.empty((0, self.fit.solution.basis.shape[1])))
+        light = Model(self.setup, self.problem, replace(self.fit, solution=solution))
+        light._means = self._means
+        return light
+
+    @cached_property
+    def sketch(self) -> "Model":
+        """The same model for drawing curves, which take hundreds of averages."""
+        if self.count <= CURVE_ROWS or self.scale != "points" or self.fit.link.name == "identity":
+            return self
+        order = np.argsort(self.fit.solution.eta)
+        shares = np.cumsum(self.shares[order])
+        return Model(self.setup, self.problem, self.fit, order[np.searchsorted(shares, (np.arange(CURVE_ROWS) + 0.5) / CURVE_ROWS)])
+
+    @cached_property
+    def shares(self) -> Array:
+        return np.full(self.count, 1 / self.count) if self._weights is None else self._weights / self.count
+
+    @property
+    def scale(self) -> Scale:
+        """The scale of the report's sentences."""
+        scales: dict[str, Scale] = {"log": "percent", "count": "percent", "binary": "points"}
+        return scales.get(self.outcome.kind, "units")
+
+    @cached_property
+    def probe(self) -> dict[str, Array]:
+        return self.design.probe(4)
+
+    @cached_property
+    def spreads(self) -> Array:
+        """How much each column varies, as a yardstick for rounding error."""
+        with np.errstate(all="ignore"):
+            spreads = dense(self.design.pieces(self.design.probe(32)), 32, self.design.width).std(axis=0)
+        return np.where(spreads > 0, spreads, 1.0)
+
+    def is_constant(self, at: At, moves: Moves) -> bool:
+        """Whether a comparison is the same for every row on the scale of the linear predictor."""
+        rows = contrast_rows(self.design, self.probe, at, moves)
+        return alike(rows[0], rows, self.spreads)
+
+    def depends_on(self, moves: Moves, name: str) -> bool:
+        shuffled = self.probe | {name: np.roll(self.probe[name], 1)}
+        first, second = (contrast_rows(self.design, rows, {}, moves) for rows in (self.probe, shuffled))
+        return not alike(first, second, self.spreads)
+
+    def gradient(self, at: At, moves: Moves = ()) -> Array:
+        """The average contrast vector L, so that the comparison on the linear predictor is Lβ."""
+        total, terms = np.zeros(self.design.width), touched(self.design, moves)
+        with np.errstate(all="ignore"):
+            for weight, changed in settings(self.design, self.rows, at, moves):
+                if np.ndim(weight):
+                    total += self._totals(self.design.pieces({**self.rows, **changed}, terms), self.shares * weight)
+                else:
+                    total += weight * sum(self._mean(term, changed) for term in terms)
+        return total
+
+    def _mean(self, term: Term, changed: dict[str, Any]) -> Array:
+        values = [changed.get(name) for name in term.variables]
+        key = None if any(np.ndim(value) for value in values) else (term, *values)
+        if key not in self._means:
+            mean = totals(self.design.pieces({**self.rows, **changed}, [term]), self.shares, self.design.width, 1.0)
+            if key is None or len(self._means) > 2000:
+                return mean
+            self._means[key] = mean
+        return self._means[key]
+
+    def _totals(self, pieces: list[Piece], weights: Array) -> Array:
+        return totals(pieces, weights, self.design.width, float(weights.sum()))
+
+    def index(self, at: At, moves: Moves = ()) -> Estimate:
+        return self.fit.estimate(self.gradient(at, moves))
+
+    @cached_property
+    def _observed(self) -> dict[Term, list[Piece]]:
+        return {term: self.design.pieces(self.rows, [term]) for term in self.design.terms}
+
+    @cached_property
+    def _eta(self) -> Any:
+        return np.zeros(self.count) + combine((p for pieces in self._observed.values() for p in pieces), self.fit.beta)
+
+    def response(self, at: At, moves: Moves = ()) -> Estimate:
+        """The comparison of average means through the link, by the delta method."""
+        if self.fit.link.name == "identity":
+            return self.index(at, moves)
+        link, beta, value, gradient = self.fit.link, self.fit.beta, 0.0, np.zeros(self.design.width)
+        weighted = settings(self.design, self.rows, at, moves)
+        terms = list(dict.fromkeys(term for name in weighted[0][1] for term in self.design.terms_of[name]))
+        rest = self._eta + self.offset - combine((p for term in terms for p in self._observed[term]), beta)
+        pull = np.zeros(self.count)
+        with np.errstate(all="ignore"):
+            for weight, changed in weighted:
+                pieces, shares = self.design.pieces({**self.rows, **changed}, terms), self.shares * weight
+                eta = rest + combine(pieces, beta)
+                mean = link.mean(eta)
+                value += np.einsum("i,i", shares, mean)
+                shares *= link.derivative(eta, mean)
+                gradient += self._totals(pieces, shares)
+                pull += shares
+        fixed = [piece for term, pieces in self._observed.items() if term not in terms for piece in pieces]
+        return self.fit.estimate(gradient + self._totals(fixed, pull), value)
+
+    def estimate(self, at: At, moves: Moves, scale: Scale | None = None) -> Estimate:
+        scale = scale or self.scale
+        if scale == "points":
+            return self.response(at, moves).mapped(lambda share: 100 * share)
+        if scale == "units":
+            return self.response(at, moves)
+        return self.rescaled(self.index(at, moves), scale, instant=moves[0].kind == "slope")
+
+    def rescaled(self, index: Estimate, scale: Scale, instant: bool = False) -> Estimate:
+        """A difference in the linear predictor, on a scale that is a function of it."""
+        logs = self.outcome.log_unit
+        if scale == "percent":
+            return index.mapped(lambda x: 100 * (x * logs if instant else np.expm1(x * logs)))
+        if scale == "odds_ratio":
+            return index.mapped(np.exp)
+        return index.mapped(lambda share: 100 * share) if scale == "points" else index
+
+    def effect(self, at: At, moves: Moves, scale: Scale | None = None) -> Effect:
+        scale = scale or self.scale
+        through_link = scale in ("points", "units") and self.fit.link.name != "identity"
+        pinned = {*at, *(move.variable for move in moves if move.kind == "between")}
+        averaged = bool(self.variables.keys() - pinned) if through_link else not self.is_constant(at, moves)
+        return Effect(moves, dict(at), scale, self.estimate(at, moves, scale), averaged)
+
+    def on_outcome_scale(self, index: Estimate) -> Estimate:
+        """A value of the linear predictor as a mean, a geometric mean, a probability or an expected count."""
+        if self.outcome.kind == "log":
+            return index.mapped(lambda x: np.exp(x * self.outcome.log_unit))
+        return index.mapped(self.fit.link.mean)
+
+    def level(self, at: At) -> Estimate:
+        """The average prediction with some variables set. Counts are per unit of exposure and average on the log scale."""
+        if self.scale != "points" or self.fit.link.name == "identity":
+            return self.on_outcome_scale(self.index(at))
+        # The interval is taken on the log odds, so that it stays within 0 and 1.
+        mean = self.response(at)
+        share = float(np.clip(mean.value, 1e-12, 1 - 1e-12))
+        margin = self.fit.critical * mean.std_error / (share * (1 - share))
+        low, high = (share / (share + (1 - share) * np.exp(min(x, 700))) for x in (margin, -margin))
+        return replace(mean, low=float(low), high=float(high))
+
+    @cached_property
+    def absorbed(self) -> frozenset[str]:
+        """Variables that can only be moderators, because fixed effects have taken their own variation."""
+        alone = {term.variables[0] for term in self.design.terms if len(term.variables) == 1}
+        return frozenset(name for name in self.variables if name not in alone and self.problem.absorbs(name))

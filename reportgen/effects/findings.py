@@ -1,0 +1,169 @@
+"""Everything that a report says of each predictor, and of each pair that interacts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations, product
+from math import prod
+
+import numpy as np
+
+from reportgen.effects.curves import Trace, Turn, is_quadratic, trace, turning_point
+from reportgen.effects.engine import Effect, Model
+from reportgen.effects.moves import At, Move, Moves, breaks, contrast_rows, jumps, natural_moves, touched
+from reportgen.models.fit import Estimate, JointTest
+
+# Past this many rows, a predictor's moderators are varied one at a time and not in every combination.
+MOST_COMBINATIONS = 3000
+MOST_DIFFERENCES = 50
+
+
+@dataclass(frozen=True)
+class Finding:
+    variable: str
+    moves: Moves
+    moderators: tuple[str, ...]
+    curved: bool
+    effects: tuple[Effect, ...]
+    test: JointTest | None  # that all of its coefficients are zero
+    realistic: tuple[Effect, ...]  # over the middle half of its values, or for each level
+    slope: Trace | None = None
+    turns: tuple[Turn, ...] = ()
+    jumps: tuple[Effect, ...] = ()
+
+    def changes(self, *conditions: str) -> list[Effect]:
+        """The changes on the report's scale where exactly these variables are set."""
+        scale = self.realistic[0].scale
+        wanted = (effect for effect in self.effects if effect.scale == scale and effect.moves[0].kind != "slope")
+        return [effect for effect in wanted if effect.at.keys() == set(conditions)]
+
+    def companions(self, effect: Effect) -> list[Effect]:
+        """The same comparison on other scales."""
+        same = (other for other in self.effects if (other.moves, other.at) == (effect.moves, effect.at))
+        return [other for other in same if other.scale != effect.scale]
+
+
+@dataclass(frozen=True)
+class GroupLine:
+    """One group's own equation for the linear predictor, in the number or in its natural log."""
+
+    code: int
+    intercept: Estimate
+    slope: Estimate
+
+
+@dataclass(frozen=True)
+class Interaction:
+    first: str  # a number, if either is
+    second: str
+    test: JointTest | None
+    differences: tuple[Effect, ...]
+    traces: tuple[Trace, ...]  # of each one's effect along the other, where that is a number
+    lines: tuple[GroupLine, ...] = ()
+
+
+def find(model: Model, name: str) -> Finding:
+    variable, moves = model.variables[name], natural_moves(model.variables[name])
+    moderators = tuple(other for other in model.design.partners(name) if _moderates(model, moves, other))
+    abrupt = not variable.levels and bool(breaks(model.design, name))
+    curved = not variable.levels and (abrupt or model.depends_on(moves, name))
+    sloped = not variable.levels and not abrupt and (curved or model.fit.link.name in ("logit", "probit"))
+    conditions = [*moderators, *[name] * curved]
+    effects = [
+        effect
+        for at in _grids(model, conditions, len(moves))
+        for move in (*moves, *[Move(name, "slope")] * sloped)
+        for effect in _on_each_scale(model, at, (move,))
+    ]
+    realistic = [effect for effect in effects if effect.scale == model.scale and not effect.at]
+    if not variable.levels:
+        realistic = [model.effect({}, (Move(name, "between", start=variable.quartiles[0], end=variable.quartiles[-1]),))]
+    places = _grids(model, list(moderators), 1) if curved and not abrupt and is_quadratic(model, name) else ()
+    return Finding(
+        name,
+        moves,
+        moderators,
+        curved,
+        tuple(effects),
+        _test(model, moves[:1]),
+        tuple(realistic),
+        trace(model, (Move(name, "slope"),), name) if curved and not abrupt else None,
+        tuple(filter(None, (turning_point(model, name, at) for at in places))),
+        tuple(model.effect({}, (move,)) for move in jumps(model.design, name)) if abrupt else (),
+    )
+
+
+def _moderates(model: Model, moves: Moves, other: str) -> bool:
+    """Sharing a term is not enough: in log(x / z), a percent change in x does the same at every z."""
+    if any(factor.variables == (other,) for term in model.design.terms_of[moves[0].variable] for factor in term.factors):
+        return True
+    return any(model.depends_on((move,), other) for move in moves)
+
+
+def _grids(model: Model, names: list[str], moves: int) -> Iterator[At]:
+    """Nothing set, then each variable alone, then all of them together."""
+    yield {}
+    values = {name: model.variables[name].at for name in names}
+    for name in names:
+        yield from ({name: value} for value in values[name])
+    if len(names) > 1 and moves * prod(map(len, values.values())) <= MOST_COMBINATIONS:
+        for combination in product(*values.values()):
+            at = dict(zip(names, combination, strict=True))
+            if not any(at[name] and at.get(other) for name in at for other in model.design.siblings.get(name, ())):
+                yield at
+
+
+def _on_each_scale(model: Model, at: At, moves: Moves) -> Iterator[Effect]:
+    yield model.effect(at, moves)
+    if any(move.kind == "slope" for move in moves):
+        return
+    if model.problem.family == "logit" and model.is_constant(at, moves):
+        yield model.effect(at, moves, "odds_ratio")
+    if model.outcome.kind == "count" and not model.fit.absorbed and not at:
+        yield model.effect(at, moves, "units")
+
+
+def _test(model: Model, moves: Moves) -> JointTest | None:
+    """That these variables make no difference together, wherever the others stand."""
+    terms, moved = touched(model.design, moves), {move.variable for move in moves}
+    columns = [column for term in terms for column in term.columns]
+    dummies = [factor.codes for term in terms for factor in term.factors if factor.variables[0] in moved]
+    if not any(codes and codes[0] == 0 for codes in dummies):
+        return model.fit.joint_test(np.eye(model.design.width)[columns])
+    # Where every level has its own column, no difference means that the coefficients are equal, not that they are zero.
+    choices = list(product(*(natural_moves(model.variables[move.variable]) for move in moves)))
+    probe = model.design.probe(4 + 3 * len(columns) // len(choices))
+    rows = np.vstack([contrast_rows(model.design, probe, {}, choice) for choice in choices]) / model.spreads
+    _, sizes, directions = np.linalg.svd(rows, full_matrices=False)
+    spanning = directions[sizes > 1e-8 * sizes[0]]
+    return model.fit.joint_test(np.where(np.abs(spanning) > 1e-12, spanning, 0) * model.spreads)
+
+
+def interactions(model: Model, findings: dict[str, Finding]) -> list[Interaction]:
+    pairs = [(name, other) for name, finding in findings.items() for other in finding.moderators]
+    pairs += [pair for pair in combinations(sorted(model.absorbed), 2) if pair[1] in model.design.partners(pair[0])]
+    order = list(model.variables)
+    ranked = (sorted(pair, key=lambda name: (bool(model.variables[name].levels), order.index(name))) for pair in pairs)
+    return [_interaction(model, findings, *pair) for pair in dict.fromkeys(map(tuple, ranked))]
+
+
+def _interaction(model: Model, findings: dict[str, Finding], first: str, second: str) -> Interaction:
+    moves = {name: natural_moves(model.variables[name]) for name in (first, second)}
+    both = list(product(*moves.values()))
+    differences = [effect for pair in both[:MOST_DIFFERENCES] for effect in _on_each_scale(model, {}, pair)]
+    traces = [
+        trace(model, moves[name], along)
+        for name, along in ((first, second), (second, first))
+        if name in findings and len(moves[name]) == 1 and not model.variables[along].levels
+    ]
+    straight = first in findings and not findings[first].curved and not model.variables[first].levels
+    lines = _lines(model, first, second) if straight and model.variables[second].levels else ()
+    return Interaction(first, second, _test(model, both[0]), tuple(differences), tuple(traces), lines)
+
+
+def _lines(model: Model, number: str, group: str) -> tuple[GroupLine, ...]:
+    variable = model.variables[number]
+    unit = Move(number, "percent", 100 * (np.e - 1)) if variable.logged else Move(number, "step")
+    return tuple(
+        GroupLine(code, model.index({group: code, number: float(variable.logged)}), model.index({group: code}, (unit,)))
+        for code in range(len(model.variables[group].levels))
+    )

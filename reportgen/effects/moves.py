@@ -1,0 +1,126 @@
+"""Comparisons as data. A variable is anchored at a value or moved, and that gives weighted sets of rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from typing import Any, Literal
+
+import numpy as np
+
+from reportgen.design.columns import Array
+from reportgen.design.matrix import Design
+from reportgen.design.terms import Rows, Term, dense
+from reportgen.design.variables import Variable
+from reportgen.syntax.tree import LOGICAL, Call, is_call, names, walk
+
+At = Mapping[str, float]  # values of numbers, codes of levels
+Setting = tuple[Any, dict[str, Any]]  # a weight, and the variables that it overrides
+
+
+@dataclass(frozen=True)
+class Move:
+    """`step` adds `size`, `percent` multiplies, and `between` goes from `start` to `end`.
+
+    `slope` is the derivative, `bend` is how a step or percent move changes when repeated, and `jump` crosses `start`.
+    """
+
+    variable: str
+    kind: Literal["step", "percent", "between", "slope", "bend", "jump"]
+    size: float = 1.0
+    start: float = 0.0
+    end: float = 0.0
+
+    def points(self, variable: Variable, x: Any) -> list[tuple[Any, Any]]:
+        """Weights and values, starting from x."""
+        nudge = 1e-4 * variable.sd if not variable.levels else 0.0
+        match self.kind:
+            case "between":
+                return [(1.0, self.end), (-1.0, self.start)]
+            case "jump":
+                return [(1.0, self.start + 1e-5 * nudge), (-1.0, self.start - 1e-5 * nudge)]
+            case "percent":
+                return [(1.0, x * (1 + self.size / 100)), (-1.0, x)]
+            case "bend" if variable.logged:
+                return [(1.0, x * (1 + self.size / 100)), (-2.0, x), (1.0, x / (1 + self.size / 100))]
+            case "bend":
+                size = max(self.size, 100 * nudge)
+                weight = (self.size / size) ** 2
+                return [(weight, x + size), (-2 * weight, x), (weight, x - size)]
+            case "step" if self.size >= nudge / 10:
+                return [(1.0, x + self.size), (-1.0, x)]
+        # A slope, or a step so small beside the values (a dollar in trillions) that adding it would lose digits.
+        if 0 < variable.low < variable.sd:
+            nudge = np.where(x > 0, np.minimum(nudge, 1e-4 * np.abs(x)), nudge)[()]
+        middle = x + self.size / 2 * (self.kind == "step")
+        return [(self.size / (2 * nudge), middle + nudge), (-self.size / (2 * nudge), middle - nudge)]
+
+
+Moves = tuple[Move, ...]
+
+
+def natural_moves(variable: Variable) -> Moves:
+    """The changes that a report speaks of."""
+    if variable.levels:
+        return tuple(Move(variable.name, "between", start=0, end=code) for code in range(1, len(variable.levels)))
+    if variable.logged:
+        return (Move(variable.name, "percent", variable.spec.percent),)
+    return (Move(variable.name, "step", variable.spec.step),)
+
+
+def settings(design: Design, rows: Rows, at: At, moves: Moves) -> list[Setting]:
+    anchors: dict[str, Any] = {}
+    # Among 0/1 columns that form one category, raising one lowers the rest.
+    for name in (*(name for name in at if at[name]), *(move.variable for move in moves)):
+        anchors |= dict.fromkeys(design.siblings.get(name, ()), 0)
+    anchors |= at
+    stencils = [move.points(design.variables[move.variable], anchors.get(move.variable, rows[move.variable])) for move in moves]
+    return [
+        (prod(weight for weight, _ in corner), anchors | {m.variable: x for m, (_, x) in zip(moves, corner, strict=True)})
+        for corner in product(*stencils)
+    ]
+
+
+def touched(design: Design, moves: Moves) -> list[Term]:
+    """The terms that don't cancel."""
+    if not moves:
+        return list(design.terms)
+    moved = {move.variable for move in moves}
+    return [term for term in design.terms_of[moves[0].variable] if moved <= set(term.variables)]
+
+
+def contrast_rows(design: Design, rows: Rows, at: At, moves: Moves) -> Array:
+    """The contrast's vector for each row apart."""
+    count, terms = len(next(iter(rows.values()), [0])), touched(design, moves)
+    with np.errstate(all="ignore"):
+        return np.asarray(
+            sum(
+                np.reshape(weight, (-1, 1)) * dense(design.pieces({**rows, **changed}, terms), count, design.width)
+                for weight, changed in settings(design, rows, at, moves)
+            )
+        )
+
+
+def alike(first: Array, second: Array, spreads: Array) -> bool:
+    """Whether contrast vectors are equal, judged in units of each column's spread."""
+    size = np.abs(first / spreads).max()
+    return bool(np.isfinite(size) and np.all(np.abs((first - second) / spreads) <= 1e-6 * size))
+
+
+def breaks(design: Design, name: str) -> list[Call]:
+    """The operations that make a variable's terms jump, so that they have no slope."""
+    parts = (part for term in design.terms_of[name] for factor in term.factors for part in walk(factor.source))
+    abrupt = (*LOGICAL, "floor", "round", "%", "year", "month", "quarter")
+    return [part for part in parts if isinstance(part, Call) and is_call(part, *abrupt) and name in names(part)]
+
+
+def jumps(design: Design, name: str) -> Moves:
+    """A move across each threshold that the formula compares the variable with."""
+    from_name = (part for part in breaks(design, name) if part.function in ("<", "<=", ">", ">="))
+    thresholds = (
+        float(design.sample.numbers(other))
+        for part in from_name
+        for side, other in (part.args, part.args[::-1])
+        if not isinstance(side, Call) and names(side) == (name,) and not names(other)
+    )
+    return tuple(Move(name, "jump", start=value) for value in sorted(set(thresholds)))

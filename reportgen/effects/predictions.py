@@ -1,0 +1,157 @@
+"""Predictions for scenarios, with confidence and prediction intervals."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from reportgen.design.columns import typed_number
+from reportgen.design.stored import invert
+from reportgen.effects.engine import Model
+from reportgen.effects.moves import At
+from reportgen.errors import InputError, listing, located, suggestion
+from reportgen.models.fit import NOT_ESTIMABLE, Estimate
+from reportgen.syntax.tree import Name, names
+
+
+@dataclass(frozen=True)
+class Outside:
+    """A value beyond the range seen in the data, or in the group named by `among`."""
+
+    variable: str
+    value: float
+    low: float
+    high: float
+    among: At
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    at: At
+    filled: tuple[str, ...] = ()
+    exposure: float | None = None
+    weight: float | None = None  # a precision weight
+
+
+@dataclass(frozen=True)
+class Prediction:
+    scenario: Scenario
+    estimate: Estimate
+    single: tuple[float, float] | None  # the interval for one new case
+    mean: float | None  # the smearing estimate, for a logged outcome
+    outside: tuple[Outside, ...]
+    difference: Estimate | None = None  # from the first scenario, on the report's scale
+
+
+def outside_data(model: Model, at: At) -> tuple[Outside, ...]:
+    """A number is judged within the group that it interacts with, since each group has its own line."""
+    found = []
+    for name, value in at.items():
+        if (variable := model.variables[name]).levels:
+            continue
+        among = {other: at[other] for other in model.design.partners(name) if other in at and model.variables[other].levels}
+        low, high = value_range(model, name, among)
+        if not low - 1e-9 * variable.sd <= value <= high + 1e-9 * variable.sd and low <= high:
+            found.append(Outside(name, value, low, high, among))
+    return tuple(found)
+
+
+def value_range(model: Model, name: str, among: At) -> tuple[float, float]:
+    variable = model.variables[name]
+    if not among:
+        return variable.low, variable.high
+    values = variable.values[np.all([model.variables[other].values == code for other, code in among.items()], axis=0)]
+    return float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
+
+
+def typed_scenarios(model: Model, elsewhere: Collection[str]) -> list[Scenario]:
+    """From the config. A scenario may be shared between models, so it may name a predictor from `elsewhere`."""
+    scenarios = []
+    for number, typed in enumerate(model.setup.spec.predict, 1):
+        with located(f"scenario {number} of predict"):
+            scenarios.append(_scenario(model, typed, elsewhere))
+    return scenarios
+
+
+def _scenario(model: Model, typed: Mapping[str, str], elsewhere: Collection[str]) -> Scenario:
+    spec, definitions = model.setup.spec, model.setup.definitions
+    at = {name: model.variables[name].parse(text) for name, text in typed.items() if name in model.variables}
+    sizes = {name: _positive(name, typed[name]) for name in (spec.exposure, spec.weights) if name and name in typed}
+    for name in sorted(typed.keys() - model.variables.keys() - sizes.keys() - {"name"}):
+        if name in definitions:
+            raw, value = names(definitions[name]), typed_number(typed[name])
+            if set(raw) <= at.keys():
+                continue
+            if value is None or (undone := invert(definitions[name], value)) is None or not np.isfinite(undone):
+                raise InputError(f"'{name}' is computed from {listing(raw)}. Give those in its place.")
+            at[raw[0]] = model.variables[raw[0]].parse(repr(float(undone)))
+        elif name not in elsewhere:
+            raise InputError(f"'{name}' is not a predictor of this model. {suggestion(name, model.variables)}")
+    for group in model.design.categories:
+        if len(raised := [name for name in group if at.get(name)]) > 1:
+            raise InputError(f"{listing(raised)} are never 1 together in the data. Set only one of them to 1.")
+    scenario = _completed(model, at, sizes.get(spec.exposure or ""))
+    name = "" if "name" in model.variables else typed.get("name", "")
+    return replace(scenario, name=name, weight=sizes.get(spec.weights or ""))
+
+
+def _positive(name: str, text: str) -> float:
+    if (value := typed_number(text)) is None or value <= 0:
+        raise InputError(f"'{name}' must be a number above zero, not '{text}'.")
+    return value
+
+
+def _completed(model: Model, given: At, exposure: float | None = None) -> Scenario:
+    lowered = {other: 0 for name in given if given[name] for other in model.design.siblings.get(name, ())}
+    at = {name: given.get(name, lowered.get(name, variable.typical)) for name, variable in model.variables.items()}
+    filled = [name for name in at if name not in given]
+    if (column := model.setup.spec.exposure) and exposure is None:
+        exposure = float(f"{np.median(model.setup.sample.numbers(Name(column))):.2g}")
+        filled.append(column)
+    return Scenario("", at, tuple(filled), exposure)
+
+
+def typical_scenarios(model: Model, focus: list[str]) -> list[Scenario]:
+    """The first predictor of interest across its values, and across its first moderator's if they are few."""
+    varied = [*focus[:1], *(model.design.partners(focus[0])[:1] if focus else ())]
+    values = [model.variables[name].at[:6] for name in varied]
+    if len(values) == 2 and len(values[0]) * len(values[1]) > 6:
+        values = [few if len(few) < 3 else (few[0], few[-1]) for few in values]
+    return [_completed(model, dict(zip(varied, choice, strict=True))) for choice in product(*values)]
+
+
+def predict(model: Model, scenarios: list[Scenario]) -> list[Prediction]:
+    fit, outcome, weights = model.fit, model.outcome, model.setup.sample.weights
+    # Under instruments the error is tied to the predictors, so its spread says nothing about one new case.
+    continuous = outcome.kind in ("level", "log", "transformed") and not model.problem.instruments
+    smearing = None
+    if continuous and outcome.kind == "log":
+        smearing = float(model.shares @ np.exp((outcome.values - fit.solution.eta) * outcome.log_unit))
+    predictions = []
+    for scenario in scenarios:
+        index = model.index(scenario.at).mapped(lambda x, size=scenario.exposure or 1: x + np.log(size))
+        estimate, single = model.on_outcome_scale(index), None
+        if continuous:
+            relative = scenario.weight / weights.mean() if scenario.weight and weights is not None else 1.0
+            margin = fit.critical * np.hypot(index.std_error, fit.statistics["sigma"] / np.sqrt(relative))
+            spread = model.on_outcome_scale(replace(index, low=index.value - margin, high=index.value + margin))
+            single = (spread.low, spread.high)
+        difference = _difference(model, scenario, scenarios[0]) if predictions else None
+        mean = smearing and smearing * estimate.value
+        predictions.append(Prediction(scenario, estimate, single, mean, outside_data(model, scenario.at), difference))
+    return predictions
+
+
+def _difference(model: Model, scenario: Scenario, base: Scenario) -> Estimate:
+    fit, rows = model.fit, [model.gradient(one.at) for one in (scenario, base)]
+    if not all(map(fit.identifies, rows)):
+        return NOT_ESTIMABLE
+    if model.scale != "points":
+        shift = np.log((scenario.exposure or 1) / (base.exposure or 1))
+        return model.rescaled(fit.estimate(rows[0] - rows[1], (rows[0] - rows[1]) @ fit.beta + shift), model.scale)
+    eta = np.array(rows) @ fit.beta
+    means = fit.link.mean(eta)
+    gradient = (fit.link.derivative(eta, means) * [1, -1]) @ np.array(rows)
+    return model.rescaled(fit.estimate(gradient, means[0] - means[1]), "points")

@@ -1,0 +1,122 @@
+"""What one coefficient means. A reading is proposed from the term, and kept only if its contrast selects it exactly."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations, islice, product
+from typing import Literal
+
+import numpy as np
+
+from reportgen.design.stored import invert
+from reportgen.design.terms import Term
+from reportgen.effects.engine import Model
+from reportgen.effects.moves import At, Move, Moves, alike, breaks, contrast_rows, jumps, natural_moves
+from reportgen.models.fit import Estimate
+from reportgen.syntax.tree import Call, walk
+
+MOST_PROPOSALS = 200
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A `read` coefficient times `multiple` is the comparison that `moves` and `at` describe."""
+
+    column: int
+    coefficient: Estimate
+    status: Literal["read", "no_meaning", "unidentified", "aliased"]
+    moves: Moves = ()
+    at: At | None = None
+    multiple: float = 1.0
+
+    @property
+    def index(self) -> Estimate:
+        return self.coefficient.mapped(lambda value: value * self.multiple)
+
+
+def read_coefficients(model: Model) -> list[Reading]:
+    reader = _Reader(model)
+    return [reader.read(column) for column in range(bool(model.fit.absorbed), model.design.width)]
+
+
+class _Reader:
+    def __init__(self, model: Model) -> None:
+        self.model, self.design = model, model.design
+        self.zero = cache(self._zero)
+
+    def read(self, column: int) -> Reading:
+        fit, unit = self.model.fit, np.eye(1, self.design.width, column)[0]
+        coefficient = fit.coefficient(column)
+        if not fit.identifies(unit):
+            return Reading(column, coefficient, "unidentified" if coefficient.estimable else "aliased")
+        for at, moves in islice(self.proposals(*self.design.column_terms[column]), MOST_PROPOSALS):
+            rows = contrast_rows(self.design, self.model.probe, at, moves)
+            multiple = float(rows[0, column])
+            if multiple and alike(multiple * unit, rows, self.model.spreads):
+                return Reading(column, coefficient, "read", moves, self.needed(at, moves, rows), multiple)
+        return Reading(column, coefficient, "no_meaning")
+
+    def needed(self, at: At, moves: Moves, rows: np.ndarray) -> At:
+        """Only the anchors that change the contrast are conditions."""
+        kept = dict(at)
+        for name in at if moves else ():
+            freed = {other: value for other, value in kept.items() if other != name}
+            if alike(rows, contrast_rows(self.design, self.model.probe, freed, moves), self.model.spreads):
+                kept = freed
+        return {name: kept[name] for name in self.design.variables if name in kept}
+
+    def proposals(self, term: Term, part: tuple[int, ...]) -> Iterator[tuple[At, Moves]]:
+        """Move as many of the term's variables as possible, and hold the others at the level that the column names."""
+        if any(factor.basis and factor.width > 1 and not dict(getattr(factor.written, "options", ())).get("raw") for factor in term.factors):
+            return
+        named = {f.variables[0]: f.codes[index] for f, index in zip(term.factors, part, strict=True) if f.codes}
+        # Numbers first, so that a sentence gives the slope and then says how a group shifts it.
+        own = sorted(term.variables, key=lambda name: bool(self.design.variables[name].levels))
+        for count in range(len(own), -1, -1):
+            for moved in combinations(own, count):
+                if moved and set(moved) <= self.model.absorbed and count == 1:
+                    continue
+                sharing = self.design.terms_of[moved[0]] if moved else self.design.terms
+                others = {name for t in sharing if set(moved) <= set(t.variables) for name in t.variables}
+                anchors = {name: named.get(name, 1) if name in own else self.zero(name) for name in others - set(moved)}
+                at = {name: value for name, value in anchors.items() if value is not None}
+                for options in product(*(self.moves_for(name, named.get(name)) for name in moved)):
+                    starts = {move.variable: start for move, start in options if start is not None}
+                    yield at | starts, tuple(move for move, _ in options)
+
+    def moves_for(self, name: str, code: int | None) -> list[tuple[Move, float | None]]:
+        """Each with the value that it starts from, if it needs one. The plainest come first."""
+        variable = self.design.variables[name]
+        if code is not None:
+            return [(Move(name, "between", start=0, end=code), None)] if code else []
+        options: list[tuple[Move, float | None]] = [(move, None) for move in natural_moves(variable)]
+        if variable.levels:
+            return options
+        options += [(move, None) for move in jumps(self.design, name)]
+        options.append((Move(name, "between", start=variable.quartiles[0], end=variable.quartiles[-1]), None))
+        if breaks(self.design, name):
+            options.insert(1, (Move(name, "slope"), None))
+        options.insert(-1, (Move(name, "bend", options[0][0].size), None))
+        if (zero := self.zero(name)) is not None:
+            options += [(Move(name, "slope"), zero), (Move(name, "bend", options[0][0].size), zero)]
+        return options
+
+    def _zero(self, name: str) -> float | None:
+        """The value at which all of a variable's own factors vanish, if there is one."""
+        variable = self.design.variables[name]
+        factors = [f for term in self.design.terms_of[name] for f in term.factors if f.variables == (name,)]
+        numeric = [factor for factor in factors if factor.codes is None]
+        candidates: list[float] = list(range(len(variable.levels)))
+        if not variable.levels:
+            roots = [invert(part, 0.0) for f in numeric for part in walk(f.source) if isinstance(part, Call)]
+            candidates = [float(variable.logged), variable.centre, *(float(root) for root in roots if root is not None), variable.low]
+
+        def size(value: object) -> float:
+            lookup = self.design.lookup({name: value})
+            with np.errstate(all="ignore"):
+                return max((float(np.abs(x).max()) for f in numeric for _, x in f.pieces(lookup)), default=0.0)
+
+        def vanishes(value: float) -> bool:
+            return bool(np.isfinite(value)) and size(value) <= 1e-12 * min(size(self.model.probe[name]), 1e3 * variable.sd + 1)
+
+        return next(filter(vanishes, candidates), None)

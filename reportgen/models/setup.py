@@ -1,0 +1,67 @@
+"""A model's config and rows, from which it can be fitted, or fitted again with a change."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.config.model import ModelConfig, StandardErrors, VariableConfig
+from reportgen.design.matrix import Design, make_design
+from reportgen.design.outcome import Outcome, make_outcome
+from reportgen.design.sample import Sample, absorbed_columns, coded
+from reportgen.design.stored import resolve
+from reportgen.errors import InputError
+from reportgen.models.problem import Problem
+from reportgen.syntax.formula import Factors, Formula, parse_terms
+from reportgen.syntax.tree import Name, Node, names
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    spec: ModelConfig
+    formula: Formula
+    sample: Sample
+    definitions: Mapping[str, Node]  # of stored columns
+    spec_of: Callable[[str], VariableConfig]
+    dates: frozenset[str] = frozenset()
+
+    def raw(self, columns: tuple[str, ...]) -> tuple[str, ...]:
+        """The variables behind some columns."""
+        return names(*(resolve(Name(name), self.definitions) for name in columns))
+
+    def problem(self) -> Problem:
+        spec, sample, formula = self.spec, self.sample, self.formula
+        outcome_spec = self.spec_of(names(formula.outcome)[0])
+        outcome = make_outcome(formula.outcome, spec.family, sample, self.definitions, outcome_spec)
+        absorb = coded(sample.columns, absorbed_columns(spec))
+        design = self.design((formula.plus(()) if absorb else formula).terms)
+        endogenous = set(self.raw(tuple(spec.instruments)))
+        excluded = parse_terms(text for texts in spec.instruments.values() for text in texts)
+        if clash := (endogenous | set(names(formula.outcome))) & set(self.raw(names(*sum(excluded, ())))):
+            raise InputError(f"'{min(clash)}' is endogenous or the outcome, so it can't be in an instrument.")
+        weights = sample.weights
+        return Problem(
+            spec.family,
+            design,
+            outcome,
+            spec.se or self.default_errors(outcome),
+            None if weights is None else weights / weights.mean(),
+            np.log(sample.numbers(Name(spec.exposure))) if spec.exposure else None,
+            absorb,
+            tuple(column for term in design.terms if endogenous & set(term.variables) for column in term.columns),
+            self.design(((), *excluded), given=formula.terms) if excluded else None,
+        )
+
+    def design(self, terms: tuple[Factors, ...], given: tuple[Factors, ...] = ()) -> Design:
+        did = self.spec.did
+        two_valued = (did.group, did.period) if did and did.group and did.period else ()
+        exogenous = tuple(term for term in given if not set(names(*term)) & set(self.spec.instruments))
+        return make_design(terms, self.sample, self.definitions, self.spec_of, self.dates, two_valued, exogenous)
+
+    def default_errors(self, outcome: Outcome) -> StandardErrors:
+        """Classical errors, except where they are wrong by construction or nearly always."""
+        spec = self.spec
+        if spec.did and spec.did.unit:
+            return StandardErrors(cluster=(spec.did.unit,))
+        robust = spec.weights or spec.family == "poisson" or (spec.family == "ols" and outcome.kind == "binary")
+        return StandardErrors(kind="HC1" if robust else "classical")

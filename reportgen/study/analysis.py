@@ -1,0 +1,151 @@
+"""Fit each model, and gather its findings and notes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from reportgen.config.model import ModelConfig
+from reportgen.config.schema import Config
+from reportgen.design.panel import TREATMENT, Panel, controls, make_panel
+from reportgen.design.sample import estimation_sample
+from reportgen.diagnostics import claims, form, nested, residuals
+from reportgen.diagnostics.note import Note
+from reportgen.diagnostics.sample import sample_notes
+from reportgen.effects.centering import centred
+from reportgen.effects.did import EventStudy, TwoByTwo, event_study, two_by_two
+from reportgen.effects.engine import Model
+from reportgen.effects.findings import Finding, Interaction, find, interactions
+from reportgen.effects.predictions import Prediction, predict, typed_scenarios, typical_scenarios
+from reportgen.effects.readings import Reading, read_coefficients
+from reportgen.errors import InputError, located, suggestion
+from reportgen.models.setup import Setup
+from reportgen.study.loading import Dataset
+from reportgen.syntax.formula import parse_formula
+from reportgen.syntax.tree import Name, names
+
+
+@dataclass(frozen=True, eq=False)
+class Centering:
+    model: Model
+    readings: list[Reading]
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    model: Model
+    readings: list[Reading]
+    findings: dict[str, Finding]  # of every predictor
+    focus: list[str]  # those that the report speaks of
+    interactions: list[Interaction]
+    predictions: list[Prediction]
+    centering: Centering | None
+    standardised: Model | None
+    did: TwoByTwo | EventStudy | None
+    notes: list[Note]
+    extends: "Analysis | None" = None  # the nearest earlier model that this one only adds to
+
+    @property
+    def spec(self) -> ModelConfig:
+        return self.model.setup.spec
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    config: Config
+    dataset: Dataset
+    analyses: list[Analysis]
+
+
+def study(config: Config, dataset: Dataset, progress: Callable[[str], None] = lambda _: None) -> Study:
+    analyses: list[Analysis] = []
+    for index, spec in enumerate(config.models):
+        progress(f"Fitting {spec.name} ({index + 1} of {len(config.models)})")
+        with located(f"{config.place('models', index)}, model '{spec.name}'"):
+            setup, panel = set_up(config, spec, dataset)
+            analyses.append(analyse(config, dataset, Model.fitted(setup), panel, analyses))
+    return Study(config, dataset, analyses)
+
+
+def set_up(config: Config, spec: ModelConfig, dataset: Dataset) -> tuple[Setup, Panel | None]:
+    formula, definitions, panel = parse_formula(spec.formula), dataset.definitions[spec.name], None
+    sample = estimation_sample(dataset.rows, spec, filter(None, [spec.filter]), names(*definitions.values()))
+    if spec.did and spec.did.unit:
+        panel = make_panel(spec.did, sample, config.variable(spec.did.group or ""))
+        formula, sample = controls(formula, spec.did).plus((Name(TREATMENT),)), panel.with_treatment(sample)
+    return Setup(spec, formula, sample, definitions, config.variable, dataset.dates), panel
+
+
+def analyse(
+    config: Config, dataset: Dataset, model: Model, panel: Panel | None = None, earlier: Sequence[Analysis] = ()
+) -> Analysis:
+    spec, did = model.setup.spec, None
+    if spec.did and panel:
+        did = event_study(model, spec.did, panel)
+    elif spec.did and spec.did.group and spec.did.period:
+        did = two_by_two(model, spec.did.group, spec.did.period)
+    findings = {name: find(model, name) for name in model.variables if name not in model.absorbed}
+    focus = [name for name in _focus(model, did) if name in findings]
+    elsewhere = {name for other in config.models for name in parse_formula(other.formula).predictors}
+    scenarios = [] if model.fit.absorbed else typed_scenarios(model, elsewhere) or typical_scenarios(model, focus)
+    light = model.lightened()
+    continuous = any(not variable.levels for variable in model.variables.values())
+    recentred = centred(light) if continuous and not model.fit.absorbed else None
+    analysis = Analysis(
+        light,
+        read_coefficients(model),
+        findings,
+        focus,
+        interactions(model, findings),
+        predict(model, scenarios),
+        Centering(recentred, read_coefficients(recentred)) if recentred else None,
+        centred(light, standardised=True) if config.standardized else None,
+        did,
+        [],
+        next((other for other in reversed(earlier) if nested.nests(other.model, model)), None),
+    )
+    return replace(analysis, notes=[*_notes(config, dataset, model, analysis), *_comparisons(analysis, earlier)])
+
+
+def _focus(model: Model, did: TwoByTwo | EventStudy | None) -> list[str]:
+    spec = model.setup.spec
+    for name in spec.focus:
+        if not set(model.setup.raw((name,))) <= model.variables.keys():
+            raise InputError(f"focus names '{name}', which is not a predictor. {suggestion(name, model.variables)}")
+    if isinstance(did, EventStudy):
+        return [TREATMENT, *model.setup.raw(spec.focus)]
+    designed = (did.group, did.period) if did else tuple(spec.instruments)
+    return list(model.setup.raw(spec.focus or designed) or model.variables)
+
+
+def _notes(config: Config, dataset: Dataset, model: Model, analysis: Analysis) -> Iterator[Note]:
+    focus = analysis.focus
+    findings = {name: analysis.findings[name] for name in focus}
+    yield from sample_notes(model, dataset.suspects)
+    yield from claims.intercept_outside_data(model, analysis.readings)
+    yield from claims.extrapolation(analysis.predictions)
+    yield from form.missing_main_terms(model)
+    if residuals.is_perfect(model):
+        yield Note("perfect_fit")
+        return
+    yield from claims.turning_points(model, findings.values())
+    yield from claims.thin_ranges(model, analysis.interactions)
+    yield from claims.instruments(model)
+    if isinstance(analysis.did, EventStudy):
+        yield from claims.event_study(analysis.did)
+    yield from form.masked_subgroups(model, focus)
+    yield from form.missed_curvature(model, focus)
+    yield from form.near_collinearity(model, focus)
+    yield from residuals.probability_out_of_range(model)
+    yield from residuals.unequal_variance(model, findings)
+    yield from residuals.influential_rows(model, findings)
+    yield from residuals.overdispersion(model)
+    yield from residuals.serial_correlation(model, config.data.time)
+
+
+def _comparisons(analysis: Analysis, earlier: Sequence[Analysis]) -> Iterator[Note]:
+    model, smaller = analysis.model, analysis.extends
+    peer = smaller or next((other for other in reversed(earlier) if nested.same_outcome(other.model, model)), None)
+    if peer:
+        yield from nested.different_rows(peer.model, model)
+    if smaller:
+        in_focus = {name: analysis.findings[name] for name in analysis.focus}
+        yield from nested.shifts(smaller.model, smaller.findings, model, in_focus)
