@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+import zlib
 from dataclasses import replace
 from functools import cache
 
@@ -175,3 +176,23 @@ except OutputError as error: print(error)
 """
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert result.stderr == "" and result.stdout.count("\n") == 1 and "libpango" in result.stdout
+
+
+def test_sections_are_bookmarked(tmp_path):
+    document, pdf = typical("appendix")
+    outline = poppler(pdf, "pdftohtml", "-xml", "-i", "-stdout", output=[tmp_path / "unused"])
+    titles = [f"{b.number} {b.title}".strip() for b in document.blocks() if isinstance(b, Section)]
+    assert re.findall(r"<item page=\S+>(.*)</item>", outline) == [document.title, *titles]
+
+
+def test_figures_have_alt_text():
+    pdf = typical("brief")[1]
+    objects = zlib.decompress(re.search(rb"/ObjStm.*?stream\n(.*?)\nendstream", pdf, re.DOTALL)[1])
+    assert b"/Alt (Union members earn 22% more. The line is the fitted value" in objects
+
+
+def test_custom_css_reaches_the_page_margins(tmp_path):
+    (tmp_path / "custom.css").write_text(
+        '{% if medium == "print" %}@page { @top-left { content: "Draft" } }{% endif %}'
+    )
+    assert "Draft" in pages(write_pdf(holding(say("Text"), template="brief", templates=tmp_path)))[1]
