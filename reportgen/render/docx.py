@@ -1,0 +1,132 @@
+"""The report as a Word file. Its XML parts are the templates in templates/docx."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from functools import cache
+from io import BytesIO
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+from jinja2 import Environment
+from markupsafe import Markup
+
+from reportgen.document.blocks import Document, Figure, Items, Section, Table
+from reportgen.figures.fonts import families, heading_family
+from reportgen.figures.layout import WIDTH, size
+from reportgen.figures.theme import palette
+from reportgen.render.docx_fonts import Embedded, embedded
+from reportgen.render.docx_table import table_xml
+from reportgen.render.editable import file_date, printable, quoted
+from reportgen.render.editable_view import TALLEST_FIGURE, editable_view
+from reportgen.render.logo_image import logo_image
+from reportgen.render.templating import environment
+
+PAPER = {"a4": (11906, 16838), "letter": (12240, 15840)}  # in twentieths of a point
+# For the spelling checker. Paper size is the only sign of which English is meant.
+_LOCALES = {("en", "a4"): "en-GB", ("en", "letter"): "en-US", ("de", "a4"): "de-DE", ("de", "letter"): "de-DE"}
+# The parts beside document.xml, and the type of each, which is also the name of its template.
+_PARTS = {name: name for name in ("styles", "theme", "numbering", "settings", "fontTable", "header", "footer")}
+_PARTS["firstFooter"] = "footer"
+
+
+def write_docx(document: Document, figures: Mapping[str, bytes]) -> bytes:
+    """`figures` holds PNGs by anchor."""
+    logo = logo_image(document.look)
+    data = _data(document)
+    data["logo"] = logo and {"large": logo.within(170, 40), "small": logo.within(90, 20)}
+    body = _filled("document", data)
+    fonts = _fonts(document, set(body.decode() + data["footer"]))
+    files = [font for styles in fonts.values() for font in styles]
+    data["embedded"] = {name: [(font.style, font.key, files.index(font)) for font in fonts[name]] for name in fonts}
+    pictures = {data["bookmarks"][anchor]: figures[anchor] for anchor in data["sizes"]}
+    pictures |= {"logo": logo.png} if logo else {}
+    related = {
+        "document": {
+            **{name: (type, f"{name}.xml") for name, type in _PARTS.items()},
+            **{name: ("image", f"media/{name}.png") for name in pictures},
+            **{name: ("hyperlink", quoted(link)) for link, name in data["links"].items()},
+        },
+        "header": {"logo": ("image", "media/logo.png")} if logo else {},
+        "fontTable": {f"font{index}": ("font", f"fonts/font{index}.odttf") for index in range(len(files))},
+    }
+    return _zipped(
+        {
+            "[Content_Types].xml": _filled("types", {"types": _PARTS}),
+            "_rels/.rels": _filled("package", {}),
+            "docProps/core.xml": _filled("core", data),
+            "word/document.xml": body,
+            **{f"word/{name}.xml": _filled(type, data | {"part": name}) for name, type in _PARTS.items()},
+            **{f"word/_rels/{name}.xml.rels": _filled("related", {"to": to}) for name, to in related.items() if to},
+            **{f"word/media/{name}.png": png for name, png in pictures.items()},
+            **{f"word/fonts/font{index}.odttf": font.content for index, font in enumerate(files)},
+        }
+    )
+
+
+def _data(document: Document) -> dict[str, Any]:
+    look, blocks = document.look, list(document.blocks())
+    anchored = [block for block in blocks if isinstance(block, Section | Table | Figure)]
+    data = editable_view(document)
+    return data | {
+        "fonts": {"text": families(look)[0].name, "heading": heading_family(look).name},
+        "palette": palette(look),
+        "created": f"{file_date():%Y-%m-%dT%H:%M:%SZ}",
+        "locale": _LOCALES.get((look.language, look.paper), look.language),
+        "decimal_mark": look.decimal_mark,
+        "page": {"width": PAPER[look.paper][0], "height": PAPER[look.paper][1], "line": round(20 * WIDTH)},
+        "sizes": {block.anchor: _figure_size(block, document) for block in blocks if isinstance(block, Figure)},
+        "tables": {block.anchor: Markup(table_xml(block, look)) for block in blocks if isinstance(block, Table)},
+        "lists": [block.role for block in blocks if isinstance(block, Items)],
+        "bookmarks": {block.anchor: f"_Ref{9000001 + index}" for index, block in enumerate(anchored)},
+        "links": {link: f"link{index}" for index, link in enumerate(data["addresses"])},
+        "labels": _labels([block for block in anchored if not isinstance(block, Section)]),
+    }
+
+
+def _fonts(document: Document, text: set[str]) -> dict[str, list[Embedded]]:
+    used = dict.fromkeys([families(document.look)[0], heading_family(document.look)])
+    return {family.name: embedded(family, text) for family in used}
+
+
+def _labels(captioned: list[Table | Figure]) -> dict[str, dict[str, str]]:
+    """Each label cut around its number, with the code of a field that gives the same number when Word updates it."""
+    labels = {}
+    last: Counter[str] = Counter()
+    for block in captioned:
+        label = {"text": block.label, "before": block.label, "number": "", "code": "", "after": ""}
+        if match := re.fullmatch(
+            r"(?P<before>(?P<name>[^\W\d]+).*?)(?P<number>[1-9]\d{0,5})(?P<after>\D*)", block.label
+        ):
+            sequence, number = match["name"], int(match["number"])
+            restart = "" if number == last[sequence] + 1 else rf" \r {number}"
+            last[sequence] = number
+            label |= {**match.groupdict(), "code": rf"SEQ {sequence} \* ARABIC{restart}"}
+        labels[block.anchor] = label
+    return labels
+
+
+def _figure_size(figure: Figure, document: Document) -> tuple[float, float]:
+    width, height = size(figure.chart, document.look)
+    scale = min(72, TALLEST_FIGURE / height)
+    return width * scale, height * scale
+
+
+@cache
+def _templates() -> Environment:
+    return environment(None).overlay(finalize=lambda value: printable(value) if type(value) is str else value)
+
+
+def _filled(name: str, data: Mapping[str, Any]) -> bytes:
+    xml = _templates().get_template(f"docx/{name}.xml").render(data)
+    return (
+        b'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n' + re.sub(r">\s*\n\s*<", "><", xml).strip().encode()
+    )
+
+
+def _zipped(parts: Mapping[str, bytes]) -> bytes:
+    output, date = BytesIO(), file_date().timetuple()[:6]
+    with ZipFile(output, "w") as package:
+        for name, content in parts.items():
+            package.writestr(ZipInfo(name, date), content, ZIP_STORED if name.endswith(".png") else ZIP_DEFLATED)
+    return output.getvalue()
