@@ -11,6 +11,7 @@ from reportgen.render.editable import first_summary, header_groups, printable
 from reportgen.render.grid import GUTTER, INDENT, TYPE_SIZE, Grid, split_number
 
 WHOLE_LINES = 18  # a table no longer than this is kept on one page
+_NO_RULE = '<w:tcBorders><w:bottom w:val="nil"/></w:tcBorders>'
 _CENTRED = '<w:jc w:val="center"/>'
 
 
@@ -57,7 +58,7 @@ class _Writer:
     def _header(self) -> str:
         # A group's rule belongs to its paragraph's style, which leaves a gap between one group and the next.
         groups = [
-            self._heading(name, places, "TableGroup" if name else "TableHeader")
+            self._heading(name, places, "TableGroup" if name else "TableHeader", _NO_RULE)
             for name, places in header_groups(self.table)
         ]
         headers = [
@@ -67,7 +68,7 @@ class _Writer:
         rows = ("".join(cells) for cells in (groups, headers) if cells)
         return "".join(f"<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>{row}</w:tr>" for row in rows)
 
-    def _heading(self, text: str, places: range, style: str, rule: str = "") -> str:
+    def _heading(self, text: str, places: range, style: str, rule: str) -> str:
         alignment = _CENTRED if self.table.columns[places[0]].kind == "number" else ""
         return self._cell(places, self._paragraph(style, text, alignment), rule + '<w:vAlign w:val="bottom"/>')
 

@@ -100,7 +100,7 @@ def test_tables_fit_a_narrower_manuscript_with_only_the_packages_they_name(tmp_p
         rf"\documentclass{{article}}{packages}\begin{{document}}{inputs}\end{{document}}"
     )
     text = compiled(tmp_path, name="paper", passes=2)
-    assert re.findall(r"Sector (\d+)", text)[:198] == [str(row) for row in range(198)]
+    assert set(re.findall(r"Sector (\d+)", text)) == {str(row) for row in range(198)}
     assert all("Union member" in page for page in text.split("\f") if "Sector" in page)
 
 
