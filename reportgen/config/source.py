@@ -1,13 +1,62 @@
 """The `data` section."""
 
-from typing import Annotated
+import codecs
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, PrivateAttr, SecretStr, ValidationInfo, model_validator
 
 from reportgen.config.fields import ExpressionText, OneOrMore, RelativePath, Section, Value
 
+Position = Annotated[int, Field(ge=1, le=10**12)]
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError(f"'{name}' is not a known encoding. Try utf-8, cp1252, cp1251 or shift_jis.") from None
+    return codecs.lookup(name).name
+
+
+def _one_character(text: str) -> str:
+    character = {"tab": "\t", "\\t": "\t", "space": " "}.get(text.lower(), text)
+    if len(character) != 1 or not character.isascii() or character in '"\r\n\0':
+        raise ValueError("the delimiter must be one character in quotes, such as ';', or the word tab.")
+    return character
+
 
 class DataConfig(Section):
+    model_config = Section.model_config | {"hide_input_in_errors": True}  # the input may hold a password
+
     path: RelativePath | None = None
-    """The data file."""
+    """The data file: CSV or TSV (also gzipped), Excel, OpenDocument, Parquet, Stata or SPSS."""
+    url: SecretStr | None = None
+    """A SQLAlchemy database URL, which may hold `${NAME}` references to the environment, or one variable's name."""
+    query: str | None = None
+    """The SQL that selects the rows. Each `:name` in it is bound to the value of `--set name=value`."""
+    sheet: str | None = None
+    """The workbook's sheet. By default the one that holds the columns in use."""
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    """The file's text encoding, if it is not UTF-8, UTF-16 or Windows Western."""
+    delimiter: Annotated[str, AfterValidator(_one_character)] | None = None
+    """The character between fields, or `tab`. By default a comma, semicolon, tab or bar, whichever fits."""
+    header: Annotated[int, Field(ge=1, le=100_000)] | None = None
+    """The number of the row that holds the column names. By default it is looked for in the first 100 rows."""
+    first_row: Position | None = None
+    """The number of the first row of data, as a spreadsheet shows it."""
+    last_row: Position | None = None
+    """The number of the last row of data."""
+    columns: dict[str, Position] = {}
+    """Names for columns by position, counting from 1, where the header's own are repeated, absent or awkward."""
+    decimal: Literal["point", "comma"] | None = None
+    """The decimal mark of numbers written as text. Needed only where `1.234` or `1,234` could be read both ways."""
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    """The order of day, month and year. Needed only where `01/02/2024` could be read both ways."""
+    totals: Literal["drop", "keep"] | None = None
+    """What to do with rows that look like totals. By default they stop the build."""
+    repeated_header: Literal["drop"] | None = None
+    """`drop` leaves out rows that repeat the header, as in joined files. By default they stop the build."""
     missing: Annotated[tuple[Value, ...], OneOrMore] | None = None
     """More markers of a missing value."""
     derive: dict[str, ExpressionText] = {}
@@ -16,3 +65,21 @@ class DataConfig(Section):
     """Keep only the rows where this holds."""
     time: str | None = None
     """The column that orders rows in time, for the serial-correlation note and `checks.max_age_days`."""
+
+    _folder: Path = PrivateAttr(Path())
+
+    @model_validator(mode="after")
+    def _one_source(self, info: ValidationInfo) -> Self:
+        if self.path and self.url:
+            raise ValueError("give either `path` or `url`, not both.")
+        if (self.url is None) != (self.query is None):
+            raise ValueError("a database needs both `url` and `query`.")
+        if self.first_row and self.last_row and self.first_row > self.last_row:
+            raise ValueError("`first_row` comes after `last_row`. Swap them.")
+        self._folder = (info.context or {}).get("folder", self._folder)
+        return self
+
+    @property
+    def folder(self) -> Path:
+        """The config's folder. A SQLite path is known only once the environment is read, so it is resolved late."""
+        return self._folder

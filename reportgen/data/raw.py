@@ -1,0 +1,186 @@
+"""Columns as a file stores them, before anything is decided about their meaning."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.data.values import number_text
+
+SAMPLE_ROWS = 1000
+LARGEST_EXACT = 2**53
+_PADDING = " \t\r\n\0\x1a\u00a0\u202f\u3000\u200b\ufeff"
+_NUMBER_TYPES = (float, int, Decimal, np.floating, np.integer)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A text column. Rows point into `texts`, so a value that repeats is converted once."""
+
+    codes: np.ndarray
+    texts: pa.Array  # trimmed, with "" for an empty cell
+    stored: np.ndarray | None = None  # beside each text, the number that the file stores for it, or NaN
+    ordered: bool = False  # whether the source declares these to be categories, in this order
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Cells":
+        codes = self.codes[rows]
+        used = np.bincount(codes, minlength=len(self.texts)) > 0
+        return replace(
+            self,
+            codes=(np.cumsum(used, dtype=np.int32) - 1)[codes],
+            texts=self.texts.filter(used),
+            stored=None if self.stored is None else self.stored[used],
+        )
+
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+
+Column = Cells | np.ndarray  # an array is float64 or datetime64
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some columns, by their position in the file."""
+
+    rows: pd.Index
+    columns: dict[int, Column]
+
+    def take(self, keep: np.ndarray) -> "Block":
+        if keep.all():
+            return self
+        return Block(self.rows[keep], {position: column[keep] for position, column in self.columns.items()})
+
+
+@dataclass
+class Reader:
+    """One format's way to its columns."""
+
+    source: str
+    names: list[str]
+    first_row: int = 1
+    marks: frozenset[str] = frozenset()  # the decimal marks that the file is seen to use
+    point_is_usual: bool = True  # whether 1.234 is a decimal unless something says otherwise
+    laid_out: bool = False  # whether people arranged the rows, and may have added totals and notes
+    labels: dict[int, str] = field(default_factory=dict)
+    value_labels: dict[int, dict[Any, str]] = field(default_factory=dict)
+
+    def read(self, positions: Sequence[int], verbatim: Collection[int] = ()) -> dict[int, Column]:
+        """Whole columns. Those in `verbatim` keep their spelling, where the file holds text."""
+        raise NotImplementedError
+
+    def sample(self) -> dict[int, Column]:
+        """The first rows of every column."""
+        raise NotImplementedError
+
+    def digest(self) -> str:
+        raise NotImplementedError
+
+
+def matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    """Which texts match a regular expression from end to end."""
+    return flags(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+
+
+def among(texts: pa.Array, choices: Collection[str]) -> np.ndarray:
+    return flags(pc.is_in(texts, pa.array(choices, texts.type)))
+
+
+def flags(booleans: pa.Array) -> np.ndarray:
+    return booleans.to_numpy(zero_copy_only=False)
+
+
+def text_at(column: Column, row: int) -> str:
+    return column.texts[column.codes[row]].as_py() if isinstance(column, Cells) else cell_text(column[row])
+
+
+def is_filled(column: Column) -> np.ndarray:
+    return flags(pc.not_equal(column.texts, ""))[column.codes] if isinstance(column, Cells) else ~np.isnan(column)
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, str):
+        return value.strip(_PADDING)
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if isinstance(value, float):
+        return number_text(value)
+    return str(value.replace(tzinfo=None) if isinstance(value, datetime) else value)
+
+
+def text_cells(texts: pa.Array, codes: np.ndarray | None = None) -> Cells:
+    trimmed = pc.utf8_trim(texts.cast(pa.string()).fill_null(""), _PADDING)
+    return Cells(np.arange(len(texts), dtype=np.int32) if codes is None else codes, trimmed)
+
+
+def from_dictionary(array: pa.ChunkedArray) -> Cells:
+    whole = array.combine_chunks()
+    texts = pa.concat_arrays([whole.dictionary.cast(pa.string()), pa.array([""])])
+    codes = whole.indices.cast(pa.int32()).fill_null(len(texts) - 1).to_numpy()
+    return text_cells(texts, codes)[:]
+
+
+def from_arrow(array: pa.ChunkedArray) -> Column:
+    kind = array.type
+    if pa.types.is_dictionary(kind):
+        return _declared_categories(array.combine_chunks())
+    if pa.types.is_timestamp(kind) and kind.tz:
+        array = pc.local_timestamp(array)
+    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
+        return array.cast(pa.timestamp("us"), safe=False).to_numpy()
+    if (
+        pa.types.is_integer(kind)
+        and max(map(abs, filter(None, pc.min_max(array).as_py().values())), default=0) > LARGEST_EXACT
+    ):
+        array = array.cast(pa.string())  # long ids would run together as floats
+    elif pa.types.is_integer(kind) or pa.types.is_floating(kind):
+        return array.cast(pa.float64()).to_numpy()
+    if array.type in (pa.string(), pa.large_string(), pa.string_view(), pa.bool_()):
+        return from_dictionary(array.cast(pa.string()).dictionary_encode())
+    return from_objects(array.to_pylist())
+
+
+def _declared_categories(array: pa.DictionaryArray) -> Cells:
+    levels = _mixed_cells([*array.dictionary.to_pylist(), None])
+    codes = array.indices.cast(pa.int32()).fill_null(len(array.dictionary)).to_numpy()
+    return replace(levels, codes=levels.codes[codes], ordered=True)[:]
+
+
+def from_series(series: pd.Series) -> Column:
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        levels = _mixed_cells([*series.cat.categories, None])
+        return replace(levels, codes=levels.codes[series.cat.codes.to_numpy()], ordered=True)[:]
+    if series.dtype.kind in "biufM" and not isinstance(series.dtype, pd.SparseDtype):
+        return from_arrow(pa.chunked_array(pa.table({"values": series})["values"]))
+    return from_objects(series.tolist())
+
+
+def from_objects(values: Sequence[Any]) -> Column:
+    """Python values, which in a sheet or a SQLite column may be of any mix of types."""
+    types = set(map(type, values))
+    if types <= {str, type(None)}:
+        return from_arrow(pa.chunked_array([pa.array(values, pa.string())]))
+    if types <= {float, int, Decimal, type(None)}:
+        numbers = np.array(values, dtype=float)
+        if types <= {float, type(None)} or not (np.abs(numbers) >= LARGEST_EXACT).any():
+            return numbers
+    return _mixed_cells(values)
+
+
+def _mixed_cells(values: Sequence[Any]) -> Cells:
+    distinct: dict[tuple[str, bool], int] = {}
+    keys = ((cell_text(value), isinstance(value, _NUMBER_TYPES) and not isinstance(value, bool)) for value in values)
+    codes = np.fromiter((distinct.setdefault(key, len(distinct)) for key in keys), np.int32, len(values))
+    stored = np.array([float(text) if text and is_number else np.nan for text, is_number in distinct])
+    return Cells(codes, pa.array([text for text, _ in distinct], pa.string()), stored)

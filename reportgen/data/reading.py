@@ -1,0 +1,209 @@
+"""The way in: open a file, query or DataFrame, and read the columns that the config wants."""
+
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.config.source import DataConfig
+from reportgen.data.categories import fold, value_categories
+from reportgen.data.columns import Conversion, Typed
+from reportgen.data.formats import open_reader
+from reportgen.data.raw import SAMPLE_ROWS, Block, Cells, Column, Reader, among, is_filled
+from reportgen.data.rows import label_columns, screen
+from reportgen.data.suspects import suspect_codes
+from reportgen.data.table import Kind, SuspectCode, Table, Wanted
+from reportgen.data.values import is_figure, is_word, number_text
+from reportgen.errors import InputError, listing, suggestion
+
+_WITNESSES = 4
+_COLUMNS_AT_ONCE = 40
+
+
+def open_source(
+    spec: DataConfig, wanted: Wanted, *, frame: pd.DataFrame | None = None, parameters: Mapping[str, str] = {}
+) -> "Source":
+    return Source(open_reader(spec, wanted, frame, parameters), spec, wanted)
+
+
+class Source:
+    """An opened table, whose header is known and whose rows are not yet read."""
+
+    def __init__(self, reader: Reader, spec: DataConfig, wanted: Wanted) -> None:
+        self._reader, self._spec, self._wanted = reader, spec, wanted
+        self._names = self._renamed(reader.names)
+        self._positions: dict[str, list[int]] = {}
+        for position, name in enumerate(self._names):
+            if name:
+                self._positions.setdefault(fold(name), []).append(position)
+        self._markers: dict[str, bool] = {}
+        self.names = tuple(dict.fromkeys(filter(None, self._names)))
+
+    def preview(self) -> pd.DataFrame:
+        """The first rows of every column that plainly holds numbers."""
+        block = self._block(self._sample)
+        block = block.take(screen(block, self._reader, self._spec, _filled(block)).keep)
+        wanted = {tuple(self._find(name)): name for name in (*self._wanted.optional, *self._wanted.columns)}
+        numbers = {}
+        for position, column in block.columns.items():
+            name = wanted.get((position,), self._names[position])
+            if self._find(name) == [position]:
+                with suppress(InputError):
+                    values = self._conversion(name, None, block).measurements(column)
+                    if values is not None and not self._is_coded(position, values):
+                        numbers[name] = values
+        return pd.DataFrame(numbers, index=block.rows)
+
+    def read(self, extra: Iterable[str] = ()) -> Table:
+        """The required columns, with those of the optional and `extra` ones that are present and usable."""
+        positions = self._required()
+        for name in (*self._wanted.optional, *extra):
+            if len(found := self._find(name)) == 1:
+                positions.setdefault(name, found[0])
+        with ThreadPoolExecutor(1) as beside:  # hashing and parsing both release the interpreter's lock
+            digest = beside.submit(self._reader.digest)
+            block = self._data_rows(positions)
+            columns = self._typed_columns(positions, block)
+        labels, value_labels = (
+            {name: stored[positions[name]] for name in columns if positions[name] in stored}
+            for stored in (self._reader.labels, self._reader.value_labels)
+        )
+        return Table(
+            frame=pd.DataFrame(columns, index=block.rows, copy=False),
+            source=self._reader.source,
+            digest=digest.result(),
+            labels=labels,
+            value_labels={
+                name: held for name, held in value_labels.items() if isinstance(columns[name], pd.Categorical)
+            },
+            suspects=_suspects(columns, value_labels),
+        )
+
+    @cached_property
+    def _sample(self) -> dict[int, Column]:
+        return self._reader.sample()
+
+    def _renamed(self, names: list[str]) -> list[str]:
+        taken = set(map(fold, self._spec.columns))
+        renamed = ["" if fold(name) in taken else name for name in names]
+        for name, number in self._spec.columns.items():
+            if number > len(names):
+                raise InputError(
+                    f"data.columns: '{name}' is column {number}, but {self._reader.source} has {len(names)}."
+                )
+            renamed[number - 1] = name
+        return renamed
+
+    def _find(self, name: str) -> list[int]:
+        alike = self._positions.get(fold(name), [])
+        return [position for position in alike if self._names[position] == name] or alike
+
+    def _required(self) -> dict[str, int]:
+        source, faults = self._reader.source, []
+        for name, place in self._wanted.columns.items():
+            found = self._find(name)
+            if not found:
+                faults.append(f"{place}: {source} has no column '{name}'. {suggestion(name, self.names)}".strip())
+            elif len(found) > 1:
+                faults.append(
+                    f"{place}: the header of {source} repeats '{name}', in columns {listing(at + 1 for at in found)}. "
+                    f"Rename one, or choose under `data` with `columns: {{{name}: {found[0] + 1}}}`."
+                )
+        if faults:
+            raise InputError("\n".join(faults))
+        return {name: self._find(name)[0] for name in self._wanted.columns}
+
+    def _block(self, columns: dict[int, Column]) -> Block:
+        first = self._reader.first_row
+        return Block(pd.RangeIndex(first, first + len(next(iter(columns.values()), ()))), columns)
+
+    def _data_rows(self, positions: dict[str, int]) -> Block:
+        reader, kinds = self._reader, self._wanted.kinds
+        verbatim = {at for name, at in positions.items() if kinds.get(name) in ("categorical", "identifier")}
+        labels = label_columns(self._sample) if reader.laid_out else []
+        block = self._block(reader.read(sorted({*positions.values(), *labels}) or [0], verbatim))
+        filled = _filled(block)
+        if reader.laid_out and (filled <= 1).any():
+            # A row that is empty here may have values elsewhere, and then it counts as a row with missing data.
+            unread = [position for position in self._sample if position not in block.columns]
+            fullest = sorted(unread, key=lambda position: -is_filled(self._sample[position]).sum())[:_WITNESSES]
+            filled += _filled(self._block(reader.read(fullest))) if fullest else 0
+        screening = screen(block, reader, self._spec, filled)
+        if screening.questions:
+            raise InputError(screening.questions[0])
+        if not screening.keep.any():
+            limited = self._spec.first_row or self._spec.last_row
+            advice = (
+                "Check `data.first_row` and `data.last_row`." if limited else "Check the export or query behind it."
+            )
+            raise InputError(f"{reader.source} has column names but no rows of data. {advice}")
+        return block.take(screening.keep)
+
+    def _typed_columns(self, positions: dict[str, int], block: Block) -> dict[str, Typed]:
+        columns, faults = {}, []
+        for name, position in positions.items():
+            kind = self._wanted.kinds.get(name)
+            try:
+                values = self._conversion(name, kind, block).typed(block.columns[position])
+            except InputError as error:
+                faults += [str(error)] if name in self._wanted.columns else []
+                continue
+            is_coded = kind is None and isinstance(values, np.ndarray) and self._is_coded(position, values)
+            columns[name] = value_categories(values) if is_coded else values
+        if faults:
+            raise InputError("\n".join(faults))
+        return columns
+
+    def _conversion(self, name: str, kind: Kind | None, block: Block) -> Conversion:
+        return Conversion(name, kind, block.rows, self._spec, self._reader, self._among_numbers)
+
+    def _is_coded(self, position: int, values: np.ndarray) -> bool:
+        """Whether every value present has a label that is more than the number itself."""
+        labels = self._reader.value_labels.get(position)
+        if not labels or values.dtype.kind != "f":
+            return False
+        present = pd.unique(values[~np.isnan(values)])
+        return all(labels.get(code, "").strip() not in ("", number_text(code), str(code)) for code in present)
+
+    def _among_numbers(self, marker: str) -> bool:
+        """Whether the file uses a marker in any column of numbers, wanted or not."""
+        if marker not in self._markers:
+            numeric = [position for position, column in self._sample.items() if _holds_figures(column)]
+            found = any(_holds(self._sample[position], marker) for position in numeric)
+            if not found and any(len(column) == SAMPLE_ROWS for column in self._sample.values()):
+                batches = (numeric[at : at + _COLUMNS_AT_ONCE] for at in range(0, len(numeric), _COLUMNS_AT_ONCE))
+                columns = (column for batch in batches for column in self._reader.read(batch, batch).values())
+                found = any(_holds(column, marker) for column in columns)
+            self._markers[marker] = found
+        return self._markers[marker]
+
+
+def _filled(block: Block) -> np.ndarray:
+    filled = np.zeros(len(block.rows), np.int16)
+    for column in block.columns.values():
+        filled += is_filled(column)
+    return filled
+
+
+def _holds_figures(column: Column) -> bool:
+    if not isinstance(column, Cells):
+        return column.dtype.kind == "f"
+    texts = column.texts.unique()[:50].to_pylist()
+    return sum(map(is_figure, texts)) > sum(map(is_word, texts))
+
+
+def _holds(column: Column, marker: str) -> bool:
+    return isinstance(column, Cells) and bool(among(column.texts, [marker]).any())
+
+
+def _suspects(columns: dict[str, Typed], labels: dict[str, dict[Any, str]]) -> tuple[SuspectCode, ...]:
+    return tuple(
+        suspect
+        for name, values in columns.items()
+        if isinstance(values, np.ndarray) and values.dtype.kind == "f"
+        for suspect in suspect_codes(name, values, labels.get(name, {}))
+    )
