@@ -1,8 +1,9 @@
 """Columns as a file stores them, before anything is decided about their meaning."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -62,7 +63,7 @@ class Block:
 
 
 @dataclass
-class Reader:
+class Reader(ABC):
     """One format's way to its columns."""
 
     source: str
@@ -74,16 +75,17 @@ class Reader:
     labels: dict[int, str] = field(default_factory=dict)
     value_labels: dict[int, dict[Any, str]] = field(default_factory=dict)
 
+    @abstractmethod
     def read(self, positions: Sequence[int], verbatim: Collection[int] = ()) -> dict[int, Column]:
         """Whole columns. Those in `verbatim` keep their spelling, where the file holds text."""
-        raise NotImplementedError
 
+    @abstractmethod
     def sample(self) -> dict[int, Column]:
         """The first rows of every column."""
-        raise NotImplementedError
 
+    @abstractmethod
     def digest(self) -> str:
-        raise NotImplementedError
+        """The SHA-256 of the data."""
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
@@ -161,8 +163,9 @@ def from_series(series: pd.Series) -> Column:
     if isinstance(series.dtype, pd.CategoricalDtype):
         levels = _mixed_cells([*series.cat.categories, None])
         return replace(levels, codes=levels.codes[series.cat.codes.to_numpy()], ordered=True)[:]
-    if series.dtype.kind in "biufM" and not isinstance(series.dtype, pd.SparseDtype):
-        return from_arrow(pa.chunked_array(pa.table({"values": series})["values"]))
+    is_plain = series.dtype.kind in "biufM" and not isinstance(series.dtype, pd.SparseDtype)
+    if is_plain or isinstance(series.dtype, pd.StringDtype):
+        return from_arrow(pa.table({"values": series})["values"])
     return from_objects(series.tolist())
 
 
@@ -175,6 +178,8 @@ def from_objects(values: Sequence[Any]) -> Column:
         numbers = np.array(values, dtype=float)
         if types <= {float, type(None)} or not (np.abs(numbers) >= LARGEST_EXACT).any():
             return numbers
+    elif types <= {date, type(None)}:
+        return from_arrow(pa.chunked_array([pa.array(values, pa.date32())]))
     return _mixed_cells(values)
 
 

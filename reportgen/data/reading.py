@@ -40,6 +40,8 @@ class Source:
         for position, name in enumerate(self._names):
             if name:
                 self._positions.setdefault(fold(name), []).append(position)
+        if not self._positions:
+            raise InputError(f"{reader.source} has no columns. Check the export or query behind it.")
         self._markers: dict[str, bool] = {}
         self.names = tuple(dict.fromkeys(filter(None, self._names)))
 

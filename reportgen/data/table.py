@@ -1,7 +1,7 @@
 """What a reader is asked for, and what it returns."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -37,5 +37,5 @@ class Table:
     source: str  # a file name, or a database with no credentials
     digest: str  # SHA-256 of the data
     labels: dict[str, str] = field(default_factory=dict)  # variable labels stored in the file
-    value_labels: dict[str, dict[float, str]] = field(default_factory=dict)
+    value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)  # by category: a float, or SPSS text
     suspects: tuple[SuspectCode, ...] = ()

@@ -1,0 +1,91 @@
+"""Excel and OpenDocument workbooks, through calamine."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
+
+from reportgen.config.source import DataConfig
+from reportgen.data.categories import fold
+from reportgen.data.digest import file_digest
+from reportgen.data.layout import Header, Row, find_header, names_at, rows_to_search
+from reportgen.data.numerals import marks_seen
+from reportgen.data.raw import SAMPLE_ROWS, Column, Reader, cell_text, from_objects
+from reportgen.data.table import Wanted
+from reportgen.errors import InputError, listing, suggestion
+
+# A sheet is held as a full rectangle, so one stray cell far away could take all the memory there is.
+MOST_CELLS = 50_000_000
+
+
+class Workbook(Reader):
+    def __init__(self, path: Path, spec: DataConfig, wanted: Wanted) -> None:
+        super().__init__(path.name, [], point_is_usual=False, laid_out=True)
+        self._path = path
+        try:
+            with path.open("rb") as file, CalamineWorkbook.from_filelike(file, load_merged_cells=False) as book:
+                sheets = {name: self._sheet(book, name) for name in self._candidates(book, spec.sheet)}
+        except PasswordError:
+            raise InputError(f"{self.source} is protected by a password. Save a copy without one.") from None
+        except CalamineError as error:
+            raise InputError(f"{self.source} is damaged or is not a workbook: {error}. Save it again.") from None
+        heads = {name: _head(sheet, rows_to_search(spec.header)) for name, sheet in sheets.items()}
+        found = {name: header for name, rows in heads.items() if (header := find_header(rows, wanted, spec.header))}
+        name = self._choose(found, sheets, wanted)
+        self.names, self.first_row = names_at(heads[name], found[name].index), found[name].index + 2
+        self._rows = sheets[name].to_python(skip_empty_area=False)[self.first_row - 1 :]
+        texts = [cell.strip() for row in self._rows[:200] for cell in row if isinstance(cell, str)]
+        self.marks = marks_seen(pa.array(texts, pa.string()))
+
+    def read(self, positions: Sequence[int], verbatim: Collection[int] = ()) -> dict[int, Column]:
+        return {position: _column(self._rows, position) for position in positions}
+
+    def sample(self) -> dict[int, Column]:
+        return {position: _column(self._rows[:SAMPLE_ROWS], position) for position in range(len(self.names))}
+
+    def digest(self) -> str:
+        return file_digest(self._path)
+
+    def _candidates(self, book: CalamineWorkbook, given: str | None) -> list[str]:
+        if given is None:
+            return [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        if named := [name for name in book.sheet_names if fold(name) == fold(given)]:
+            return named[:1]
+        raise InputError(f"data.sheet: {self.source} has no sheet '{given}'. {suggestion(given, book.sheet_names)}")
+
+    def _sheet(self, book: CalamineWorkbook, name: str) -> CalamineSheet:
+        sheet = book.get_sheet_by_name(name)
+        last_row, last_column = sheet.end or (0, 0)
+        if (last_row + 1) * (last_column + 1) > MOST_CELLS:
+            raise InputError(
+                f"{self.source}: the sheet '{name}' spans more than {MOST_CELLS:,} cells. "
+                "Delete any stray cells far from the table, or save the data as CSV or Parquet."
+            )
+        return sheet
+
+    def _choose(self, found: dict[str, Header], sheets: dict[str, CalamineSheet], wanted: Wanted) -> str:
+        if not found:
+            raise InputError(f"{self.source} is empty. Check the file, and `data.sheet` and `data.header` if given.")
+        filled = [name for name, header in found.items() if (sheets[name].end or (0, 0))[0] > header.index]
+        complete = [name for name in filled if found[name].required == len(set(map(fold, wanted.columns))) > 1]
+        if len(complete) > 1:
+            raise InputError(
+                f"{self.source}: the sheets {listing(repr(name) for name in complete)} all hold the columns in use. "
+                f"Choose one under `data`, such as `sheet: {complete[0]!r}`."
+            )
+
+        def likelihood(name: str) -> tuple[float, ...]:
+            header = found[name]
+            return header.required, header.optional, name in filled, header.likeness * sheets[name].height ** 0.5
+
+        return max(found, key=likelihood)
+
+
+def _head(sheet: CalamineSheet, count: int) -> list[Row]:
+    return [[cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False, nrows=count)]
+
+
+def _column(rows: list[list[Any]], position: int) -> Column:
+    return from_objects([None if (cell := row[position]) == "" else cell for row in rows])
