@@ -47,7 +47,7 @@ class DataConfig(Section):
     """The number of the first row of data, as a spreadsheet shows it."""
     last_row: Position | None = None
     """The number of the last row of data."""
-    columns: dict[str, Position] = {}
+    columns: dict[str, Position] = Field(default={})
     """Names for columns by position, counting from 1, where the header's own are repeated, absent or awkward."""
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark of numbers written as text. Needed only where `1.234` or `1,234` could be read both ways."""
@@ -59,7 +59,7 @@ class DataConfig(Section):
     """`drop` leaves out rows that repeat the header, as in joined files. By default they stop the build."""
     missing: Annotated[tuple[Value, ...], OneOrMore] | None = None
     """More markers of a missing value."""
-    derive: dict[str, ExpressionText] = {}
+    derive: dict[str, ExpressionText] = Field(default={})
     """New columns, each computed from the columns before it."""
     filter: ExpressionText | None = None
     """Keep only the rows where this holds."""

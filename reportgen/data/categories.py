@@ -20,13 +20,13 @@ def fold(name: str) -> str:
 def text_categories(cells: Cells, missing: np.ndarray) -> pd.Categorical:
     spellings = _tidied(cells.texts.filter(~missing)).dictionary_encode()
     spelling_of = spellings.indices.to_numpy()
-    uses = np.bincount(spelling_of, cells.counts()[~missing])
     groups = pc.utf8_lower(spellings.dictionary).dictionary_encode()
-    group_of = groups.indices.to_numpy()
-
-    # Ties go by the spelling itself, so that the order of rows never matters.
-    commonest_first = np.lexsort((pc.rank(spellings.dictionary).to_numpy(), -uses, group_of))
-    names = spellings.dictionary.take(commonest_first[np.unique(group_of[commonest_first], return_index=True)[1]])
+    group_of, names = groups.indices.to_numpy(), spellings.dictionary
+    if len(groups.dictionary) < len(names):
+        uses = np.bincount(spelling_of, cells.counts()[~missing])
+        # Ties go by the spelling itself, so that the order of rows never matters.
+        commonest_first = np.lexsort((pc.rank(names).to_numpy(), -uses, group_of))
+        names = names.take(commonest_first[np.unique(group_of[commonest_first], return_index=True)[1]])
     order = _order(groups.dictionary, cells.ordered)
     codes = np.full(len(cells.texts), -1, np.int32)
     codes[~missing] = np.argsort(order)[group_of[spelling_of]]
@@ -43,6 +43,8 @@ def value_categories(values: np.ndarray, in_order: bool = True) -> pd.Categorica
 def _tidied(texts: pa.Array) -> pa.Array:
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         texts = pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()], pa.string())
+    elif pc.all(pc.ascii_is_alnum(texts)).as_py():
+        return texts
     return pc.replace_substring_regex(texts, r"[\s\p{Zs}]{2,}|[\t\r\n\x{a0}\x{202f}]", " ")
 
 

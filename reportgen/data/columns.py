@@ -12,7 +12,7 @@ from reportgen.config.source import DataConfig
 from reportgen.data import dates
 from reportgen.data.categories import text_categories, value_categories
 from reportgen.data.numerals import MARKS, Numerals, other_mark, plain_numbers, take_apart
-from reportgen.data.raw import LARGEST_EXACT, Cells, Column, Reader, among, cell_text, matches
+from reportgen.data.raw import LARGEST_EXACT, SAMPLE_ROWS, Cells, Column, Reader, among, cell_text, matches
 from reportgen.data.table import Kind
 from reportgen.data.values import ALWAYS_MISSING, USUALLY_MISSING, quoted
 from reportgen.errors import InputError
@@ -58,6 +58,8 @@ class Conversion:
         missing = self._gaps(cells.texts)
         if self._file_mark(".") == "." and (plain := plain_numbers(cells.texts, missing)) is not None:
             return plain if not missing.all() or self.kind or len(cells.texts) < 2 else None
+        if self.kind != "numeric" and not matches(cells.texts, r"(?s)[^0-9]{0,6}[0-9０-９].*").any():
+            return None
         stored = np.full(len(missing), np.nan) if cells.stored is None else cells.stored
         written = ~missing & np.isnan(stored)
         numerals = take_apart(pc.if_else(written, cells.texts, ""))
@@ -132,9 +134,9 @@ class Conversion:
         return values
 
     def _dates(self, cells: Cells) -> np.ndarray | None:
-        missing = self._gaps(cells.texts)
-        if self.kind != "date" and not self._mostly(cells, dates.might_be_dates(cells.texts) & ~missing, missing):
+        if self.kind != "date" and not dates.might_be_dates(cells.texts[:SAMPLE_ROWS]).any():
             return None
+        missing = self._gaps(cells.texts)
         texts = cells.texts.filter(~missing)
         readings = dates.readings(texts, periods=self.kind == "date")
         orders = (self.spec.date_order,) if self.spec.date_order else dates.likely_orders(texts)
@@ -211,8 +213,11 @@ class Conversion:
 
     @staticmethod
     def _mostly(cells: Cells, good: np.ndarray, missing: np.ndarray) -> bool:
-        bad, counts = ~good & ~missing, cells.counts()
-        return bool(good.any()) and (counts[good].sum() >= counts[bad].sum() or good.sum() > _MANY_LEVELS * bad.sum())
+        bad = ~good & ~missing
+        if not good.any() or good.sum() > _MANY_LEVELS * bad.sum():
+            return bool(good.any())
+        counts = cells.counts()
+        return bool(counts[good].sum() >= counts[bad].sum())
 
     def _settings(self, kind: str, purpose: str) -> str:
         return f"Under `variables`, set `{self.name}: {{type: {kind}}}` {purpose}."

@@ -32,9 +32,7 @@ def run_query(spec: DataConfig, parameters: Mapping[str, str]) -> Held:
     try:
         with (_sqlite(file) if is_sqlite else _server(url)).connect() as connection:  # closing rolls back
             place, advice = f"data.query failed on {source}", "It must be one statement that only reads rows."
-            result = connection.execute(
-                statement, {name: _typed(value, is_sqlite) for name, value in parameters.items()}
-            )
+            result = connection.execute(statement, dict(parameters))
             names, rows = list(result.keys()), result.fetchall()
     except NoSuchModuleError:
         failure = f"data.url: '{url.drivername}' is not a kind of database that SQLAlchemy knows. Check the spelling."
@@ -66,14 +64,6 @@ def _statement(query: str, parameters: Mapping[str, str]) -> TextClause:
     if faults:
         raise InputError("\n".join(faults))
     return statement
-
-
-def _typed(value: str, is_sqlite: bool) -> str | float:
-    """SQLite ranks any text above any number, so `a + b > :n` needs a number. A server infers the type itself."""
-    if is_sqlite and re.fullmatch(r"0|-?[1-9]\d{0,17}", str(value)):
-        return int(value)
-    is_decimal = is_sqlite and re.fullmatch(r"-?\d+\.\d+", str(value)) and repr(float(value)) == value
-    return float(value) if is_decimal else value
 
 
 def _address(template: str) -> URL:

@@ -14,6 +14,7 @@ _PARTS = (
     rf"^(?P<lead>[-+(]? ?)(?P<before>{_CURRENCY}?) *(?P<inner>[-(]?)(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])?)"
     rf"(?P<exponent>(?:[eE][-+]?\d+)?)(?P<after> ?%| ?{_CURRENCY}| ?°[CF]?| [\pL/][\pL/.]*|)(?P<tail>[-)]?)$"
 )
+_EVIDENCE = 3000
 _SIGNS = {"||": 1.0, "+||": 1.0, "-||": -1.0, "|-|": -1.0, "||-": -1.0, "(||)": -1.0, "|(|)": -1.0}
 
 
@@ -86,5 +87,5 @@ def plain_numbers(texts: pa.Array, missing: np.ndarray) -> np.ndarray | None:
 
 def marks_seen(texts: pa.Array) -> frozenset[str]:
     """The decimal marks of those texts that can be read in only one way."""
-    numerals = take_apart(texts.filter(matches(texts, r".{0,30}\d[.,]\d.{0,30}")))
+    numerals = take_apart(texts.filter(matches(texts, r".{0,30}\d[.,]\d.{0,30}")).unique()[:_EVIDENCE])
     return frozenset(mark for mark in ".," if numerals.only(mark).any())

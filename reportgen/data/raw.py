@@ -42,6 +42,10 @@ class Cells:
             stored=None if self.stored is None else self.stored[used],
         )
 
+    def rows_where(self, texts: np.ndarray) -> np.ndarray:
+        """A flag for each row, from a flag for each text."""
+        return np.full(len(self), texts.any()) if texts.all() or not texts.any() else texts[self.codes]
+
     def counts(self) -> np.ndarray:
         return np.bincount(self.codes, minlength=len(self.texts))
 
@@ -106,7 +110,7 @@ def text_at(column: Column, row: int) -> str:
 
 
 def is_filled(column: Column) -> np.ndarray:
-    return flags(pc.not_equal(column.texts, ""))[column.codes] if isinstance(column, Cells) else ~np.isnan(column)
+    return column.rows_where(flags(pc.not_equal(column.texts, ""))) if isinstance(column, Cells) else ~np.isnan(column)
 
 
 def cell_text(value: object) -> str:
@@ -128,9 +132,7 @@ def text_cells(texts: pa.Array, codes: np.ndarray | None = None) -> Cells:
 
 def from_dictionary(array: pa.ChunkedArray) -> Cells:
     whole = array.combine_chunks()
-    texts = pa.concat_arrays([whole.dictionary.cast(pa.string()), pa.array([""])])
-    codes = whole.indices.cast(pa.int32()).fill_null(len(texts) - 1).to_numpy()
-    return text_cells(texts, codes)[:]
+    return text_cells(whole.dictionary, whole.indices.to_numpy())
 
 
 def from_arrow(array: pa.ChunkedArray) -> Column:
@@ -149,7 +151,7 @@ def from_arrow(array: pa.ChunkedArray) -> Column:
     elif pa.types.is_integer(kind) or pa.types.is_floating(kind):
         return array.cast(pa.float64()).to_numpy()
     if array.type in (pa.string(), pa.large_string(), pa.string_view(), pa.bool_()):
-        return from_dictionary(array.cast(pa.string()).dictionary_encode())
+        return from_dictionary(array.cast(pa.string()).fill_null("").dictionary_encode())
     return from_objects(array.to_pylist())
 
 

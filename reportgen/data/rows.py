@@ -12,12 +12,13 @@ from reportgen.data.raw import Block, Cells, Column, Reader, is_filled, matches,
 from reportgen.data.values import is_figure, is_word, quoted
 
 _TOTAL = r"(?i)\W*(?:(?:grand|sub|overall)[- ]?)?(?:totals?|totale|sum|(?:gesamt|zwischen)?summe|(?:ins)?gesamt)\W*"
-# These are ordinary categories too, so they count only once, and at the foot of the table.
+# These are ordinary categories too, so they count only where they occur once, at the foot of the table.
 _LAST_WORD = re.compile(r"(?i)(average|avg|mean|median|mittelwert|durchschnitt|overall|world|all|total .*|.* total)\W*")
 _NOTE = re.compile(r"(?i)(sources?|notes?|quelle|anmerkung(en)?)\s*:|(generated|exported|copyright) |[*©†]|# |```")
 _GLANCE = 30
 _MOST_SUBHEADERS = 3
 _FOOT = 3
+_ENOUGH_COLUMNS = 8
 
 
 def is_note(text: str) -> bool:
@@ -151,8 +152,7 @@ def _labelled_totals(column: Cells, foot: np.ndarray) -> np.ndarray:
     named = matches(column.texts, _TOTAL)
     if named.any():
         named |= matches(column.texts, r"(?i).+ (?:sub)?(?:total|summe|ergebnis)|(?:sub)?total .+")
-    totals = named[column.codes]
-    # Summaries end a table, and label rows in a column that otherwise names them one by one or holds figures.
+    totals = column.rows_where(named)
     for row in foot[::-1]:
         text = text_at(column, row)
         if not totals[row] and not (_LAST_WORD.fullmatch(text) and _is_unique(column, text)):
@@ -169,13 +169,15 @@ def _adds_up(block: Block, keep: np.ndarray, last: int) -> bool:
     """Whether the last row, with no label to say so, is the sum of the others."""
     sums = others = 0
     for column in block.columns.values():
+        if others > _ENOUGH_COLUMNS:
+            break
         if not is_figure(text_at(column, last)):
-            others += is_word(text_at(column, last)) * 2
+            others += is_word(text_at(column, last))
             continue
         if isinstance(column, Cells):
             if len(column.texts) > 20_000:
                 continue
-            # Dropping every mark reads a column of one format in its smallest unit, which is as good for adding.
+            # A rough reading will do: without its commas, a column of one format still adds up.
             texts = pd.Series(column.texts, dtype="str").str.replace(r"[^\d.-]", "", regex=True)
             column = pd.to_numeric(texts, errors="coerce").to_numpy(float, na_value=np.nan)[column.codes]
         if column.dtype.kind == "f":

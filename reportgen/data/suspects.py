@@ -29,12 +29,16 @@ def _labelled_codes(values: np.ndarray, labels: Mapping[float, str]) -> list[flo
     """Among plain measurements, a labelled value is either the end of a scale or no measurement at all."""
     named = {code: label for code, label in labels.items() if label.strip() != number_text(code)}
     rest = values[~np.isin(values, list(named)) & ~np.isnan(values)] if named else values[:0]
+    if not len(rest):
+        return []
+    margin = max(1, (rest.max() - rest.min()) / 100)
+    low, high = rest.min() - margin, rest.max() + margin
+    # Any two of three signs: its digits, its label, and its distance from the rest.
     return [
         code
         for code, label in named.items()
-        if len(rest)
-        and (values == code).any()
-        and (_MISSING_LABEL.search(label) or (_is_code(code) and not rest.min() - 1 <= code <= rest.max() + 1))
+        if (values == code).any()
+        and _is_code(code) + bool(_MISSING_LABEL.search(label)) + (not low <= code <= high) >= 2
     ]
 
 
@@ -51,7 +55,7 @@ def _outlying_codes(values: np.ndarray) -> list[float]:
     span, spacing = rest[-1] - rest[0], np.median(np.diff(rest))
     if low:
         gap = rest[0] - distinct[low - 1]
-        only_negative = rest[0] >= 0 and gap > 3 * spacing and (counts[:low].sum() > 1 or gap > span / 4)
+        only_negative = rest[0] >= 0 and gap > 3 * spacing and (counts[:low].max() > 2 or gap > span / 4)
         if only_negative or _stands_apart(gap, span, counts[:low].sum()):
             found += list(distinct[:low])
     is_price_list = np.mean(rest % 10 == 9) > 0.5

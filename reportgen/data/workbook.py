@@ -25,7 +25,7 @@ class Workbook(Reader):
         super().__init__(path.name, [], point_is_usual=False, laid_out=True)
         self._path = path
         try:
-            with path.open("rb") as file, CalamineWorkbook.from_filelike(file, load_merged_cells=False) as book:
+            with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
                 sheets = {name: self._sheet(book, name) for name in self._candidates(book, spec.sheet)}
         except PasswordError:
             raise InputError(f"{self.source} is protected by a password. Save a copy without one.") from None
@@ -56,7 +56,7 @@ class Workbook(Reader):
         raise InputError(f"data.sheet: {self.source} has no sheet '{given}'. {suggestion(given, book.sheet_names)}")
 
     def _sheet(self, book: CalamineWorkbook, name: str) -> CalamineSheet:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         last_row, last_column = sheet.end or (0, 0)
         if (last_row + 1) * (last_column + 1) > MOST_CELLS:
             raise InputError(
