@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from reportgen.data.table import Kind
 from reportgen.data.values import ALWAYS_MISSING, USUALLY_MISSING, quoted
 from reportgen.errors import InputError
 
-Typed = np.ndarray | pd.Categorical
+Typed: TypeAlias = np.ndarray | pd.Categorical
 _MANY_LEVELS = 12
 
 

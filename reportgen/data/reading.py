@@ -70,10 +70,8 @@ class Source:
             digest = beside.submit(self._reader.digest)
             block = self._data_rows(positions)
             columns = self._typed_columns(positions, block)
-        labels, value_labels = (
-            {name: stored[positions[name]] for name in columns if positions[name] in stored}
-            for stored in (self._reader.labels, self._reader.value_labels)
-        )
+        labels = {name: label for name in columns if (label := self._reader.labels.get(positions[name]))}
+        value_labels = {name: held for name in columns if (held := self._reader.value_labels.get(positions[name]))}
         return Table(
             frame=pd.DataFrame(columns, index=block.rows, copy=False),
             source=self._reader.source,

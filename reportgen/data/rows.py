@@ -79,7 +79,10 @@ def _subheaders(block: Block, top: np.ndarray) -> np.ndarray:
             if is_word(text := text_at(column, row))
             and 2 * sum(is_figure(text_at(column, later)) for later in top[count + 1 :]) > len(top) - count - 1
         ]
-        if len(words) < 2 and not any(re.fullmatch(r"[(\[].*[)\]]|\D{1,5}", word) for word in words):
+        # With a name or category beside it, one word is more likely a stray value in a row of data.
+        alone = len(words) == sum(map(is_word, _texts(block, row)))
+        unit = r"[(\[].*[)\]]" + (r"|\D{1,12}" if alone and len(block.columns) > 1 else "")
+        if len(set(words)) < 2 and not any(re.fullmatch(unit, word) for word in words):
             break
         count += 1
     return top[:count]
@@ -184,5 +187,5 @@ def _adds_up(block: Block, keep: np.ndarray, last: int) -> bool:
             with np.errstate(all="ignore"):
                 total = np.sum(column, where=keep & ~np.isnan(column)) - column[last]
                 is_sum = abs(total - column[last]) < 1e-4 * abs(total) and np.count_nonzero(column[keep]) > 4
-            sums, others = sums + is_sum, others + (not is_sum)
+            sums, others = sums + bool(is_sum), others + (not is_sum)
     return sums >= 2 or (sums == 1 and others == 0)

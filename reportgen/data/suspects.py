@@ -55,7 +55,8 @@ def _outlying_codes(values: np.ndarray) -> list[float]:
     span, spacing = rest[-1] - rest[0], np.median(np.diff(rest))
     if low:
         gap = rest[0] - distinct[low - 1]
-        only_negative = rest[0] >= 0 and gap > 3 * spacing and (counts[:low].max() > 2 or gap > span / 4)
+        repeats = counts[:low].max() > (2 if distinct[0] > -10 else 1)  # small negatives also come by chance
+        only_negative = rest[0] >= 0 and gap > 3 * spacing and (repeats or gap > span / 4)
         if only_negative or _stands_apart(gap, span, counts[:low].sum()):
             found += list(distinct[:low])
     is_price_list = np.mean(rest % 10 == 9) > 0.5

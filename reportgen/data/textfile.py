@@ -99,7 +99,9 @@ def _encoding_of(unusual: bytes) -> str:
 
     # The library's ranking by how natural the text looks takes a table's € for â‚¬, so only ask it what decodes.
     found = from_bytes(unusual, cp_isolation=list(_ENCODINGS), threshold=math.inf, preemptive_behaviour=False)
-    possible = [name for match in found for name in match.could_be_from_charset]
+    # Almost any bytes decode as Windows Western, but another script then comes out as pure noise.
+    legible = [match for match in found if match.encoding != "cp1252" or match.chaos < 1]
+    possible = [name for match in legible for name in match.could_be_from_charset]
     if not possible:
         raise UnicodeError
     return min(possible, key=_ENCODINGS.index).replace("_", "-")

@@ -43,7 +43,7 @@ def test_every_way_of_saving_gives_the_same_table(load, tmp_path, way):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-@pytest.mark.parametrize("word", ["Genève", "São Paulo", "Müller’s", "Ærø", "£ and €", "Ñ", "€3"])
+@pytest.mark.parametrize("word", ["Genève", "São Paulo", "Müller’s", "Ærø", "£ and €", "Ñ", "€3 each or two for five"])
 def test_accents_are_decoded_wherever_they_first_appear(load, encoding, word):
     for filler in (1, 300_000):
         content = ("y,t\n" + "1,a\n" * filler + f"2,{word}\n").encode(encoding)
@@ -52,6 +52,7 @@ def test_accents_are_decoded_wherever_they_first_appear(load, encoding, word):
 
 def test_another_encoding_can_be_named(load):
     assert levels(load("y,t\n1,Москва\n".encode("cp1251"), "t", encoding="cp1251").frame["t"]) == ["Москва"]
+    assert "data.encoding" in refusal(load, "y,t\n1,Москва\n2,Казань\n".encode("cp1251"), "t")
     assert "data.encoding" in refusal(load, CLEAN.encode("cp1252"), "pay", encoding="utf-8")
 
 
@@ -84,6 +85,7 @@ def test_a_row_that_is_empty_only_in_the_wanted_columns_stays(load):
         ("n,y,x\na,1,2\nb,3,4\nAverage,2,3\n", ["row 4", "'Average'"]),
         ("y,x\n1,2\n3,4\n5,6\n7,8\n16,20\n", ["row 6", "totals"]),
         ("n,y,x\na,1,2\nb,3,4\n,,\nRegions,,\nEast,2,3\n", ["'Regions'", "first_row: 2", "last_row: 3"]),
+        ("x,y\nAda,tbd\nBo,2\nCy,3\n", ["row 2", "'tbd'"]),
         ("y,x\n1,a\n2,NA\n", ["row 3", "missing: [NA]"]),
         (gzip.compress(b"y,x\n1,2\n" * 99)[:-12], ["damaged"]),
     ],
