@@ -119,6 +119,15 @@ class Config(Section):
     def variable(self, name: str) -> VariableConfig:
         return self.variables.get(name) or VariableConfig.model_validate({})
 
+    def computed_from(self) -> dict[str, Any]:
+        """The settings that can change a number. The others only change words and looks."""
+        words = {"label", "unit", "unit_plural", "plural"}
+        variables = {
+            name: spec.model_dump(exclude=words, exclude_defaults=True) for name, spec in self.variables.items()
+        }
+        settings = self.model_dump(include={"data", "models", "standardized", "checks"})
+        return settings | {"variables": {name: spec for name, spec in variables.items() if spec}}
+
     def place(self, *path: str | int) -> str:
         """Where a key stands, for an error message."""
         key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in path).lstrip(".")

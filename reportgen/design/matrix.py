@@ -171,7 +171,9 @@ def _factor(node: Node, variables: Mapping[str, Variable], sample: Sample, defin
     return factor
 
 
-def _coded_terms(terms: tuple[Factors, ...], factors: Mapping[Node, Factor], given: tuple[Factors, ...]) -> tuple[Term, ...]:
+def _coded_terms(
+    terms: tuple[Factors, ...], factors: Mapping[Node, Factor], given: tuple[Factors, ...]
+) -> tuple[Term, ...]:
     """R's rule: a category drops its reference level where the rest of its term is within an earlier term."""
     built: list[Term] = []
     constant_spanned = () in terms

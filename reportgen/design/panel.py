@@ -28,7 +28,9 @@ class Panel:
     units: int
 
     def with_treatment(self, sample: Sample) -> Sample:
-        return replace(sample, columns=sample.columns | {TREATMENT: 1.0 * self.treated * (self.times.codes >= self.start)})
+        return replace(
+            sample, columns=sample.columns | {TREATMENT: 1.0 * self.treated * (self.times.codes >= self.start)}
+        )
 
     def with_events(self, sample: Sample) -> Sample:
         """A category whose levels are the codes of times, with untreated rows at the last time before the start."""
@@ -65,7 +67,9 @@ def make_panel(did: DidConfig, sample: Sample, group_spec: VariableConfig) -> Pa
     else:
         raise InputError(f"did.start '{did.start}' is not a column, so it must be a time, and did needs a group.")
     if len(dates) > 1:
-        raise InputError(f"treatment starts at {len(dates)} different times ({listing(map(level_text, dates), 5)}). {_STAGGERED}")
+        raise InputError(
+            f"treatment starts at {len(dates)} different times ({listing(map(level_text, dates), 5)}). {_STAGGERED}"
+        )
     share = np.bincount(units.codes, treated) / np.bincount(units.codes)
     if np.any(share % 1):
         raise InputError(

@@ -46,7 +46,10 @@ def missing_main_terms(model: Model) -> Iterator[Note]:
             # In g + g:x each group has its own slope, so x alone is not missing.
             spanned = any(factor.codes and factor.codes[0] == 0 for factor in left_out)
             variables = {name for name in term.variables for part in lower if Name(name) in _leaves(part)}
-            have = any(frozenset(map(_core, lower)) == frozenset(_core(p) for f in t for p in _multiplicands(f)) for t in present)
+            have = any(
+                frozenset(map(_core, lower)) == frozenset(_core(p) for f in t for p in _multiplicands(f))
+                for t in present
+            )
             if not (have or spanned or variables <= model.absorbed):
                 missing = ":".join(sorted(show(part, str) for part in lower))
                 yield Note("missing_main_term", {"term": term.name, "missing": missing}, about=term.variables[0])
@@ -82,7 +85,9 @@ def _core(node: Node) -> Node:
 def _lone_terms(model: Model, focus: list[str]) -> dict[str, Term]:
     """Predictors with one coefficient and no other term."""
     terms = {name: model.design.terms_of[name] for name in focus}
-    return {name: own[0] for name, own in terms.items() if len(own) == len(own[0].variables) == len(own[0].columns) == 1}
+    return {
+        name: own[0] for name, own in terms.items() if len(own) == len(own[0].variables) == len(own[0].columns) == 1
+    }
 
 
 def _column(model: Model, term: Term, rows: Array | slice) -> Array:
@@ -135,7 +140,9 @@ def masked_subgroups(model: Model, focus: list[str]) -> Iterator[Note]:
 def missed_curvature(model: Model, focus: list[str]) -> Iterator[Note]:
     """A score test of each lone numeric term's square."""
     lone = _lone_terms(model, focus)
-    lone = {name: term for name, term in lone.items() if not (model.variables[name].levels or breaks(model.design, name))}
+    lone = {
+        name: term for name, term in lone.items() if not (model.variables[name].levels or breaks(model.design, name))
+    }
     solution, problem, df = model.fit.solution, model.problem, model.fit.df_residual - 1
     if problem.instruments or df < 3:
         return

@@ -22,7 +22,9 @@ def same_outcome(first: Model, second: Model) -> bool:
 def nests(small: Model, large: Model) -> bool:
     """Whether the larger model only adds terms or fixed effects to the smaller."""
     a, b = small.setup.spec, large.setup.spec
-    same_kind = all(getattr(a, key) == getattr(b, key) for key in ("filter", "weights", "instruments", "exposure", "did"))
+    same_kind = all(
+        getattr(a, key) == getattr(b, key) for key in ("filter", "weights", "instruments", "exposure", "did")
+    )
     terms = {frozenset(term) for term in large.setup.formula.terms}
     inside = all(frozenset(term) in terms for term in small.setup.formula.terms) and set(a.absorb) <= set(b.absorb)
     return same_outcome(small, large) and same_kind and inside
@@ -64,6 +66,11 @@ def _one_at_a_time(small: Model, large: Model, added: list[Factors]) -> Iterator
         steps.append(((column,), formula, spec.model_copy(update={"absorb": (*spec.absorb, column)})))
     for culprit, wider, wider_spec in steps[:MOST_REFITS]:
         try:
-            yield culprit, large if len(steps) == 1 and large.count == small.count else large.refitted(formula=wider, spec=wider_spec)
+            yield (
+                culprit,
+                large
+                if len(steps) == 1 and large.count == small.count
+                else large.refitted(formula=wider, spec=wider_spec),
+            )
         except InputError:
             continue  # an addition that can't stand without the others

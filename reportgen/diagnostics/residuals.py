@@ -50,7 +50,12 @@ def unequal_variance(model: Model, findings: dict[str, Finding]) -> Iterator[Not
     for effect in _averages(findings):
         other = robust.effect({}, effect.moves)
         if other.estimate.direction != effect.estimate.direction:
-            facts = {"comparison": effect.moves[0], "robust": other, "kind": kind, "clear": bool(other.estimate.direction)}
+            facts = {
+                "comparison": effect.moves[0],
+                "robust": other,
+                "kind": kind,
+                "clear": bool(other.estimate.direction),
+            }
             yield Note("unequal_variance", facts, about=effect.variable)
             return
 
@@ -71,7 +76,9 @@ def influential_rows(model: Model, findings: dict[str, Finding]) -> Iterator[Not
         if not rows or (rows not in refits and len(refits) >= 3):
             continue
         try:
-            rest = refits.get(rows) or model.refitted(sample=model.setup.sample.take(np.delete(np.arange(model.count), rows)))
+            rest = refits.get(rows) or model.refitted(
+                sample=model.setup.sample.take(np.delete(np.arange(model.count), rows))
+            )
         except InputError:
             continue  # the model can't be fitted at all without them, which other notes cover
         refits[rows] = rest
@@ -88,7 +95,11 @@ def overdispersion(model: Model) -> Iterator[Note]:
     fit = model.fit
     dispersion = fit.statistics.get("dispersion", 0.0)
     counts = not np.any(model.outcome.values % 1) if dispersion else False
-    if counts and dispersion > OVERDISPERSION and chi_squared_test(dispersion * fit.df_residual, fit.df_residual).p_value < LEVEL:
+    if (
+        counts
+        and dispersion > OVERDISPERSION
+        and chi_squared_test(dispersion * fit.df_residual, fit.df_residual).p_value < LEVEL
+    ):
         variant = "classical" if fit.errors.kind == "classical" else "robust"
         yield Note("overdispersion", {"dispersion": dispersion}, variant=variant)
 

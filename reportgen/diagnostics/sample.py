@@ -8,7 +8,7 @@ from reportgen.data.table import SuspectCode
 from reportgen.design.columns import Array, thinned
 from reportgen.diagnostics.note import Note, Share, Value, labels
 from reportgen.effects.engine import Model
-from reportgen.syntax.tree import Constant, Name, Node, rewrite, show
+from reportgen.syntax.tree import Name, shortened, show
 
 FEW_CLUSTERS = 30
 EVENTS_PER_COEFFICIENT = 10
@@ -21,7 +21,7 @@ def sample_notes(model: Model, suspects: Iterable[SuspectCode]) -> Iterator[Note
         count = sum(drop.rows for drop in lost)
         yield Note("rows_dropped", {"rows": count, "share": Share(count / (count + len(sample))), "causes": lost})
     for name, node in model.setup.definitions.items():
-        yield Note("stored_column", {"column": name, "meaning": show(_rounded(node), str)})
+        yield Note("stored_column", {"column": name, "meaning": show(shortened(node), str)})
     for group in model.design.categories:
         yield Note("stored_column", {"columns": labels(*group)}, variant="category")
     for suspect in suspects:
@@ -37,14 +37,6 @@ def sample_notes(model: Model, suspects: Iterable[SuspectCode]) -> Iterator[Note
             yield Note("few_clusters", {"count": count, "variable": labels(name)})
 
 
-def _rounded(node: Node) -> Node:
-    def shorten(part: Node) -> Node:
-        is_number = isinstance(part, Constant) and isinstance(part.value, float)
-        return Constant(float(f"{part.value:.7g}")) if is_number and isinstance(part, Constant) else part
-
-    return rewrite(node, shorten)
-
-
 def _thin_groups(model: Model) -> Iterator[Note]:
     for name, variable in model.variables.items():
         if not variable.levels:
@@ -55,7 +47,11 @@ def _thin_groups(model: Model) -> Iterator[Note]:
             facts = {"variable": labels(name), "levels": len(variable.levels), "rows": model.count}
             yield Note("id_as_category", facts, about=name)
         elif len(alone := np.flatnonzero(variable.counts == 1)):
-            facts = {"variable": labels(name), "levels": [Value(variable, int(code)) for code in alone], "count": len(alone)}
+            facts = {
+                "variable": labels(name),
+                "levels": [Value(variable, int(code)) for code in alone],
+                "count": len(alone),
+            }
             yield Note("one_row_group", facts, about=name)
 
 
@@ -71,7 +67,9 @@ def _skewness(model: Model) -> Iterator[Note]:
     if outcome.kind == "level" and outcome.values.min() >= 0 and (skew := skewness(outcome.values)) > SKEWNESS:
         yield Note("skewness", {"variable": labels(outcome.name), "skewness": skew}, variant="outcome")
     for name, variable in model.variables.items():
-        as_is = all(f.source == Name(name) for t in model.design.terms_of[name] for f in t.factors if name in f.variables)
+        as_is = all(
+            f.source == Name(name) for t in model.design.terms_of[name] for f in t.factors if name in f.variables
+        )
         if as_is and not variable.levels and variable.low > 0 and (skew := skewness(variable.values)) > SKEWNESS:
             yield Note("skewness", {"variable": labels(name), "skewness": skew}, about=name, variant="predictor")
 

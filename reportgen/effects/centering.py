@@ -17,8 +17,12 @@ from reportgen.syntax.tree import LOGICAL, Call, Constant, Node, call, is_call, 
 def centred(model: Model, standardised: bool = False) -> Model | None:
     """None where centering would make a different model, as with no intercept or a missing main term."""
     design, fit = model.design, model.fit
-    factors = {factor: _centred_factor(design, factor, standardised) for term in design.terms for factor in term.factors}
-    moved = replace(design, terms=tuple(replace(t, factors=tuple(map(factors.__getitem__, t.factors))) for t in design.terms))
+    factors = {
+        factor: _centred_factor(design, factor, standardised) for term in design.terms for factor in term.factors
+    }
+    moved = replace(
+        design, terms=tuple(replace(t, factors=tuple(map(factors.__getitem__, t.factors))) for t in design.terms)
+    )
     change = np.eye(design.width)
     for term in design.terms:
         if any(factors[factor] is not factor for factor in term.factors):
@@ -28,7 +32,9 @@ def centred(model: Model, standardised: bool = False) -> Model | None:
     if standardised and model.problem.family == "ols" and model.outcome.kind != "binary":
         change /= standard_deviation(model.outcome.values, model.problem.weights)
     solution = replace(fit.solution, beta=change @ fit.beta, null=change @ fit.solution.null)
-    return Model(model.setup, replace(model.problem, design=moved), replace(fit, solution=solution, root=change @ fit.root))
+    return Model(
+        model.setup, replace(model.problem, design=moved), replace(fit, solution=solution, root=change @ fit.root)
+    )
 
 
 def _centred_factor(design: Design, factor: Factor, standardised: bool) -> Factor:

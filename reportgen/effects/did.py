@@ -27,7 +27,11 @@ class TwoByTwo:
     def counterfactual(self) -> float:
         """The treated group afterwards, had it moved like the other."""
         before, other_before, other_after = (self.means[cell].value for cell in ((1, 0), (0, 0), (0, 1)))
-        return before * other_after / other_before if self.effect.scale == "percent" else before + other_after - other_before
+        return (
+            before * other_after / other_before
+            if self.effect.scale == "percent"
+            else before + other_after - other_before
+        )
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,12 @@ class Model:
             return self
         order = np.argsort(self.fit.solution.eta)
         shares = np.cumsum(self.shares[order])
-        return Model(self.setup, self.problem, self.fit, order[np.searchsorted(shares, (np.arange(CURVE_ROWS) + 0.5) / CURVE_ROWS)])
+        return Model(
+            self.setup,
+            self.problem,
+            self.fit,
+            order[np.searchsorted(shares, (np.arange(CURVE_ROWS) + 0.5) / CURVE_ROWS)],
+        )
 
     @cached_property
     def shares(self) -> Array:

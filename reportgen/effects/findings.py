@@ -76,7 +76,9 @@ def find(model: Model, name: str) -> Finding:
     ]
     realistic = [effect for effect in effects if effect.scale == model.scale and not effect.at]
     if not variable.levels:
-        realistic = [model.effect({}, (Move(name, "between", start=variable.quartiles[0], end=variable.quartiles[-1]),))]
+        realistic = [
+            model.effect({}, (Move(name, "between", start=variable.quartiles[0], end=variable.quartiles[-1]),))
+        ]
     places = _grids(model, list(moderators), 1) if curved and not abrupt and is_quadratic(model, name) else ()
     return Finding(
         name,
@@ -94,7 +96,9 @@ def find(model: Model, name: str) -> Finding:
 
 def _moderates(model: Model, moves: Moves, other: str) -> bool:
     """Sharing a term is not enough: in log(x / z), a percent change in x does the same at every z."""
-    if any(factor.variables == (other,) for term in model.design.terms_of[moves[0].variable] for factor in term.factors):
+    if any(
+        factor.variables == (other,) for term in model.design.terms_of[moves[0].variable] for factor in term.factors
+    ):
         return True
     return any(model.depends_on((move,), other) for move in moves)
 

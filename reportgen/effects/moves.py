@@ -74,9 +74,14 @@ def settings(design: Design, rows: Rows, at: At, moves: Moves) -> list[Setting]:
     for name in (*(name for name in at if at[name]), *(move.variable for move in moves)):
         anchors |= dict.fromkeys(design.siblings.get(name, ()), 0)
     anchors |= at
-    stencils = [move.points(design.variables[move.variable], anchors.get(move.variable, rows[move.variable])) for move in moves]
+    stencils = [
+        move.points(design.variables[move.variable], anchors.get(move.variable, rows[move.variable])) for move in moves
+    ]
     return [
-        (prod(weight for weight, _ in corner), anchors | {m.variable: x for m, (_, x) in zip(moves, corner, strict=True)})
+        (
+            prod(weight for weight, _ in corner),
+            anchors | {m.variable: x for m, (_, x) in zip(moves, corner, strict=True)},
+        )
         for corner in product(*stencils)
     ]
 

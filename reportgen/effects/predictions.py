@@ -51,7 +51,9 @@ def outside_data(model: Model, at: At) -> tuple[Outside, ...]:
     for name, value in at.items():
         if (variable := model.variables[name]).levels:
             continue
-        among = {other: at[other] for other in model.design.partners(name) if other in at and model.variables[other].levels}
+        among = {
+            other: at[other] for other in model.design.partners(name) if other in at and model.variables[other].levels
+        }
         low, high = value_range(model, name, among)
         if not low - 1e-9 * variable.sd <= value <= high + 1e-9 * variable.sd and low <= high:
             found.append(Outside(name, value, low, high, among))

@@ -67,7 +67,10 @@ class _Reader:
 
     def proposals(self, term: Term, part: tuple[int, ...]) -> Iterator[tuple[At, Moves]]:
         """Move as many of the term's variables as possible, and hold the others at the level that the column names."""
-        if any(factor.basis and factor.width > 1 and not dict(getattr(factor.written, "options", ())).get("raw") for factor in term.factors):
+        if any(
+            factor.basis and factor.width > 1 and not dict(getattr(factor.written, "options", ())).get("raw")
+            for factor in term.factors
+        ):
             return
         named = {f.variables[0]: f.codes[index] for f, index in zip(term.factors, part, strict=True) if f.codes}
         # Numbers first, so that a sentence gives the slope and then says how a group shifts it.
@@ -109,7 +112,12 @@ class _Reader:
         candidates: list[float] = list(range(len(variable.levels)))
         if not variable.levels:
             roots = [invert(part, 0.0) for f in numeric for part in walk(f.source) if isinstance(part, Call)]
-            candidates = [float(variable.logged), variable.centre, *(float(root) for root in roots if root is not None), variable.low]
+            candidates = [
+                float(variable.logged),
+                variable.centre,
+                *(float(root) for root in roots if root is not None),
+                variable.low,
+            ]
 
         def size(value: object) -> float:
             lookup = self.design.lookup({name: value})
@@ -117,6 +125,8 @@ class _Reader:
                 return max((float(np.abs(x).max()) for f in numeric for _, x in f.pieces(lookup)), default=0.0)
 
         def vanishes(value: float) -> bool:
-            return bool(np.isfinite(value)) and size(value) <= 1e-12 * min(size(self.model.probe[name]), 1e3 * variable.sd + 1)
+            return bool(np.isfinite(value)) and size(value) <= 1e-12 * min(
+                size(self.model.probe[name]), 1e3 * variable.sd + 1
+            )
 
         return next(filter(vanishes, candidates), None)

@@ -46,7 +46,9 @@ def score_covariance(sample: Sample, se: StandardErrors, basis: Array, residual:
 def gram(matrix: Array, root_weights: Array) -> Array:
     """X′WX, in blocks that stay in cache."""
     size = max(8192, 8 * matrix.shape[1])
-    blocks = (matrix[start : start + size] * root_weights[start : start + size, None] for start in range(0, len(matrix), size))
+    blocks = (
+        matrix[start : start + size] * root_weights[start : start + size, None] for start in range(0, len(matrix), size)
+    )
     return np.asarray(sum(block.T @ block for block in blocks))
 
 

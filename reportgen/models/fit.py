@@ -58,10 +58,11 @@ class JointTest:
 class Errors:
     """Which standard errors a fit has."""
 
-    kind: str  # classical, HC0 to HC3, cluster, newey_west, or given
+    kind: str  # classical, HC0 to HC3, cluster, or newey_west
     clusters: dict[str, int] = field(default_factory=dict)
     time: str = ""
     lags: int = 0
+    given: bool = False  # taken from a model fitted elsewhere, whose own name for them is `kind`
 
 
 @dataclass(frozen=True, eq=False)

@@ -53,7 +53,9 @@ def fit_two_stage(problem: Problem) -> Fit:
     return replace(fit, first_stages=tuple(stages), overidentification=_overidentification(problem, fit, basis))
 
 
-def _first_stage(problem: Problem, term: str, values: Array, basis: Array, back: Array, labels: list[str]) -> FirstStage:
+def _first_stage(
+    problem: Problem, term: str, values: Array, basis: Array, back: Array, labels: list[str]
+) -> FirstStage:
     coordinates = basis.T @ values
     root, df, _ = sandwich(problem, problem.se, basis, values - basis @ coordinates)
     beta, root = back @ coordinates, back @ root

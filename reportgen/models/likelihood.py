@@ -133,7 +133,9 @@ class _Scoring:
             "Remove rare levels or high powers, or use family: ols."
         )
 
-    def result(self, link: Link, gamma: Array, back: Array, basis: Array, root: Array, working: Array, eta: Array) -> Fit:
+    def result(
+        self, link: Link, gamma: Array, back: Array, basis: Array, root: Array, working: Array, eta: Array
+    ) -> Fit:
         problem, factored = self.problem, self.factored
         beta, back, residual = factored.back @ gamma, factored.back @ back, root * working
         solution = Solution(beta, back, basis, residual, factored.null, factored.aliased, eta, root, scaled=False)

@@ -13,6 +13,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.errors import OutputError
@@ -25,8 +26,14 @@ SPARE = "spare"  # the one folder in the workspace that may hold other people's 
 MOST_NAMED = 10
 
 
+@dataclass
+class Stage:
+    folder: Path
+    fingerprint: str  # left empty if the run is incomplete, so that the next one is not skipped
+
+
 @contextmanager
-def publishing(out: Path, fingerprint: str) -> Iterator[Path]:
+def publishing(out: Path, fingerprint: str = "") -> Iterator[Stage]:
     """A folder to write into. Its files are published to `out` unless the block raises."""
     try:
         target = Path(os.path.realpath(out))
@@ -40,8 +47,9 @@ def publishing(out: Path, fingerprint: str) -> Iterator[Path]:
                 stage.mkdir()
                 with suppress(OSError):  # new files inherit the group and access lists that they would in `out`
                     copy_access(target, stage)
-                yield stage
-                _publish(stage, target, fingerprint)
+                staged = Stage(stage, fingerprint)
+                yield staged
+                _publish(stage, target, staged.fingerprint)
             finally:
                 with suppress(OSError):  # the next run tries again
                     _clean(work, target)

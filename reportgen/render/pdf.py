@@ -1,7 +1,7 @@
 """The report as a tagged PDF, set by WeasyPrint."""
 
 import gc
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from io import StringIO
 from types import ModuleType
@@ -14,10 +14,10 @@ from reportgen.render.templating import fill
 from reportgen.render.view import view
 
 
-def write_pdf(document: Document, figures: Mapping[str, bytes] | None = None) -> bytes:
-    """Charts are drawn straight into the PDF, so it never waits for the SVGs in `figures`."""
+def write_pdf(document: Document) -> bytes:
+    """Charts are drawn straight into the PDF, because WeasyPrint's drawing of SVG would add a third to the time."""
     with _collector_paused():
-        press, plates = _press(), Plates(document)
+        press, plates = load_press(), Plates(document)
         page = fill(document.look, {**view(document, "print"), "images": plates.stand_ins()})
         return press.typeset(page, document.look, plates.insert)
 
@@ -32,7 +32,7 @@ def warm_up() -> None:
     write_pdf(Document("1", (Section("section", "1", blocks),), words={"contents": ""}))
 
 
-def _press() -> ModuleType:
+def load_press() -> ModuleType:
     try:
         with redirect_stdout(StringIO()), redirect_stderr(StringIO()):  # WeasyPrint prints a banner if it can't load
             from reportgen.render import press

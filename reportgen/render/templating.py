@@ -37,14 +37,14 @@ def fill(look: Look, data: Mapping[str, Any]) -> str:
     try:
         page = environment(folder).get_template(name).render(data)
     except Exception as error:  # a template can raise anything, such as a division by zero
-        raise InputError(_explained(error, folder)) from None
+        raise InputError(explained(error, folder)) from None
     for file in (folder / name, folder / "base.html"):
         if file.is_file():
             _check_blocks(file)
     return page
 
 
-def _explained(error: Exception, folder: Path) -> str:
+def explained(error: Exception, folder: Path) -> str:
     # Jinja rewrites tracebacks so that frames name the template's file and line.
     frames = [
         frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).is_relative_to(folder)

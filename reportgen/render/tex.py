@@ -14,7 +14,7 @@ from reportgen.errors import InputError
 from reportgen.figures.fonts import Family, check_glyphs, face, families, heading_family, share_out
 from reportgen.render.editable_view import TALLEST_FIGURE, editable_view
 from reportgen.render.logo_image import logo_image
-from reportgen.render.templating import _explained, environment
+from reportgen.render.templating import environment, explained
 from reportgen.render.tex_table import table_values
 from reportgen.render.tex_text import address, beyond_latin, escape
 
@@ -102,4 +102,4 @@ def _filled(name: str, look: Look, data: Mapping[str, Any]) -> str:
     except Exception as error:
         if folder is None:
             raise
-        raise InputError(_explained(error, folder)) from None
+        raise InputError(explained(error, folder)) from None

@@ -82,20 +82,20 @@ def analyse(
         did = event_study(model, spec.did, panel)
     elif spec.did and spec.did.group and spec.did.period:
         did = two_by_two(model, spec.did.group, spec.did.period)
-    findings = {name: find(model, name) for name in model.variables if name not in model.absorbed}
+    light = model.lightened()
+    findings = {name: find(light, name) for name in model.variables if name not in model.absorbed}
     focus = [name for name in _focus(model, did) if name in findings]
     elsewhere = {name for other in config.models for name in parse_formula(other.formula).predictors}
     scenarios = [] if model.fit.absorbed else typed_scenarios(model, elsewhere) or typical_scenarios(model, focus)
-    light = model.lightened()
     continuous = any(not variable.levels for variable in model.variables.values())
     recentred = centred(light) if continuous and not model.fit.absorbed else None
     analysis = Analysis(
         light,
-        read_coefficients(model),
+        read_coefficients(light),
         findings,
         focus,
-        interactions(model, findings),
-        predict(model, scenarios),
+        interactions(light, findings),
+        predict(light, scenarios),
         Centering(recentred, read_coefficients(recentred)) if recentred else None,
         centred(light, standardised=True) if config.standardized else None,
         did,

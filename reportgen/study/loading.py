@@ -30,13 +30,14 @@ class Dataset:
     definitions: dict[str, dict[str, Node]] = field(default_factory=dict)  # of each model's stored columns
 
     def split(self, by: str) -> dict[str, np.ndarray]:
-        """The positions of each group's rows. Rows with no group come under the empty name."""
+        """The positions of each group's rows. Rows with no value are in none."""
         column, known = self.rows.columns[by], np.flatnonzero(~is_missing(self.rows.columns[by]))
         groups = categorical(column[known])
-        titles = groups.labels or [str(moment(float(x)).date()) if by in self.dates else level_text(x) for x in groups.levels]
+        titles = groups.labels or [
+            str(moment(float(x)).date()) if by in self.dates else level_text(x) for x in groups.levels
+        ]
         parts = np.split(known[np.argsort(groups.codes, kind="stable")], np.cumsum(np.bincount(groups.codes))[:-1])
-        unknown = np.flatnonzero(is_missing(column))
-        return dict(zip(titles, parts, strict=False)) | ({"": unknown} if len(unknown) else {})
+        return dict(zip(titles, parts, strict=False))
 
     def only(self, positions: np.ndarray) -> "Dataset":
         """One group's rows, with no trace of the others."""
@@ -88,10 +89,19 @@ def _wanted(config: Config) -> Wanted:
         need(model.columns, "models", index)
     meanings = [parse(spec.stands_for) for name, spec in config.variables.items() if spec.stands_for and name in places]
     starts = [model.did.start for model in config.models if model.did and model.did.start]
-    computed_with = {*names(*map(parse, filter(None, [*config.data.derive.values(), config.data.filter]))), config.data.time}
+    computed_with = {
+        *names(*map(parse, filter(None, [*config.data.derive.values(), config.data.filter]))),
+        config.data.time,
+    }
     for model in config.models:
         times = (model.did.time if model.did else None, model.se.newey_west if model.se else None)
-        computed_with |= {*parse_formula(model.formula).columns, *model.filter_columns, model.weights, model.exposure, *times}
+        computed_with |= {
+            *parse_formula(model.formula).columns,
+            *model.filter_columns,
+            model.weights,
+            model.exposure,
+            *times,
+        }
     grouping = [config.by, *(name for model in config.models for name in model.grouping_columns)]
     kinds: dict[str, Kind] = {name: "identifier" for name in grouping if name and name not in computed_with}
     kinds |= {name: spec.type for name, spec in config.variables.items() if spec.type and name not in derived}
@@ -145,7 +155,12 @@ def _definitions(config: Config, text: str, columns: dict[str, Column], declared
         # A column derived from other predictors alone can't be held constant while they move.
         node = unwrap(parse(config.data.derive.get(name, "1")))
         inputs = set(names(node))
-        if inputs and name not in inputs and inputs <= set(formula.predictors) and isinstance(columns[name], np.ndarray):
+        if (
+            inputs
+            and name not in inputs
+            and inputs <= set(formula.predictors)
+            and isinstance(columns[name], np.ndarray)
+        ):
             known.setdefault(name, node)
     categories = [name for name, spec in config.variables.items() if spec.reference or spec.levels or spec.groups]
     found = recognise(formula, columns, [*declared, *known, *categories])

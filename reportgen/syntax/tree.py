@@ -65,6 +65,18 @@ def unwrap(node: Node) -> Node:
     return rewrite(node, lambda part: part.args[0] if isinstance(part, Call) and part.function == "I" else part)
 
 
+def shortened(node: Node) -> Node:
+    """With computed constants, such as a mean, rounded for print."""
+
+    def shorten(part: Node) -> Node:
+        match part:
+            case Constant(float(value)) if not value.is_integer():
+                return Constant(float(f"{value:.7g}"))
+        return part
+
+    return rewrite(node, shorten)
+
+
 def quote(name: str) -> str:
     plain = re.fullmatch(PLAIN_NAME, name) and name not in ("TRUE", "True", "FALSE", "False", "not")
     return name if plain else f"`{name}`"

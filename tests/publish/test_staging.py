@@ -30,7 +30,7 @@ def write(folder, files):
 
 def publish(out, files, fingerprint="print"):
     with publishing(out, fingerprint) as stage:
-        write(stage, files)
+        write(stage.folder, files)
 
 
 def contents(folder):
@@ -68,7 +68,7 @@ def test_stale_files_go_and_foreign_files_stay_the_same_files(out):
 def test_an_exception_changes_nothing(out):
     for target in (out, out.parent / "not" / "yet" / "there"):
         with pytest.raises(KeyError), publishing(target, "new") as stage:
-            write(stage, NEW)
+            write(stage.folder, NEW)
             raise KeyError
     assert contents(out) == OLD | FOREIGN
     assert os.listdir(out.parent) == ["out"]
@@ -156,8 +156,8 @@ def test_a_large_foreign_tree_is_left_alone(out, monkeypatch):
 def test_a_mount_point_holds_its_own_workspace(out, monkeypatch):
     monkeypatch.setattr(os.path, "ismount", lambda path: path == out)
     with publishing(out, "new") as stage:
-        assert stage.is_relative_to(out)
-        write(stage, NEW)
+        assert stage.folder.is_relative_to(out)
+        write(stage.folder, NEW)
     assert sorted(os.listdir(out)) == [MANIFEST, "drafts", "east", "notes.txt", "report.html", "results.json", "west"]
 
 
@@ -238,8 +238,8 @@ for line in sys.stdin:
         sys.addaudithook(countdown)
         with publishing(Path(sys.argv[1]), "new") as stage:
             for name, text in json.loads(sys.argv[2]).items():
-                (stage / name).parent.mkdir(exist_ok=True)
-                (stage / name).write_text(text)
+                (stage.folder / name).parent.mkdir(exist_ok=True)
+                (stage.folder / name).write_text(text)
         os._exit(0)
     print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
 """
@@ -251,7 +251,7 @@ from reportgen.publish.staging import publishing
 for turn in range(25):
     with publishing(Path(sys.argv[1]), "print") as stage:
         for name in "abc":
-            (stage / name).write_text(f"{sys.argv[2]} {turn}")
+            (stage.folder / name).write_text(f"{sys.argv[2]} {turn}")
 """
 
 

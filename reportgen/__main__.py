@@ -1,0 +1,4 @@
+from reportgen.cli import launch
+
+if __name__ == "__main__":
+    launch()

@@ -1,0 +1,191 @@
+"""Charts of a model's design and fit: difference-in-differences, residuals and centering."""
+
+import numpy as np
+from scipy import special
+
+from reportgen.compose import plotting
+from reportgen.compose.builder import Drawing
+from reportgen.compose.plotting import band, floats, outcome_axis, variable_axis, whiskers
+from reportgen.design.columns import thinned
+from reportgen.document.charts import Axis, Chart, Estimates, Layer, Line, Panel, Points, Rule
+from reportgen.effects.did import EventStudy, TwoByTwo
+from reportgen.models.fit import critical_value
+from reportgen.study.analysis import Analysis
+from reportgen.wording.catalogue import capitalised
+from reportgen.wording.findings import time_text
+from reportgen.wording.numbers import PERCENT, PLAIN, POINTS, places_for
+from reportgen.wording.speaker import Speaker
+
+
+def did_chart(speaker: Speaker, did: TwoByTwo | EventStudy) -> Drawing | None:
+    return _two_by_two(speaker, did) if isinstance(did, TwoByTwo) else _events(speaker, did)
+
+
+def _two_by_two(speaker: Speaker, did: TwoByTwo) -> Drawing | None:
+    if not all(mean.estimable for mean in did.means.values()):
+        return None
+    group, multiple, layers = speaker.variables[did.group], speaker.level_unit.multiple, list[Layer]()
+    for code in (0, 1):
+        means = [did.means[code, period] for period in (0, 1)]
+        label = (
+            speaker.names.value(group, code)
+            if group.spec.levels or group.spec.groups
+            else speaker.setting(did.group, code)
+        )
+        style = {"label": capitalised(label), "series": 1 - code}
+        layers += [band((0.0, 1.0), means, multiple, shaded=False, **style), whiskers((0, 1), means, multiple, **style)]
+    path = floats((did.means[1, 0].value, did.counterfactual), multiple)
+    layers.append(Line((0.0, 1.0), path, label=speaker.say("figure.counterfactual"), hypothetical=True))
+    actual = did.means[1, 1]
+    ends = {
+        key: speaker.rough(value, actual.high - actual.low)
+        for key, value in (("counterfactual", did.counterfactual), ("actual", actual.value))
+    }
+    panel = Panel(variable_axis(speaker.names, speaker.variables[did.period]), outcome_axis(speaker), tuple(layers))
+    return speaker.say("figure.did", **ends), Chart((panel,)), speaker.say("figure.did_note")
+
+
+def _events(speaker: Speaker, did: EventStudy) -> Drawing | None:
+    times = sorted([*did.events, did.reference])
+    after = [found for time, found in did.events.items() if time >= did.start and found.estimable]
+    if not after:
+        return None
+    marks = whiskers(
+        [times.index(time) for time in did.events], list(did.events.values()), speaker.unit(did.effect.scale).multiple
+    )
+    reference = float(times.index(did.reference))
+    ticks = tuple(
+        (float(index), time_text(speaker, did.time, time))
+        for index, time in enumerate(times)
+        if (index - reference) % -(-len(times) // 8) == 0
+    )
+    layers = (
+        Rule(y=0),
+        Rule(x=reference + 0.5, label=speaker.say("figure.start")),
+        marks,
+        Points((reference,), (0.0,)),
+    )
+    y = plotting.difference_axis(speaker, speaker.say("figure.difference", topic=speaker.bare_topic))
+    panel = Panel(Axis(capitalised(speaker.names.label(did.time)), ticks=ticks), y, layers)
+    ends = {
+        key: speaker.amounts(pick(after, key=lambda e: e.value), did.effect.scale)["signed"]
+        for key, pick in (("lowest", min), ("highest", max))
+    }
+    note = speaker.say(
+        "figure.events_note", reference=time_text(speaker, did.time, did.reference, named=True), pooled=did.pooled
+    )
+    return speaker.say("figure.events", one=len(after) == 1, **ends), Chart((panel,)), note
+
+
+def residual_chart(speaker: Speaker) -> Drawing | None:
+    model = speaker.model
+    if not model.variables or model.count < 10:
+        return None
+    rows = thinned(model.count, plotting.BINNED_ROWS)
+    fitted, y = model.fit.link.mean(model.fit.solution.eta[rows]), model.outcome.values[rows]
+    if model.outcome.kind == "binary":
+        return _calibration(speaker, fitted, y)
+    counts = model.outcome.kind == "count"
+    residual = (
+        (y - fitted) / np.sqrt(fitted + model.fit.statistics.get("alpha", 0) * fitted**2) if counts else y - fitted
+    )
+    if residual.std() < 1e-7 * y.std() or not np.ptp(fitted):
+        return None
+    plain = model.outcome.kind == "level"
+    unit = speaker.outcome_unit if plain else PLAIN
+    spread = speaker.names.difference_unit(unit)
+    edges = [
+        np.linspace(values.min(), values.max(), count) * unit.multiple
+        for values, count in ((fitted, 41), (residual, 29))
+    ]
+    cloud = plotting.cloud(fitted * unit.multiple, residual * unit.multiple, *edges)
+    x_axis = plotting.axis(
+        speaker.names, speaker.say("figure.fitted_log" if model.outcome.kind == "log" else "figure.fitted"), unit
+    )
+    panels = [Panel(x_axis, plotting.axis(speaker.names, speaker.say("figure.residual"), spread), (cloud, Rule(y=0)))]
+    if not counts:
+        # Evenly spaced in normal scores, so that the tails keep their points however many rows there are.
+        scores = special.ndtri((np.arange(len(residual)) + 0.5) / len(residual))
+        picked = np.unique(np.searchsorted(scores, np.linspace(scores[0], scores[-1], 80)))
+        normal, seen = floats(scores[picked]), floats(np.sort(residual)[picked] / residual.std())
+        layers = (Points(normal, seen), Line((normal[0], normal[-1]), (normal[0], normal[-1])))
+        panels.append(
+            Panel(Axis(speaker.say("figure.normal")), Axis(speaker.say("figure.standardised_residual")), layers)
+        )
+    ends = np.quantile(residual, [0.025, 0.975])
+    low, high = (speaker.numbers.amount(end, places_for(np.ptp(ends), 2), spread, signed=True) for end in ends)
+    caption = speaker.say(
+        "figure.count_residuals" if counts else "figure.residuals",
+        low=low,
+        high=high,
+        logged=model.outcome.kind == "log",
+    )
+    return caption, Chart(tuple(panels)), "" if counts else speaker.say("figure.residuals_note")
+
+
+def _calibration(speaker: Speaker, fitted: np.ndarray, y: np.ndarray) -> Drawing | None:
+    bands = np.searchsorted(
+        np.unique(np.quantile(fitted, np.linspace(0, 1, min(len(y) // 20, 10) + 1)[1:-1]).round(12)), fitted.round(12)
+    )
+    counts = np.bincount(bands)
+    predicted, seen = (np.bincount(bands, values)[counts > 0] / counts[counts > 0] for values in (fitted, y))
+    if len(seen) < 4 or np.allclose(predicted, seen):
+        return None
+    # Wilson's interval, which stays within 0 and 1.
+    pull = critical_value(np.inf) ** 2 / counts[counts > 0]
+    middle, margin = (seen + pull / 2) / (1 + pull), np.sqrt(pull * seen * (1 - seen) + pull**2 / 4) / (1 + pull)
+    marks = Estimates(*(floats(values, 100) for values in (predicted, seen, middle - margin, middle + margin)))
+    ends = floats((predicted.min(), predicted.max()), 100)
+    x, y_axis = (
+        plotting.axis(speaker.names, speaker.say(f"figure.{key}"), PERCENT)
+        for key in ("predicted_chance", "observed_share")
+    )
+    gap = 100 * float(np.abs(predicted - seen).max())
+    caption = speaker.say(
+        "figure.calibration", count=len(seen), gap=speaker.numbers.amount(gap, places_for(gap, 2), POINTS)
+    )
+    return (
+        caption,
+        Chart((Panel(x, y_axis, (Line(ends, ends, hypothetical=True), marks)),)),
+        speaker.say("figure.calibration_note"),
+    )
+
+
+def centering_chart(speaker: Speaker, analysis: Analysis) -> Drawing | None:
+    """The fitted line from the raw intercept's zero to the data, along the variable whose zero lies furthest out."""
+    model, names = speaker.model, speaker.names
+    raw, centred = analysis.readings[0], analysis.centering.readings[0] if analysis.centering else None
+    if not (centred and centred.at and raw.at) or raw.moves:
+        return None
+    zeros = raw.at
+    numbers = [
+        speaker.variables[name]
+        for name in zeros
+        if not speaker.variables[name].levels and not speaker.variables[name].is_date
+    ]
+    if not (numbers := [variable for variable in numbers if zeros[variable.name] != variable.centre]):
+        return None
+    variable = max(numbers, key=lambda variable: abs(variable.centre - zeros[variable.name]) / variable.sd)
+    zero, (low, high), across = zeros[variable.name], plotting.shown_range(variable), names.unit_of(variable).multiple
+
+    def along(x: list[float]) -> list:  # type: ignore[type-arg]
+        return [model.on_outcome_scale(model.index({**(centred.at or {}), variable.name: value})) for value in x]
+
+    inside, multiple = list(np.linspace(low, high, 25)), speaker.level_unit.multiple
+    layers: list[Layer] = [band(floats(inside, across), along(inside), multiple)]
+    if not low <= zero <= high:
+        beyond = list(np.linspace(zero, low if zero < low else high, 25))
+        layers.append(band(floats(beyond, across), along(beyond), multiple, shaded=False, hypothetical=True))
+    start = names.value(variable, zero)
+    points = ((zero, speaker.say("figure.at_zero", value=start)), (variable.centre, speaker.say("figure.centred")))
+    ends = along([value for value, _ in points])
+    if not all(np.isfinite([end.low, end.high]).all() for end in ends):
+        return None
+    for series, ((value, label), end) in enumerate(zip(points, ends, strict=True), 1):
+        layers.append(whiskers([value * across], [end], multiple, label=label, series=series))
+    x_axis = plotting.axis(names, names.label(variable.name), names.unit_of(variable))
+    if not plotting.uses_log_axis(variable):
+        layers.append(plotting.distribution(names, variable))
+    caption = speaker.say("figure.centering", variable=names.label(variable.name), zero=start)
+    note = speaker.say("figure.centering_note", others=len(zeros) > 1, dotted=not low <= zero <= high)
+    return caption, Chart((Panel(x_axis, outcome_axis(speaker), tuple(layers)),)), note

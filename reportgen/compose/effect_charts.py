@@ -1,0 +1,295 @@
+"""Charts of a model's findings. Each returns None where it would tell the reader nothing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.compose import plotting
+from reportgen.compose.builder import Drawing
+from reportgen.compose.plotting import band, difference_axis, floats, outcome_axis, variable_axis, whiskers
+from reportgen.design.variables import Variable
+from reportgen.diagnostics.form import Subgroups
+from reportgen.document.charts import Axis, Chart, Density, Layer, Panel, Rule, Surface
+from reportgen.effects.curves import Trace, grid
+from reportgen.effects.engine import Effect
+from reportgen.effects.findings import Finding, Interaction
+from reportgen.effects.moves import At, Move
+from reportgen.effects.predictions import value_range
+from reportgen.models.fit import Estimate
+from reportgen.wording.findings import rejects
+from reportgen.wording.speaker import Speaker
+
+MOST_ROWS = 16
+MOST_SERIES = 6
+
+
+def forest(speaker: Speaker, labels: Sequence[str], effects: Sequence[Effect], title: str) -> Chart:
+    texts = tuple(speaker.amounts(effect.estimate, effect.scale)["signed_bare"] for effect in effects)
+    multiple = speaker.unit(effects[0].scale).multiple
+    marks = whiskers(
+        range(len(effects)), [effect.estimate for effect in effects], multiple, horizontal=True, texts=texts
+    )
+    rows = Axis(ticks=tuple((float(row), label) for row, label in enumerate(labels)))
+    return Chart((Panel(difference_axis(speaker, title), rows, (Rule(x=0), marks)),))
+
+
+def overview(speaker: Speaker, findings: Sequence[Finding]) -> Drawing | None:
+    effects = [
+        effect for finding in findings for effect in finding.jumps or finding.realistic if effect.estimate.std_error > 0
+    ]
+    if len(effects) < 3:
+        return None
+    ranked = sorted(effects, key=lambda effect: -abs(effect.estimate.value))[:MOST_ROWS]
+    shown = [effect for effect in effects if any(effect is other for other in ranked)]
+    chart = forest(
+        speaker,
+        [speaker.short(effect.moves[0]) for effect in shown],
+        shown,
+        speaker.say("figure.difference", topic=speaker.bare_topic),
+    )
+    numbers = any(not speaker.variables[effect.variable].levels for effect in shown)
+    note = speaker.say("figure.overview_note", numbers=numbers, cut=len(shown) < len(effects))
+    return speaker.say("figure.overview", **speaker.slots(ranked[0])), chart, note
+
+
+def _along(speaker: Speaker, variable: Variable, x: Sequence[float], at: At) -> list[Estimate]:
+    """Predictions, or under fixed effects, which leave no level to predict, differences from a typical value."""
+    model = speaker.model.sketch
+    if model.fit.absorbed:
+        return [model.estimate(at, (Move(variable.name, "between", start=variable.typical, end=value),)) for value in x]
+    return [model.level({**at, variable.name: value}) for value in x]
+
+
+def _fitted_panel(speaker: Speaker, variable: Variable, lines: list, group: Variable | None = None) -> Panel:  # type: ignore[type-arg]
+    names, beneath = speaker.names, plotting.distribution(speaker.names, variable)
+    if speaker.model.fit.absorbed:
+        y = difference_axis(speaker, speaker.say("figure.relative", value=names.value(variable, variable.typical)))
+        return Panel(variable_axis(names, variable), y, (Rule(y=0), *lines, beneath))
+    many = group is not None and len(group.levels) > 3
+    data, limits = ([], None) if many else plotting.observed(speaker, variable, lines, group)
+    return Panel(variable_axis(names, variable), outcome_axis(speaker, limits), (*data, *lines, beneath))
+
+
+def _multiple(speaker: Speaker) -> float:
+    return (speaker.unit(speaker.model.scale) if speaker.model.fit.absorbed else speaker.level_unit).multiple
+
+
+def _trace_panel(speaker: Speaker, trace: Trace) -> Panel:
+    names, variable, move = speaker.names, speaker.variables[trace.along], trace.moves[0]
+    low, high = plotting.shown_range(variable)
+    x, estimates = trace.x, list(trace.estimates)
+    if (low, high) != (variable.low, variable.high):
+        x = grid(variable, low, high)
+        estimates = [speaker.model.sketch.estimate({trace.along: value}, trace.moves) for value in x]
+    label = (
+        speaker.say("figure.slope", difference=speaker.comparison(move))
+        if move.kind == "slope"
+        else speaker.short(move)
+    )
+    line = band(floats(x, names.unit_of(variable).multiple), estimates, speaker.unit(speaker.model.scale).multiple)
+    return Panel(
+        variable_axis(names, variable),
+        difference_axis(speaker, label),
+        (Rule(y=0), line, plotting.distribution(names, variable)),
+    )
+
+
+def curve(speaker: Speaker, finding: Finding, with_slope: bool = True) -> Drawing | None:
+    names, model, variable = speaker.names, speaker.model, speaker.variables[finding.variable]
+    x = grid(variable, *plotting.shown_range(variable))
+    if edges := [jump.moves[0].start + side * 1e-6 * variable.sd for jump in finding.jumps for side in (-1, 1)]:
+        x = np.sort(np.r_[x, [edge for edge in edges if x[0] < edge < x[-1]]])
+    estimates = _along(speaker, variable, list(x), {})
+    if not all(found.estimable for found in estimates):
+        return None
+    line = band(floats(x, names.unit_of(variable).multiple), estimates, _multiple(speaker))
+    panels = [_fitted_panel(speaker, variable, [line])]
+    if finding.slope and with_slope:
+        panels.append(_trace_panel(speaker, finding.slope))
+    values = np.array([found.value for found in estimates])
+    slots: dict[str, object] = {
+        "variable": names.label(variable.name),
+        "variable_plural": names.is_plural(variable.name),
+    }
+    slots |= {"low": names.value(variable, x[0], bare=True), "high": names.value(variable, x[-1])}
+    turn = next((turn for turn in finding.turns if not turn.at and x[0] < turn.value < x[-1]), None)
+    if model.fit.absorbed:
+        whole = model.effect({}, (Move(variable.name, "between", start=x[0], end=x[-1]),))
+        caption = speaker.say("figure.curve_relative", signed=speaker.slots(whole)["signed"], **slots)
+    elif turn and finding.slope and finding.slope.clear:
+        extreme = speaker.rough(model.sketch.level({variable.name: turn.value}).value, np.ptp(values))
+        caption = speaker.say(
+            "figure.curve_turns", peak=turn.peak, extreme=extreme, value=names.value(variable, turn.value), **slots
+        )
+    else:
+        first, last = (speaker.rough(value, np.ptp(values)) for value in values[[0, -1]])
+        monotonic = abs(np.sign(np.diff(values)).sum()) == np.count_nonzero(np.diff(values))
+        unclear = not (
+            finding.slope.clear if finding.slope else finding.realistic[0].estimate.direction or finding.jumps
+        )
+        caption = speaker.say("figure.curve", first=first, last=last, uneven=not monotonic, unclear=unclear, **slots)
+    note = speaker.say(
+        "figure.curve_note",
+        others=len(speaker.variables) > 1,
+        observed=not model.fit.absorbed,
+        binary=model.outcome.kind == "binary",
+        dense=isinstance(panels[0].layers[0], Density),
+        slope=len(panels) > 1,
+        trimmed=bool(panels[0].y.limits) or (x[0], x[-1]) != (variable.low, variable.high),
+    )
+    return caption, Chart(tuple(panels)), note
+
+
+def levels(speaker: Speaker, finding: Finding) -> Drawing | None:
+    """The prediction at each level of a category."""
+    names, variable = speaker.names, speaker.variables[finding.variable]
+    if speaker.model.fit.absorbed:
+        effects = [effect for effect in finding.realistic if effect.estimate.std_error > 0][:MOST_ROWS]
+        if not effects:
+            return None
+        chart = forest(
+            speaker,
+            [speaker.short(e.moves[0]) for e in effects],
+            effects,
+            speaker.say("figure.difference", topic=speaker.bare_topic),
+        )
+        largest = max(effects, key=lambda effect: abs(effect.estimate.value))
+        return (
+            speaker.say("figure.overview", **speaker.slots(largest)),
+            chart,
+            speaker.say("figure.overview_note", numbers=False, cut=False),
+        )
+    lowered = dict.fromkeys(speaker.model.design.siblings.get(variable.name, ()), 0)
+    codes = sorted(np.argsort(-variable.shares, kind="stable")[:MOST_ROWS].tolist())
+    found = {code: level for code in codes if (level := speaker.model.level(lowered | {variable.name: code})).estimable}
+    if len(found) < 2:
+        return None
+    order = sorted(found, key=lambda code: -found[code].value) if isinstance(variable.levels[0], str) else list(found)
+    values = [found[code].value for code in order]
+    texts = tuple(speaker.rough(value, np.ptp(values)) for value in values)
+    marks = whiskers(
+        range(len(order)),
+        [found[code] for code in order],
+        speaker.level_unit.multiple,
+        horizontal=True,
+        bars=True,
+        texts=texts,
+    )
+    named = bool(variable.spec.levels or variable.spec.groups) or len(order) > 2
+    ticks = tuple(
+        (float(row), names.value(variable, code) if named else speaker.setting(variable.name, code))
+        for row, code in enumerate(order)
+    )
+    slots = {
+        "variable": names.label(variable.name),
+        "lowest": texts[int(np.argmin(values))],
+        "highest": texts[int(np.argmax(values))],
+    }
+    note = speaker.say("figure.levels_note", others=len(speaker.variables) > 1, cut=len(codes) < len(variable.levels))
+    return (
+        speaker.say("figure.levels", **slots),
+        Chart((Panel(outcome_axis(speaker), Axis(ticks=ticks), (marks,)),)),
+        note,
+    )
+
+
+def interaction(speaker: Speaker, pair: Interaction) -> Drawing | None:
+    first, second = speaker.variables[pair.first], speaker.variables[pair.second]
+    if (
+        {pair.first, pair.second} & speaker.model.absorbed
+        and not pair.traces
+        and (first.levels or pair.first in speaker.model.absorbed)
+    ):
+        return None
+    if first.levels:
+        return _cells(speaker, first, second)
+    return _group_lines(speaker, pair, first, second) if second.levels else _moderated(speaker, pair, first, second)
+
+
+def _group_lines(speaker: Speaker, pair: Interaction, number: Variable, group: Variable) -> Drawing:
+    names, (least, most) = speaker.names, plotting.shown_range(number)
+    codes = sorted(np.argsort(-group.shares, kind="stable")[:MOST_SERIES].tolist())
+    lines = []
+    for series, code in enumerate(codes):
+        low, high = value_range(speaker.model, number.name, {group.name: code})
+        x = grid(number, max(low, least), min(high, most), 25)
+        named = group.spec.levels or group.spec.groups or len(codes) > 2
+        style = {"label": names.value(group, code) if named else speaker.setting(group.name, code), "series": series}
+        estimates = _along(speaker, number, list(x), {group.name: code})
+        lines.append(
+            band(floats(x, names.unit_of(number).multiple), estimates, _multiple(speaker), len(codes) <= 3, **style)
+        )
+    panels = [_fitted_panel(speaker, number, lines, group), *(_trace_panel(speaker, trace) for trace in pair.traces)]
+    kind = (
+        "link"
+        if speaker.model.fit.link.name in ("logit", "probit") or not pair.test
+        else "differ"
+        if rejects(pair.test)
+        else "alike"
+    )
+    slots = {"variable": names.label(number.name), "group": names.label(group.name), "plural": speaker.topic_plural}
+    note = speaker.say(
+        "figure.lines_note", bands=len(codes) <= 3, gap=len(panels) > 1, cut=len(codes) < len(group.levels), **slots
+    )
+    return speaker.say(f"figure.lines_{kind}", **slots), Chart(tuple(panels)), note
+
+
+def _moderated(speaker: Speaker, pair: Interaction, first: Variable, second: Variable) -> Drawing | None:
+    names, model = speaker.names, speaker.model.sketch
+    if not pair.traces:
+        return None
+    trace = pair.traces[0]
+    panels = [_trace_panel(speaker, trace)]
+    if not model.fit.absorbed:
+        x, y = (grid(variable, *plotting.shown_range(variable), 13) for variable in (second, first))
+        z = [
+            floats((model.level({second.name: a, first.name: b}).value for a in x), speaker.level_unit.multiple)
+            for b in y
+        ]
+        across, up = floats(x, names.unit_of(second).multiple), floats(y, names.unit_of(first).multiple)
+        layers = (plotting.scatter(names, second, first), Surface(across, up, tuple(z), outcome_axis(speaker)))
+        panels += [Panel(variable_axis(names, second), variable_axis(names, first), layers)] * bool(
+            np.isfinite(z).all()
+        )
+    known = [found for found in trace.estimates if found.estimable]
+    if not known:
+        return None
+    start, end = (speaker.amounts(found, model.scale)["signed"] for found in (known[0], known[-1]))
+    slots = {"difference": speaker.comparison(trace.moves[0], steady=False), "moderator": names.label(trace.along)}
+    note = speaker.say("figure.moderated_note", surface=len(panels) > 1, **slots)
+    return speaker.say("figure.moderated", first=start, last=end, **slots), Chart(tuple(panels)), note
+
+
+def _cells(speaker: Speaker, first: Variable, second: Variable) -> Drawing | None:
+    names = speaker.names
+    across, within = sorted((first, second), key=lambda variable: -len(variable.levels))
+    if len(across.levels) > 10 or len(within.levels) > MOST_SERIES or speaker.model.fit.absorbed:
+        return None
+    positions, layers, values = range(len(across.levels)), list[Layer](), []
+    for code in range(len(within.levels)):
+        found = [speaker.model.level({within.name: code, across.name: other}) for other in positions]
+        layers.append(
+            whiskers(
+                positions, found, speaker.level_unit.multiple, label=speaker.setting(within.name, code), series=code
+            )
+        )
+        values += [level.value for level in found if level.estimable]
+    if not values:
+        return None
+    ends = {key: speaker.rough(pick(values), np.ptp(values)) for key, pick in (("lowest", min), ("highest", max))}
+    caption = speaker.say("figure.cells", first=names.label(first.name), second=names.label(second.name), **ends)
+    note = speaker.say("figure.levels_note", others=len(speaker.variables) > 2, cut=False)
+    return caption, Chart((Panel(variable_axis(names, across), outcome_axis(speaker), tuple(layers)),)), note
+
+
+def subgroups(speaker: Speaker, found: Subgroups, overall: Effect) -> Drawing:
+    wider = Speaker(speaker.names, found.model)
+    slopes = [slope for slope in found.slopes if slope.estimate.estimable]
+    labels = [
+        speaker.say("brief_label.overall"),
+        *(wider.setting(found.group, slope.at[found.group]) for slope in slopes),
+    ]
+    slots = {"variable": speaker.names.label(overall.variable), "group": speaker.names.label(found.group)}
+    chart = forest(speaker, labels, [overall, *slopes], speaker.say("figure.difference", topic=speaker.bare_topic))
+    note = speaker.say("figure.subgroups_note", difference=speaker.comparison(overall.moves[0], steady=False), **slots)
+    return speaker.say("figure.subgroups", **slots), chart, note

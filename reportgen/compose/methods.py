@@ -1,0 +1,49 @@
+"""A methods paragraph ready to paste, and the record of what produced the report."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from reportgen.compose.builder import Builder
+from reportgen.compose.results import Json
+from reportgen.config.model import ModelConfig
+from reportgen.document.blocks import Block, Paragraph, Span
+from reportgen.study.analysis import Study
+from reportgen.wording.models import errors_phrase, family_key
+from reportgen.wording.speaker import Speaker
+
+
+def methods_section(build: Builder, study: Study, results: Json) -> Iterator[Block]:
+    names, models = build.names, [analysis.model for analysis in study.analyses]
+    alike: dict[tuple[str, str], list[ModelConfig]] = defaultdict(list)
+    for speaker in (Speaker(names, model) for model in models):
+        alike[speaker.phrase(f"family.{family_key(speaker)}"), errors_phrase(speaker)].append(speaker.spec)
+    sentences = [
+        build.say("methods.model", models=names.models(specs), one=len(specs) == 1, family=family, errors=errors)
+        for (family, errors), specs in alike.items()
+    ]
+    linear = [model for model in models if model.problem.family == "ols"]
+    applies = {
+        "missing": True,
+        "weights": any(model.problem.weights is not None for model in models),
+        "absorbed": any(model.fit.absorbed for model in models),
+        "t": any(model.fit.df < float("inf") for model in linear),
+        "z": any(model.fit.df == float("inf") for model in models),
+        "effects": True,
+        "level": True,
+        "software": True,
+    }
+    provenance = results["provenance"]
+    slots = {"clustered": any(model.fit.errors.clusters for model in linear), "version": provenance["reportgen"]}
+    slots["logged"] = any(model.scale == "percent" for model in models)
+    yield from build.paragraph([*sentences, *(build.say(f"methods.{key}", **slots) for key in applies if applies[key])])
+    records = [(names.model(model.setup.spec), " ".join(model.setup.spec.formula.split())) for model in models]
+    records += [
+        (build.say("methods.data_hash"), provenance["data_sha256"]),
+        (build.say("methods.config_hash"), provenance["config_sha256"]),
+        (
+            build.say("methods.libraries"),
+            ", ".join(f"{name} {version}" for name, version in provenance["libraries"].items()),
+        ),
+    ]
+    for label, text in records:
+        yield Paragraph((Span(f"{label}: ", bold=True), Span(text)), "aside")

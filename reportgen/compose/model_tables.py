@@ -1,0 +1,227 @@
+"""The equation and tables of one model."""
+
+from collections.abc import Iterator
+
+from reportgen.compose import cells
+from reportgen.compose.builder import Builder
+from reportgen.compose.data_section import with_unit
+from reportgen.document.blocks import Block, Cell, Column, Paragraph, Row, Span, Table
+from reportgen.effects.did import EventStudy, TwoByTwo
+from reportgen.effects.engine import Effect
+from reportgen.effects.findings import Finding, Interaction
+from reportgen.effects.readings import Reading
+from reportgen.models.fit import Estimate
+from reportgen.study.analysis import Analysis
+from reportgen.wording.catalogue import capitalised
+from reportgen.wording.effects import reading_sentence
+from reportgen.wording.findings import time_text
+from reportgen.wording.models import fitted_outcome, stage_label
+from reportgen.wording.numbers import MINUS, Unit, places_for, places_of
+from reportgen.wording.speaker import Speaker
+
+EQUATION_TERMS = 12
+MOST_CONDITIONS = 36
+# A category's levels all read alike, so past this many the first stands for the rest.
+MOST_READ_LEVELS = 12
+
+
+def equation(speaker: Speaker, analysis: Analysis) -> Paragraph:
+    model, names = speaker.model, speaker.names
+    link, kind = model.fit.link.name, model.outcome.kind
+    left = fitted_outcome(speaker)
+    if kind in ("binary", "count"):
+        side = "rate" if speaker.spec.exposure else "count" if kind == "count" else link
+        left = speaker.phrase(f"model.left_side.{side}")
+    parts: list[tuple[str, str, str]] = []  # a sign, a number and a name
+    for term in model.design.terms[bool(model.fit.absorbed) :]:
+        if len(term.columns) > 3:
+            label = " × ".join(
+                names.factor(model.design, factor, None, model.setup.definitions) for factor in term.factors
+            )
+            parts.append(("+", speaker.phrase("model.level_effects", variable=label), ""))
+            continue
+        for column in (column for column in term.columns if not model.fit.solution.aliased[column]):
+            found = model.fit.coefficient(column)
+            size = speaker.numbers.fixed(abs(found.value), cells.coefficient_places(found))
+            label = names.column(model.design, column, model.setup.definitions) if term.factors else ""
+            parts.append((MINUS if found.value < 0 else "+", size, f"[{label}]" if ":" in label else label))
+    if len(parts) > EQUATION_TERMS:
+        parts[EQUATION_TERMS - 1 :] = [
+            ("+", speaker.phrase("model.more_terms", count=len(parts) - EQUATION_TERMS + 1), "")
+        ]
+    parts += [("+", speaker.phrase("model.fixed_terms"), "")] * bool(model.fit.absorbed)
+    spans = [Span(left, italic=True), Span(" = ")]
+    for position, (sign, size, label) in enumerate(parts):
+        spans.append(Span((f" {sign}\u00a0" if position else sign.strip("+")) + size + "\u00a0×\u00a0" * bool(label)))
+        spans += [Span(label.replace(" ", "\u00a0") if len(label) < 40 else label, italic=True)] * bool(label)
+    return Paragraph(tuple(spans), "equation")
+
+
+def _estimate_columns(build: Builder, header: str) -> list[Column]:
+    ends = [Column(build.say(f"column.{end}"), group=build.say("column.ci")) for end in ("low", "high")]
+    return [Column(header), *ends, Column(build.words.phrase("column.p"))]
+
+
+def _estimate_cells(build: Builder, estimate: Estimate, unit: Unit) -> tuple[Cell, ...]:
+    names, places = build.names, places_of(estimate)
+    own = max(places, places_for(estimate.value, 2))
+    places = own if own - places == 1 else places
+    ends = cells.interval(names, estimate.low, estimate.high, places, unit)
+    return (cells.number(names, estimate.value, own, unit), *ends, cells.p_value(names, estimate))
+
+
+def _difference_header(build: Builder, speaker: Speaker) -> str:
+    unit = speaker.unit(speaker.model.scale)
+    return (
+        build.say("column.difference")
+        if unit.plural in ("", "%")
+        else with_unit(build, build.say("column.difference"), unit)
+    )
+
+
+def table_effects(speaker: Speaker, finding: Finding) -> list[Effect]:
+    """The average, then every combination of conditions if they are few, or else one condition at a time."""
+    conditions = [*finding.moderators, *[finding.variable] * finding.curved]
+    detailed = finding.changes(*conditions) if conditions else []
+    if not 0 < len(detailed) <= MOST_CONDITIONS:
+        detailed = [effect for name in conditions for effect in finding.changes(name)]
+    if finding.jumps and not any(effect.estimate.std_error for effect in detailed):
+        return list(finding.jumps)
+    return [*finding.jumps, *finding.changes(), *(detailed if len(finding.moves) <= MOST_CONDITIONS else ())]
+
+
+def effects_table(build: Builder, speaker: Speaker, findings: list[Finding]) -> Table:
+    unit, rows = speaker.unit(speaker.model.scale), []
+    with_odds = any(effect.scale == "odds_ratio" for finding in findings for effect in finding.effects)
+    for finding in findings:
+        by_move: dict[object, list[Effect]] = {}
+        for effect in table_effects(speaker, finding):
+            by_move.setdefault(effect.moves, []).append(effect)
+        odds = {(e.moves, tuple(e.at.items())): e.estimate for e in finding.effects if e.scale == "odds_ratio"}
+        for effect in (effect for effects in by_move.values() for effect in effects):
+            label = ", ".join(speaker.setting(name, value) for name, value in effect.at.items()) or speaker.short(
+                effect.moves[0]
+            )
+            numbers = _estimate_cells(build, effect.estimate, unit)
+            if with_odds:
+                ratio = odds.get((effect.moves, tuple(effect.at.items())))
+                numbers += (cells.number(build.names, ratio.value, max(places_of(ratio), 2)) if ratio else Cell(),)
+            rows.append(Row((Cell(label), *numbers), indented=bool(effect.at)))
+    columns = [
+        Column(build.say("column.comparison"), "label"),
+        *_estimate_columns(build, _difference_header(build, speaker)),
+    ]
+    columns += [Column(build.say("column.odds_ratio"))] * with_odds
+    notes = [speaker.say("table.effects_note")] * any(row.indented for row in rows)
+    return build.table(speaker.say("table.effects"), columns, rows, notes)
+
+
+def readings_table(build: Builder, speaker: Speaker, analysis: Analysis, readings: list[Reading]) -> Table:
+    design, rows, cut = speaker.model.design, [], False
+    for reading in readings:
+        term = design.column_terms[reading.column][0]
+        if len(term.columns) > MOST_READ_LEVELS and reading.column >= term.start + 2:
+            cut = True
+            continue
+        label = capitalised(build.names.column(design, reading.column, speaker.model.setup.definitions))
+        coefficient = cells.stacked(build.names, reading.coefficient, starred=True)
+        meaning = reading_sentence(speaker, reading, analysis.did)
+        rows.append(Row((Cell(label), coefficient, cells.p_value(build.names, reading.coefficient), Cell(meaning))))
+    columns = [
+        Column(build.say("column.term"), "label"),
+        Column(build.say("column.coefficient")),
+        Column(build.words.phrase("column.p")),
+        Column(build.say("column.meaning"), "prose"),
+    ]
+    notes = [speaker.say("table.readings_note", index=speaker.index_subject), speaker.say("table.levels_cut") * cut]
+    if any(variable.logged for variable in speaker.variables.values()) or speaker.model.scale == "percent":
+        notes.append(build.fresh([build.say("table.shortcut_note")]))
+    if len(readings) < len(analysis.readings) and analysis.extends:
+        notes.append(speaker.say("model.read_as_before", other=build.names.model(analysis.extends.spec)))
+    return build.table(speaker.say("table.readings"), columns, rows, [*notes, cells.stars_note(build.names)])
+
+
+def lines_table(build: Builder, speaker: Speaker, pair: Interaction) -> Iterator[Block]:
+    names, number, group = build.names, speaker.variables[pair.first], speaker.variables[pair.second]
+    if not any(line.intercept.estimable for line in pair.lines) or len(pair.lines) > MOST_CONDITIONS:
+        return
+    rows = [
+        Row((Cell(names.value(group, line.code)), *(cells.stacked(names, e) for e in (line.intercept, line.slope))))
+        for line in pair.lines
+    ]
+    columns = [
+        Column(capitalised(names.label(group.name)), "label"),
+        Column(build.say("column.intercept")),
+        Column(build.say("column.slope")),
+    ]
+    unit = speaker.names.config.variable(number.name).unit
+    label = names.label(number.name)
+    x = (
+        f"log({label})"
+        if number.logged
+        else build.words.phrase("column.with_unit", label=label, unit=unit)
+        if unit
+        else label
+    )
+    note = speaker.say("table.lines_note", index=speaker.index_subject, variable=x, others=len(speaker.variables) > 2)
+    yield build.table(speaker.say("table.lines", group=names.label(group.name)), columns, rows, [note])
+
+
+def did_table(build: Builder, speaker: Speaker, did: TwoByTwo | EventStudy) -> Iterator[Block]:
+    names, unit = build.names, speaker.unit(did.effect.scale)
+    if isinstance(did, EventStudy):
+        rows = [
+            Row((Cell(time_text(speaker, did.time, time)), *_estimate_cells(build, found, unit)))
+            for time, found in sorted(did.events.items())
+        ]
+        columns = [
+            Column(capitalised(names.label(did.time)), "label"),
+            *_estimate_columns(build, _difference_header(build, speaker)),
+        ]
+        yield build.table(
+            speaker.say("table.events", reference=time_text(speaker, did.time, did.reference, named=True)),
+            columns,
+            rows,
+        )
+    elif all(mean.estimable for mean in did.means.values()):
+        group, period = speaker.variables[did.group], speaker.variables[did.period]
+
+        def difference(effect: Effect) -> Cell:
+            return cells.stacked(names, effect.estimate, "intervals", unit)
+
+        rows = []
+        for code in (0, 1):
+            means = (cells.stacked(names, did.means[code, when], "intervals", speaker.level_unit) for when in (0, 1))
+            label = (
+                names.value(group, code) if group.spec.groups or group.spec.levels else speaker.setting(did.group, code)
+            )
+            rows.append(Row((Cell(capitalised(label)), *means, difference(did.changes[code]))))
+        rows.append(Row((Cell(build.say("column.gap")), *map(difference, did.gaps), difference(did.effect)), "summary"))
+        periods = [
+            Column(capitalised(names.value(period, code)), group=capitalised(names.label(did.period)))
+            for code in (0, 1)
+        ]
+        columns = [Column(capitalised(names.label(did.group)), "label"), *periods, Column(build.say("column.change"))]
+        note = speaker.say("table.did_note", adjusted=len(speaker.variables) > 2)
+        yield build.table(speaker.say("table.did", subject=speaker.full_subject), columns, rows, [note])
+
+
+def first_stage_table(build: Builder, speaker: Speaker) -> Iterator[Block]:
+    if not (stages := speaker.model.fit.first_stages[:6]):
+        return
+    rows = [
+        Row(
+            (
+                Cell(capitalised(stage_label(speaker, term))),
+                *(cells.stacked(build.names, stage.instruments[index][1]) for stage in stages),
+            )
+        )
+        for index, (term, _) in enumerate(stages[0].instruments)
+    ]
+    statistics = (cells.number(build.names, stage.test.statistic, 1) if stage.test else Cell() for stage in stages)
+    rows.append(Row((Cell(build.say("table.first_stage")), *statistics), "summary"))
+    columns = [
+        Column(build.say("column.instrument"), "label"),
+        *(Column(capitalised(stage_label(speaker, s.term))) for s in stages),
+    ]
+    yield build.table(speaker.say("table.first_stages"), columns, rows, [build.say("table.beneath", intervals=False)])

@@ -1,0 +1,261 @@
+"""`results.json`: every number at full precision, under the data's own column names and values."""
+
+import hashlib
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from reportgen.design.columns import Level, moment
+from reportgen.design.panel import TREATMENT
+from reportgen.design.variables import Variable
+from reportgen.effects.curves import Trace
+from reportgen.effects.did import EventStudy, TwoByTwo
+from reportgen.effects.engine import Effect, Model
+from reportgen.effects.moves import At, Move
+from reportgen.effects.predictions import Prediction
+from reportgen.effects.readings import Reading
+from reportgen.models.fit import Estimate, JointTest
+from reportgen.study.analysis import Analysis, Study
+from reportgen.study.summary import described_variables
+from reportgen.syntax.tree import quote
+from reportgen.version import FORMAT_VERSION, VERSION, library_versions
+from reportgen.wording.effects import effect_sentence, reading_sentence, turn_sentence
+from reportgen.wording.names import Names
+from reportgen.wording.notes import note_text
+from reportgen.wording.speaker import Speaker
+
+Json = dict[str, Any]
+# The keys that define a model. A change in any of them makes two runs' estimates answer different questions.
+SPECIFICATION = {"formula", "family", "se", "filter", "did", "weights", "exposure", "absorb", "instruments"}
+
+
+def results(study: Study, names: Names) -> Json:
+    config, dataset = study.config, study.dataset
+    # Paths are left out, so that the hash does not depend on where the files lie.
+    settings = config.model_dump(mode="json", exclude={"data": {"path"}, "brand": {"logo", "font"}, "templates": True})
+    return _plain(
+        {
+            "format_version": FORMAT_VERSION,
+            "title": config.title,
+            "provenance": {
+                "reportgen": VERSION,
+                "data": dataset.source,
+                "data_sha256": dataset.digest,
+                "config_sha256": hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest(),
+                "libraries": library_versions(),
+            },
+            "variables": [_variable(variable) for variable in described_variables(study)],
+            "models": [_model(study, analysis, Speaker(names, analysis.model)) for analysis in study.analyses],
+        }
+    )
+
+
+def _plain(value: Any) -> Any:
+    """Python's own types, with null for anything not finite."""
+    if isinstance(value, dict):
+        return {public(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def public(name: str) -> str:
+    """A column that reportgen made itself, without the backticks that keep it apart from the user's."""
+    return TREATMENT.strip("`") if name in (TREATMENT, quote(TREATMENT)) else name
+
+
+def raw(variable: Variable, value: float) -> Level:
+    found = variable.levels[int(value)] if variable.levels else value
+    if isinstance(found, str) or not math.isfinite(found):
+        return found
+    if variable.is_date and abs(found) < 2_000_000:
+        return moment(found).isoformat().removesuffix("T00:00:00")
+    return int(found) if float(found).is_integer() and abs(found) < 1e15 else found
+
+
+def _at(model: Model, at: At) -> Json:
+    return {name: raw(model.variables[name], value) for name, value in at.items()}
+
+
+def _numbers(estimate: Estimate) -> Json:
+    ends = {"conf_low": estimate.low, "conf_high": estimate.high}
+    return {"estimate": estimate.value, "std_error": estimate.std_error, "p_value": estimate.p_value, **ends}
+
+
+def estimate_of(row: Json) -> Estimate:
+    """A row's numbers, read back."""
+    fields = ("estimate", "conf_low", "conf_high", "std_error", "p_value")
+    return Estimate(*(math.nan if row[field] is None else row[field] for field in fields))
+
+
+def _test(test: JointTest | None) -> Json | None:
+    return asdict(test) if test else None
+
+
+def _variable(variable: Variable) -> Json:
+    summary: Json = {"name": variable.name, "n": len(variable.values)}
+    if not variable.levels:
+        ends = {"min": variable.low, "median": variable.quantiles[50], "max": variable.high}
+        return summary | {"mean": variable.mean, "sd": variable.sd, **ends}
+    levels = enumerate(zip(variable.counts, variable.shares, strict=True))
+    return summary | {"levels": [{"level": raw(variable, code), "n": n, "share": share} for code, (n, share) in levels]}
+
+
+def move_fields(model: Model, move: Move) -> Json:
+    variable = model.variables[move.variable]
+    fields: Json = {"variable": public(move.variable)}
+    if move.kind == "between":
+        return fields | {"level": raw(variable, move.end), "reference": raw(variable, move.start)}
+    if move.kind == "jump":
+        return fields | {"threshold": move.start}
+    return fields | ({} if move.kind == "slope" else {move.kind: move.size})
+
+
+def _effect(speaker: Speaker, effect: Effect, kind: str = "") -> Json:
+    model, (first, *rest) = speaker.model, effect.moves
+    kind = kind or ("interaction" if rest else first.kind if first.kind in ("slope", "jump") else "change")
+    return {
+        "kind": kind,
+        **move_fields(model, first),
+        **({"by": move_fields(model, rest[0])} if rest else {}),
+        "scale": effect.scale,
+        "at": _at(model, effect.at),
+        **_numbers(effect.estimate),
+        "label": " × ".join(map(speaker.short, effect.moves)),
+        "sentence": effect_sentence(speaker, effect),
+    }
+
+
+def _effects(speaker: Speaker, analysis: Analysis) -> Iterator[Json]:
+    for finding in analysis.findings.values():
+        yield from (_effect(speaker, effect) for effect in (*finding.effects, *finding.jumps))
+        variable = speaker.variables[finding.variable]
+        if not variable.levels:
+            yield _effect(speaker, finding.realistic[0], "range")
+        for turn in finding.turns:
+            place = {
+                "kind": "turning_point",
+                "variable": turn.variable,
+                "scale": "units",
+                "at": _at(speaker.model, turn.at),
+            }
+            numbers = {"estimate": turn.value, "conf_low": turn.low, "conf_high": turn.high}
+            yield place | numbers | {"peak": turn.peak, "inside": turn.inside, "sentence": turn_sentence(speaker, turn)}
+    for pair in analysis.interactions:
+        yield from (_effect(speaker, effect) for effect in pair.differences)
+
+
+def _coefficients(speaker: Speaker, readings: list[Reading], analysis: Analysis) -> list[Json]:
+    terms = speaker.model.design.column_names
+    return [
+        {
+            "term": public(terms[reading.column]),
+            **_numbers(reading.coefficient),
+            "sentence": reading_sentence(speaker, reading, analysis.did),
+        }
+        for reading in readings
+    ]
+
+
+def _prediction(speaker: Speaker, prediction: Prediction) -> Json:
+    scenario, spec, estimate = prediction.scenario, speaker.spec, prediction.estimate
+    sizes = {name: size for name, size in ((spec.exposure, scenario.exposure), (spec.weights, scenario.weight)) if size}
+    row = {"name": scenario.name or None, "at": _at(speaker.model, scenario.at) | sizes, "filled": scenario.filled}
+    row |= {"estimate": estimate.value, "conf_low": estimate.low, "conf_high": estimate.high}
+    if prediction.single:
+        row |= {"pred_low": prediction.single[0], "pred_high": prediction.single[1]}
+    if prediction.mean is not None:
+        row["mean"] = prediction.mean
+    if prediction.difference:
+        row["versus_first"] = {"scale": speaker.model.scale, **_numbers(prediction.difference)}
+    return row | {"extrapolated": [outside.variable for outside in prediction.outside]}
+
+
+def _trace(model: Model, trace: Trace) -> Json:
+    stretches = [asdict(stretch) for stretch in trace.stretches]
+    return {
+        **move_fields(model, trace.moves[0]),
+        "along": trace.along,
+        "stretches": stretches,
+        "crossings": trace.crossings,
+    }
+
+
+def _did(speaker: Speaker, did: TwoByTwo | EventStudy) -> Json:
+    row = {"scale": did.effect.scale, **_numbers(did.effect.estimate)}
+    if isinstance(did, TwoByTwo):
+        cells = [
+            {"at": _at(speaker.model, {did.group: g, did.period: p}), **_numbers(mean)}
+            for (g, p), mean in did.means.items()
+        ]
+        return row | {"means": cells}
+    events = [{"time": time, **_numbers(estimate)} for time, estimate in sorted(did.events.items())]
+    units = {"treated_units": did.treated_units, "units": did.units}
+    return row | units | {"reference": did.reference, "events": events, "pre_trend": _test(did.pre_trend)}
+
+
+def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
+    model, fit, centering = analysis.model, analysis.model.fit, analysis.centering
+    specification = analysis.spec.model_dump(mode="json", include=SPECIFICATION, exclude_defaults=True)
+    data = study.config.data.model_dump(mode="json", include={"filter", "derive", "missing"}, exclude_defaults=True)
+    tests = [{"variables": [public(name)], **asdict(f.test)} for name, f in analysis.findings.items() if f.test]
+    tests += [{"variables": [p.first, p.second], **asdict(p.test)} for p in analysis.interactions if p.test]
+    traces = [finding.slope for finding in analysis.findings.values() if finding.slope]
+    row = {
+        "name": analysis.spec.name,
+        "n": model.count,
+        "specification": specification | {f"data.{key}": value for key, value in data.items()},
+        "outcome": {"name": model.outcome.name, "kind": model.outcome.kind, "scale": model.scale},
+        "focus": [public(name) for name in analysis.focus],
+        "errors": asdict(fit.errors) | {"df": fit.df},
+        "statistics": fit.statistics | {"df_residual": fit.df_residual},
+        "absorbed": fit.absorbed,
+        "dropped": [asdict(drop) for drop in model.setup.sample.dropped],
+        "coefficients": _coefficients(speaker, analysis.readings, analysis),
+        "centered": _coefficients(Speaker(speaker.names, centering.model), centering.readings, analysis)
+        if centering
+        else [],
+        "effects": list(_effects(speaker, analysis)),
+        "tests": tests,
+        "ranges": [_trace(model, trace) for trace in (*traces, *(t for p in analysis.interactions for t in p.traces))],
+        "group_lines": [
+            {
+                "variable": p.first,
+                "at": _at(model, {p.second: line.code}),
+                "intercept": _numbers(line.intercept),
+                "slope": _numbers(line.slope),
+            }
+            for p in analysis.interactions
+            for line in p.lines
+        ],
+        "predictions": [_prediction(speaker, prediction) for prediction in analysis.predictions],
+        "notes": [
+            {"code": note.code, "variable": public(note.about) or None, "message": note_text(speaker, note)}
+            for note in analysis.notes
+        ],
+    }
+    if not centering and not fit.absorbed and all(variable.levels for variable in model.variables.values()):
+        row["centered"] = row["coefficients"]
+    if scaled := analysis.standardised:
+        columns = [reading.column for reading in analysis.readings]
+        row["standardized"] = [
+            {"term": model.design.column_names[j], **_numbers(scaled.fit.coefficient(j))} for j in columns
+        ]
+    if analysis.did:
+        row["did"] = _did(speaker, analysis.did)
+    if fit.first_stages:
+        row["first_stages"] = [
+            {
+                "term": s.term,
+                "test": _test(s.test),
+                "instruments": [{"term": term, **_numbers(e)} for term, e in s.instruments],
+            }
+            for s in fit.first_stages
+        ]
+        row["overidentification"] = _test(fit.overidentification)
+    return row

@@ -1,0 +1,210 @@
+"""What has changed since an earlier run. Runs share rows, so movement is described and never tested."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.compose import cells, plotting
+from reportgen.compose.appendix import Outline
+from reportgen.compose.builder import Builder, Drawing
+from reportgen.compose.commentary import commentary
+from reportgen.compose.data_section import with_unit
+from reportgen.compose.results import Json, estimate_of, move_fields
+from reportgen.document.blocks import Block, Cell, Column, Row
+from reportgen.document.charts import Axis, Chart, Panel, Rule
+from reportgen.effects.engine import Effect
+from reportgen.study.analysis import Analysis, Study
+from reportgen.wording.headlines import SERIOUS
+from reportgen.wording.notes import note_text, note_title
+from reportgen.wording.speaker import Speaker
+
+MOST_ROWS = 12
+MOST_SENTENCES = 4
+MOST_CHARTED = 8
+
+
+@dataclass(frozen=True)
+class Movement:
+    now: Effect
+    then: Effect | None
+
+    @property
+    def flipped(self) -> bool:
+        return self.then is not None and self.then.estimate.direction != self.now.estimate.direction
+
+    @property
+    def size(self) -> float:
+        """In earlier standard errors, only to put the movements in order."""
+        return (
+            abs(self.now.estimate.value - self.then.estimate.value) / (self.then.estimate.std_error or 1)
+            if self.then
+            else 0
+        )
+
+
+def update(build: Builder, study: Study, results: Json, previous: Json | None) -> Outline:
+    earlier = {model["name"]: model for model in previous["models"]} if previous else {}
+    runs = [
+        (analysis, row, earlier.get(row["name"]), _movements(analysis, row, earlier.get(row["name"])))
+        for analysis, row in zip(study.analyses, results["models"], strict=True)
+    ]
+    return {
+        "summary": lambda: _summary(build, results, previous, runs),
+        "commentary": lambda: [
+            block for analysis in (None, *study.analyses) for block in commentary(build, study, analysis)
+        ],
+        "changes": lambda: _estimates(build, runs),
+    }
+
+
+Run = tuple[Analysis, Json, Json | None, list[Movement]]
+
+
+def _movements(analysis: Analysis, row: Json, before: Json | None) -> list[Movement]:
+    model, comparable = analysis.model, before is not None and before["outcome"] == row["outcome"]
+    rows = (
+        [old for old in before["effects"] if old["kind"] == "change" and not old["at"]] if before and comparable else []
+    )
+    designed = {move.variable for move in analysis.did.effect.moves} if analysis.did else set()
+    found: list[tuple[Effect, Json | None]] = (
+        [(analysis.did.effect, before.get("did") if before and comparable else None)] if analysis.did else []
+    )
+    for effect in (
+        effect for name in analysis.focus if name not in designed for effect in analysis.findings[name].changes()
+    ):
+        question = move_fields(model, effect.moves[0]) | {"scale": effect.scale}
+        found.append((effect, next((old for old in rows if question.items() <= old.items()), None)))
+    return [
+        Movement(effect, replace(effect, estimate=estimate_of(old)) if old and old["estimate"] is not None else None)
+        for effect, old in found
+        if effect.estimate.estimable
+    ]
+
+
+def _summary(build: Builder, results: Json, previous: Json | None, runs: list[Run]) -> Iterator[Block]:
+    followed = [movement for *_, movements in runs for movement in movements if movement.then]
+    flipped = sum(movement.flipped for movement in followed)
+    key = "lead" if followed else "no_overlap" if previous else "first"
+    opening = [
+        build.say(
+            f"update.{key}", count=len(followed), one=len(followed) == 1, changed=flipped, one_changed=flipped == 1
+        )
+    ]
+    if previous and previous["provenance"]["data_sha256"] == results["provenance"]["data_sha256"]:
+        opening.append(build.say("update.same_data"))
+    yield from build.paragraph(opening, "lead")
+    for analysis, row, before, movements in runs:
+        speaker = Speaker(build.names, analysis.model)
+        yield from build.paragraph(_model_sentences(speaker, row, before, movements, first=previous is None))
+        known = {(note["code"], note["variable"]) for note in before["notes"]} if before else set()
+        for note, stored in zip(analysis.notes, row["notes"], strict=True):
+            new = (stored["code"], stored["variable"]) not in known
+            if note.code in SERIOUS or (
+                new and note.code not in ("intercept_outside_data", "stored_column", "extrapolation")
+            ):
+                title = note_title(speaker, note)
+                yield from build.callout(
+                    speaker.say("update.new_note", title=title) if new and before else title, note_text(speaker, note)
+                )
+    current = {row["name"] for _, row, *_ in runs}
+    gone = [model["name"] for model in previous["models"] if model["name"] not in current] if previous else []
+    yield from build.paragraph(build.say("update.model_gone", name=name) for name in gone)
+
+
+def _model_sentences(
+    speaker: Speaker, row: Json, before: Json | None, movements: list[Movement], first: bool
+) -> Iterator[str]:
+    count = speaker.numbers.count
+    if before is None:
+        yield speaker.say("update.model_new", now=count(row["n"]), first=first)
+        return
+    yield speaker.say(
+        "update.rows" if row["n"] != before["n"] else "update.same_rows", now=count(row["n"]), then=count(before["n"])
+    )
+    now, then = row["specification"], before["specification"]
+    if keys := [
+        key
+        for key in dict.fromkeys([*now, *then])
+        if "".join(str(now.get(key)).split()) != "".join(str(then.get(key)).split())
+    ]:
+        yield speaker.say("update.model_changed", keys=", ".join(keys))
+    ordered = sorted(
+        (m for m in movements if m.then and m.size), key=lambda movement: (not movement.flipped, -movement.size)
+    )
+    for movement in [m for m in ordered if m.flipped or m is ordered[0]][:MOST_SENTENCES]:
+        assert movement.then
+        values = {"then": speaker.signed(movement.then), "now": speaker.signed(movement.now)}
+        paired = len(movement.now.moves) > 1
+        text = speaker.say("update.moved_did" if paired else "update.moved", **speaker.slots(movement.now) | values)
+        yield f"{text} {speaker.say('update.became', **_directions(speaker, movement))}" if movement.flipped else text
+    codes = dict.fromkeys(note["code"] for note in before["notes"] if note["code"] in SERIOUS)
+    if cleared := [code for code in codes if code not in {note["code"] for note in row["notes"]}]:
+        titles = [speaker.phrase("grammar.quoted", text=speaker.phrase(f"note.{code}.title")) for code in cleared]
+        yield speaker.say("update.gone_notes", titles=speaker.words.joined(titles))
+
+
+def _directions(speaker: Speaker, movement: Movement) -> dict[str, str]:
+    def word(effect: Effect | None) -> str:
+        return speaker.phrase(f"update.direction.{('none', 'up', 'down')[effect.estimate.direction]}") if effect else ""
+
+    return {"was": word(movement.then), "is": word(movement.now)}
+
+
+def _label(speaker: Speaker, movement: Movement) -> str:
+    return speaker.say("section.did") if len(movement.now.moves) > 1 else speaker.short(movement.now.moves[0])
+
+
+def _estimates(build: Builder, runs: list[Run]) -> Iterator[Block]:
+    charted = max(runs, key=lambda run: sum(movement.size + 100 * movement.flipped for movement in run[3]))
+    for run in (run for run in runs if run[3]):
+        speaker, movements = Speaker(build.names, run[0].model), run[3]
+        unit = speaker.unit(speaker.model.scale)
+        kept = sorted(movements, key=lambda movement: (not movement.flipped, -movement.size))[:MOST_ROWS]
+        rows = []
+        for movement in (movement for movement in movements if any(movement is other for other in kept)):
+            words = _directions(speaker, movement)
+            verdict = speaker.phrase("update.shift", **words) if movement.flipped else words["is"]
+            both = (
+                cells.stacked(build.names, e.estimate, "intervals", unit) if e else Cell("–")
+                for e in (movement.then, movement.now)
+            )
+            rows.append(Row((Cell(_label(speaker, movement)), *both, Cell(verdict))))
+        header = with_unit(build, build.say("column.difference"), unit)
+        columns = [
+            Column(build.say("column.comparison"), "label"),
+            *(Column(build.say(f"column.{key}"), group=header) for key in ("then", "now")),
+        ]
+        notes = [build.say("table.beneath", intervals=True), build.say("update.cut") * (len(kept) < len(movements))]
+        yield build.table(
+            speaker.say("update.table"), [*columns, Column(build.say("column.conclusion"), "label")], rows, notes
+        )
+        if run is charted:
+            yield from build.figures(
+                [_then_and_now(speaker, [movement for movement in kept if movement.then][:MOST_CHARTED])]
+            )
+    if any(movement.then for run in runs for movement in run[3]):
+        yield from build.paragraph([build.say("update.no_test")], "aside")
+
+
+def _then_and_now(speaker: Speaker, movements: list[Movement]) -> Drawing | None:
+    if not movements:
+        return None
+    multiple, positions = speaker.unit(speaker.model.scale).multiple, range(len(movements))
+    sides = {"then": [m.then.estimate for m in movements if m.then], "now": [m.now.estimate for m in movements]}
+    marks = [
+        plotting.whiskers(
+            positions,
+            estimates,
+            multiple,
+            horizontal=True,
+            label=speaker.say(f"column.{side}"),
+            series=int(side == "then"),
+        )
+        for side, estimates in sides.items()
+    ]
+    rows = Axis(ticks=tuple((float(row), _label(speaker, movement)) for row, movement in enumerate(movements)))
+    x = plotting.difference_axis(speaker, speaker.say("figure.difference", topic=speaker.bare_topic))
+    largest = movements[int(np.argmax([movement.size for movement in movements]))]
+    caption = speaker.say("update.figure" if largest.size else "update.figure_still", label=_label(speaker, largest))
+    return caption, Chart((Panel(x, rows, (Rule(x=0), *marks)),)), speaker.say("update.figure_note")

@@ -1,0 +1,85 @@
+"""YAML → Config → Dataset → Study → Document → files.
+
+Heavy libraries are imported only once it is known that there is work to do.
+"""
+
+from concurrent.futures import Executor
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from reportgen.config.schema import Config
+from reportgen.data.digest import file_digest
+from reportgen.errors import InputError
+from reportgen.publish.manifest import is_current
+from reportgen.publish.staging import publishing
+from reportgen.run.fingerprint import earlier_results, fingerprint
+from reportgen.run.request import Outcome, Request
+
+if TYPE_CHECKING:
+    from reportgen.study.analysis import Study
+
+
+@dataclass
+class Memory:
+    """The last study, kept under --watch so that a change of wording needs no refit."""
+
+    key: object = None
+    study: "Study | None" = None
+
+
+def run(config: Config, request: Request, memory: Memory | None = None, own_process: bool = False) -> Outcome:
+    """`own_process` allows a second process for the PDF, which a library call must not start unasked."""
+    if request.since and config.template != "update":
+        raise InputError("--since is for updates. Set template: update in the config, or pass --template update.")
+    digest = file_digest(config.data.path) if config.data.path else ""
+    # Data that have not changed may still have grown too old, so that check needs them read.
+    if digest and config.checks.max_age_days is None and _is_current(config, request, digest):
+        return Outcome(unchanged=True)
+    from reportgen.run.workers import press
+
+    with press() if own_process and "pdf" in request.formats and not config.by else nullcontext() as executor:
+        return _build(config, request, digest, memory or Memory(), executor)
+
+
+def _is_current(config: Config, request: Request, digest: str) -> bool:
+    return not request.force and request.out.exists() and is_current(request.out, fingerprint(config, request, digest))
+
+
+def _build(config: Config, request: Request, digest: str, memory: Memory, press: Executor | None) -> Outcome:
+    request.progress("Reading the data")
+    from reportgen.run.checks import data_failures, enforce
+    from reportgen.run.earlier import read_earlier
+    from reportgen.run.report import Report, checked_study, store
+    from reportgen.study.loading import load
+
+    key = (digest, config.computed_from())
+    known = memory.study if digest and memory.key == key else None
+    if known and not config.variables.keys() <= {*known.dataset.rows.columns, *known.config.variables}:
+        known = None
+    dataset = known.dataset if known else load(config, parameters=request.parameters)
+    enforce(data_failures(config, dataset))
+    if _is_current(config, request, dataset.digest):
+        return Outcome(unchanged=True)
+    mark = fingerprint(config, request, dataset.digest)
+    if config.by:
+        from reportgen.run.groups import write_groups
+
+        with publishing(request.out) as stage:
+            outcome = write_groups(config, dataset, request, stage.folder)
+            stage.fingerprint = "" if outcome.failures else mark
+        return outcome
+    previous = read_earlier(earlier_results(request.since)) if request.since else None
+    study = replace(known, config=config) if known else checked_study(config, dataset, request.progress)
+    memory.key, memory.study = key, study
+    request.progress("Writing the report")
+    report = Report(study, previous=previous)
+    files, failures = report.files(request.formats, press)
+    with publishing(request.out) as stage:
+        store(stage.folder, files)
+        stage.fingerprint = "" if failures else mark
+    notes = (note for model in report.results["models"] for note in model["notes"])
+    warnings = dict.fromkeys(
+        note["message"] for note in notes if note["code"] in ("suspected_missing_code", "id_as_category")
+    )
+    return Outcome(tuple(name for name in sorted(files) if "/" not in name), tuple(failures), tuple(warnings))

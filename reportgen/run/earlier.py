@@ -1,0 +1,62 @@
+"""The results of an earlier run, checked for all that an update reads."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from reportgen.errors import InputError
+
+
+class _Numbers(BaseModel):
+    estimate: float | None
+    conf_low: float | None
+    conf_high: float | None
+    std_error: float | None = None
+    p_value: float | None = None
+
+
+class _Effect(_Numbers, extra="allow"):
+    kind: str
+    at: dict[str, Any]
+
+
+class _Note(BaseModel):
+    code: str
+    variable: str | None
+
+
+class _Model(BaseModel):
+    name: str
+    n: int
+    specification: dict[str, Any]
+    outcome: dict[str, Any]
+    effects: list[_Effect]
+    notes: list[_Note]
+    did: _Numbers | None = None
+
+
+class _Provenance(BaseModel):
+    data_sha256: str
+
+
+class _Results(BaseModel):
+    format_version: Literal[1]
+    provenance: _Provenance
+    models: list[_Model]
+
+
+def read_earlier(path: Path) -> dict[str, Any]:
+    try:
+        return _Results.model_validate_json(path.read_bytes()).model_dump()
+    except OSError as error:
+        raise InputError(
+            f"--since: {path} can't be read ({error.strerror}). On a first run, leave --since out."
+        ) from None
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"])) or "the file"
+        raise InputError(
+            f"--since: {path} is not a results.json that this version can read ({place}: {problem['msg']}). "
+            "Give the file that an earlier run wrote, or upgrade reportgen."
+        ) from None

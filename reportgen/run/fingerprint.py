@@ -1,0 +1,44 @@
+"""A hash of all that decides a run's output, found without loading any data library."""
+
+import hashlib
+import json
+import os
+from importlib.resources import files
+from pathlib import Path
+
+from reportgen.config.schema import Config
+from reportgen.run.request import Request
+from reportgen.version import library_versions
+
+
+def fingerprint(config: Config, request: Request, data_digest: str) -> str:
+    code = Path(__file__).parent.parent.rglob("*.py")
+    folders = [Path(str(files("reportgen.templates"))), config.templates]
+    templates = [path for folder in folders if folder for path in folder.rglob("*") if path.suffix != ".pyc"]
+    earlier = earlier_files(config, request.since) if request.since else []
+    read = [*sorted(code), *sorted(templates), *filter(None, [config.brand.logo]), *config.brand.font, *earlier]
+    settings = [
+        config.model_dump(mode="json"),
+        request.formats,
+        dict(request.parameters),
+        data_digest,
+        library_versions(),
+    ]
+    digest = hashlib.sha256(json.dumps([*settings, os.environ.get("SOURCE_DATE_EPOCH")]).encode())
+    for path in read:
+        if path.is_file() and os.access(path, os.R_OK):
+            digest.update(os.fsencode(path.name) + hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()
+
+
+def earlier_results(since: Path, folder: str = "") -> Path:
+    """`since` is a results.json or the folder of a run. A group's results lie in its own folder."""
+    if since.is_dir():
+        return since / folder / "results.json"
+    return since.parent / folder / "results.json" if folder else since
+
+
+def earlier_files(config: Config, since: Path) -> list[Path]:
+    if not config.by:
+        return [earlier_results(since)]
+    return sorted((since if since.is_dir() else since.parent).glob("*/results.json"))

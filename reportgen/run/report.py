@@ -1,0 +1,118 @@
+"""A finished study, as results, a document and files."""
+
+import json
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
+from pathlib import Path
+
+import pandas as pd
+
+from reportgen.compose.report import compose
+from reportgen.compose.results import Json, results
+from reportgen.config.schema import Config
+from reportgen.document.blocks import Document
+from reportgen.errors import OutputError
+from reportgen.publish.staging import publishing
+from reportgen.render.formats import write
+from reportgen.run.checks import data_failures, enforce, study_failures
+from reportgen.run.request import DEFAULT_FORMATS, checked_formats
+from reportgen.study.analysis import Study, study
+from reportgen.study.loading import Dataset
+from reportgen.wording.names import Names
+
+
+@dataclass(eq=False, repr=False)
+class Report:
+    """The tables have one row for each row of the lists in `results.json`, and a `model` column."""
+
+    study: Study
+    group: str | None = None
+    previous: Json | None = None
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names(self.study.config, self.study.dataset.labels)
+
+    @cached_property
+    def results(self) -> Json:
+        return results(self.study, self._names) | ({} if self.group is None else {"group": self.group})
+
+    @cached_property
+    def document(self) -> Document:
+        return compose(self.study, self._names, self.results, self.group, self.previous)
+
+    def _frame(self, key: str) -> pd.DataFrame:
+        rows = [{"model": model["name"], **row} for model in self.results["models"] for row in model[key]]
+        return pd.DataFrame(rows, columns=None if rows else ["model"])
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        return self._frame("coefficients")
+
+    @property
+    def centered(self) -> pd.DataFrame:
+        return self._frame("centered")
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        return self._frame("effects")
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        return self._frame("predictions")
+
+    @property
+    def notes(self) -> pd.DataFrame:
+        return self._frame("notes")
+
+    @property
+    def html(self) -> str:
+        return write(self.document, "html")["report.html"].decode()
+
+    def _repr_html_(self) -> str:
+        """In a frame, so that the report's styles and the notebook's leave each other alone."""
+        frame = f'title="{escape(self.document.title)}" style="width:100%;height:40em;border:0"'
+        return f'<iframe {frame} srcdoc="{escape(self.html)}"></iframe>'
+
+    def __repr__(self) -> str:
+        return f"<Report of {', '.join(analysis.spec.name for analysis in self.study.analyses)}>"
+
+    def files(self, formats: Iterable[str], press: Executor | None = None) -> tuple[dict[str, bytes], list[str]]:
+        """The files by name, and why any format could not be written. A `press` sets the PDF meanwhile."""
+        formats, files, failures = list(formats), {}, []
+        pdf = press.submit(write, self.document, "pdf") if press and "pdf" in formats else None
+        if "json" in formats:
+            files["results.json"] = json.dumps(self.results, indent=1, ensure_ascii=False, allow_nan=False).encode()
+        for format in sorted(set(formats) - {"json"}, key=lambda name: (name == "pdf", name)):
+            try:
+                files |= pdf.result() if pdf and format == "pdf" else write(self.document, format)
+            except OutputError as error:
+                failures.append(str(error))
+        if failures and not files:
+            raise OutputError(failures[0])
+        return files, failures
+
+    def save(self, out: str | Path, formats: str | Iterable[str] = DEFAULT_FORMATS) -> list[Path]:
+        """Write the report into a folder, whole or not at all."""
+        files, failures = self.files(checked_formats(formats))
+        with publishing(Path(out)) as stage:
+            store(stage.folder, files)
+        if failures:
+            raise OutputError(failures[0])
+        return [Path(out, name) for name in sorted(files)]
+
+
+def checked_study(config: Config, dataset: Dataset, progress: Callable[[str], None] = lambda _: None) -> Study:
+    enforce(data_failures(config, dataset))
+    found = study(config, dataset, progress)
+    enforce(study_failures(found))
+    return found
+
+
+def store(folder: Path, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)

@@ -1,0 +1,138 @@
+"""A short, commented config that builds as it is."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.config.loader import load_config
+from reportgen.data.reading import open_source
+from reportgen.data.table import Table, Wanted
+from reportgen.design.columns import thinned
+from reportgen.errors import InputError, OutputError, listing
+from reportgen.study.analysis import study
+from reportgen.study.loading import load
+from reportgen.syntax.tree import quote
+
+MOST_PREDICTORS = 5
+MOST_LEVELS = 12
+TRIAL_ROWS = 5000
+NOT_MEASURES = re.compile(r"(^|[_ .])(id|idcode|key|index|rownames?|no|nr|code|zip|phone)$|^unnamed|^$", re.IGNORECASE)
+
+
+def write_starter(data: Path, reading: Mapping[str, Any], outcome: str | None, path: Path) -> None:
+    if os.path.lexists(path):
+        raise InputError(f"{path} already exists, and init never overwrites. Choose another name with --out.")
+    spec = load_config({"data": {"path": data, **reading}, "models": [{"formula": "y ~ 1"}]}).data
+    names = open_source(spec, Wanted({})).names
+    required = {outcome: "--outcome"} if outcome else {}
+    others = tuple(name for name in names if name and "`" not in name and name.casefold() != (outcome or "").casefold())
+    table = open_source(spec, Wanted(required, others)).read()
+    frame = table.frame.iloc[thinned(len(table.frame), TRIAL_ROWS)]
+    for suspect in table.suspects:
+        frame = frame.assign(**{suspect.column: frame[suspect.column].mask(frame[suspect.column] == suspect.value)})
+    usable = [name for name in frame if _is_usable(name, frame[name])]
+    outcome = outcome or _likely_outcome(frame[usable], table)
+    family = "logit" if frame[outcome].nunique() == 2 else "ols"
+    predictors = _predictors(frame, outcome, [name for name in usable if name != outcome], family)
+    text = "".join(
+        _lines(
+            table, {"path": Path(os.path.relpath(data, path.parent)).as_posix(), **reading}, outcome, predictors, family
+        )
+    )
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise OutputError(f"could not write {path} ({error.strerror}). Choose another --out.") from None
+
+
+def _is_usable(name: str, column: pd.Series) -> bool:
+    present = column.dropna()
+    if NOT_MEASURES.search(name) or len(present) < 0.7 * len(column) or present.nunique() < 2:
+        return False
+    if column.dtype.kind == "f":
+        return not (len(present) > 10 and np.all(np.diff(np.sort(present)) == 1))  # a row number
+    return column.dtype == "category" and present.nunique() <= min(MOST_LEVELS, max(len(present) // 4, 2))
+
+
+def _likely_outcome(frame: pd.DataFrame, table: Table) -> str:
+    """Files tend to start with what they are about: the first column that measures something, or else is two-valued."""
+    measures = [
+        name for name in frame if frame[name].dtype.kind == "f" and not re.search("year|date|time|month", name, re.I)
+    ]
+    varied = [name for name in measures if frame[name].nunique() > min(10, len(frame) / 2)]
+    binary = [name for name in frame if frame[name].nunique() == 2]
+    first = [name for name in binary if name == table.frame.columns[0] and name.casefold() not in ("sex", "gender")]
+    if not (choices := [*first[: len(frame.columns) > 8], *varied, *binary[::-1], *measures]):
+        raise InputError(
+            f"{table.source} has no column of numbers or of two values to explain. Name one with --outcome."
+        )
+    return str(choices[0])
+
+
+def _formula(outcome: str, predictors: list[str]) -> str:
+    return f"{quote(outcome)} ~ {' + '.join(map(quote, predictors)) or '1'}"
+
+
+def _predictors(frame: pd.DataFrame, outcome: str, candidates: list[str], family: str) -> list[str]:
+    """The first few that can be fitted together, and that are not the outcome or each other in disguise."""
+
+    def codes(predictors: list[str]) -> set[str]:
+        config = load_config(
+            {"data": {"missing": []}, "models": [{"formula": _formula(outcome, predictors), "family": family}]}
+        )
+        return {note.code for note in study(config, load(config, frame[[outcome, *predictors]])).analyses[0].notes}
+
+    def echoes(name: str) -> bool:
+        numeric = [other for other in (outcome, *chosen) if frame[other].dtype.kind == frame[name].dtype.kind == "f"]
+        return any(abs(frame[name].rank().corr(frame[other].rank())) > 0.97 for other in numeric if len(candidates) > 1)
+
+    codes([])  # an outcome that can't be modelled is refused here, with its own message
+    chosen: list[str] = []
+    for name in candidates[: 6 * MOST_PREDICTORS]:
+        try:
+            if not echoes(name) and not codes([*chosen, name]) & {"perfect_fit", "near_collinearity", "id_as_category"}:
+                chosen.append(name)
+        except InputError:
+            continue  # redundant, constant or separating, so not for a first model
+        if len(chosen) == min(MOST_PREDICTORS, max(len(frame) // 8, 1)):
+            break
+    return chosen
+
+
+def _scalar(text: str) -> str:
+    return (
+        text
+        if re.fullmatch(r"[\w.][\w./-]*", text) and text.lower() != "null"
+        else json.dumps(text, ensure_ascii=False)
+    )
+
+
+def _lines(table: Table, data: Mapping[str, str], outcome: str, predictors: list[str], family: str) -> Iterator[str]:
+    used = [outcome, *predictors]
+    yield f"title: {_scalar(Path(data['path']).name.split('.')[0].replace('_', ' ').capitalize())}\n"
+    yield "# cases: customers       # what one row is, in the plural\n"
+    yield "# template: brief        # a client brief in place of the journal appendix\n\ndata:\n"
+    yield from (f"  {key}: {_scalar(value)}\n" for key, value in data.items())
+    if codes := dict.fromkeys(f"{suspect.value:g}" for suspect in table.suspects if suspect.column in used):
+        yield f"  # missing: [{', '.join(codes)}]   # this looks like a code for a missing value: if so, uncomment it\n"
+    yield "\n# Sentences use these labels. Add a unit to each: {label: hourly wage, unit: USD}\nvariables:\n"
+    for name in used:
+        column = table.frame[name]
+        settings = [] if name in table.labels else [f"label: {_scalar(name.replace('_', ' '))}"]
+        if name != outcome and column.dtype.kind == "f" and column.nunique() > 2 and not 0.7 < column.std() < 30:
+            settings.append(f"step: {np.format_float_positional(10 ** np.floor(np.log10(column.std())), 12, trim='-')}")
+        yield f"  {_scalar(name)}: {{{', '.join(settings)}}}\n"
+    yield "\nmodels:\n  - name: main\n"
+    yield "    # A first guess. Formulas are R's: log(y) ~ x * group + I(x^2)\n"
+    if rest := [" ".join(str(name).split()) for name in table.frame if name not in used]:
+        yield f"    # Other columns: {listing(rest, 15)}\n"
+    yield f"    formula: {_scalar(_formula(outcome, predictors))}\n"
+    yield f"    family: {family}\n" if family != "ols" else "    # se: HC1              # robust standard errors\n"

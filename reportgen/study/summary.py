@@ -1,0 +1,21 @@
+"""The variables that a study's tables describe."""
+
+from reportgen.design.panel import TREATMENT
+from reportgen.design.variables import Variable
+from reportgen.study.analysis import Study
+
+
+def described_variables(study: Study) -> list[Variable]:
+    """Outcomes first, each over the largest sample that uses it."""
+    outcomes: dict[str, Variable] = {}
+    predictors: dict[str, Variable] = {}
+    for analysis in study.analyses:
+        model, name = analysis.model, analysis.model.outcome.name
+        if name not in outcomes or len(outcomes[name].values) < model.count:
+            column = model.outcome.levels or model.outcome.observed
+            outcomes[name] = Variable(name, column, model.problem.weights, study.config.variable(name))
+        instruments = model.problem.instruments.variables if model.problem.instruments else {}
+        for name, variable in (model.variables | instruments).items():
+            if name != TREATMENT and (name not in predictors or len(predictors[name].values) < model.count):
+                predictors[name] = variable
+    return [*outcomes.values(), *(variable for name, variable in predictors.items() if name not in outcomes)]

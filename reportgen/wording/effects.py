@@ -1,0 +1,169 @@
+"""One sentence for each effect, turning point and coefficient."""
+
+import math
+
+import numpy as np
+
+from reportgen.design.columns import Coded
+from reportgen.effects.curves import Turn
+from reportgen.effects.did import EventStudy, TwoByTwo
+from reportgen.effects.engine import Effect, Scale
+from reportgen.effects.predictions import outside_data
+from reportgen.effects.readings import Reading
+from reportgen.wording.numbers import places_for, places_of
+from reportgen.wording.speaker import Speaker
+
+# The textbook approximation is offered only where it comes this close to the exact value.
+CLOSE = 0.06
+
+
+def is_causal(speaker: Speaker, name: str) -> bool:
+    spec = speaker.spec
+    claimed = speaker.model.setup.raw(spec.focus or tuple(spec.instruments))
+    return bool(spec.causal) and (name in claimed or not (claimed or spec.did))
+
+
+def effect_sentence(speaker: Speaker, effect: Effect) -> str:
+    slots, estimate = speaker.slots(effect), effect.estimate
+    if len(effect.moves) == 2:
+        slots |= _pair(speaker, effect)
+        kind = "odds" if effect.scale == "odds_ratio" else "clear" if estimate.direction else "unclear"
+        return speaker.say(f"interaction.{kind if estimate.estimable else 'inestimable'}", **slots)
+    if not estimate.estimable or (estimate.value == estimate.null and not estimate.std_error):
+        key = "change.fixed" if estimate.estimable else "change.inestimable"
+        return speaker.say(key, **slots | {"comparison": slots["difference"]})
+    family = "ratio" if effect.scale == "odds_ratio" else "slope" if effect.moves[0].kind == "slope" else "change"
+    if family == "change" and estimate.direction and is_causal(speaker, effect.variable):
+        return speaker.say("change.causal", **slots)
+    if effect.scale == "units" and speaker.spec.exposure:
+        slots["subject"] = speaker.phrase("subject.count", plural=speaker.outcome_plural)
+    return speaker.say(f"{family}.{'clear' if estimate.direction else 'unclear'}", **slots)
+
+
+def _pair(speaker: Speaker, effect: Effect) -> dict[str, str]:
+    first, second = effect.moves
+    steady = not effect.averaged
+    return {"first": speaker.comparison(first, steady=steady), "second": speaker.comparison(second, steady=False)}
+
+
+def turn_sentence(speaker: Speaker, turn: Turn) -> str:
+    variable, names = speaker.variables[turn.variable], speaker.names
+    interval = ""
+    if math.isfinite(turn.low) and math.isfinite(turn.high):
+        low, high = (names.value(variable, end, bare=True) for end in (turn.low, turn.high))
+        interval = speaker.phrase("interval.range", low=low, high=high) if low != high else ""
+    key = "curve.turn" if turn.inside else "curve.turn_outside"
+    where = speaker.where(turn.at) or (
+        speaker.phrase("where.averaged") if speaker.model.design.partners(turn.variable) else ""
+    )
+    return speaker.say(
+        key,
+        where=where,
+        peak=turn.peak,
+        variable=names.label(turn.variable),
+        plural=names.is_plural(turn.variable),
+        value=names.value(variable, turn.value),
+        interval=interval,
+        unbounded=not math.isfinite(turn.low),
+    )
+
+
+def reading_sentence(
+    speaker: Speaker, reading: Reading, did: TwoByTwo | EventStudy | None = None, retold: bool = False
+) -> str:
+    """`retold` words a baseline to follow a sentence that names its coefficient."""
+    design = speaker.model.design
+    term = design.column_terms[reading.column][0]
+    if reading.status != "read":
+        key = "no_baseline" if reading.status == "no_meaning" and not term.factors else reading.status
+        label = speaker.names.column(design, reading.column, speaker.model.setup.definitions)
+        part = f"reading.{key}"
+        return speaker.say(part, term=label, variables=speaker.names.labels(term.variables))
+    sentences = _comparison(speaker, reading) if reading.moves else _baseline(speaker, reading, retold)
+    moved = {move.variable for move in reading.moves}
+    if isinstance(did, TwoByTwo) and moved and moved | set(reading.at or ()) == {did.group, did.period}:
+        role = "effect" if len(moved) == 2 else "gap" if did.group in moved else "change"
+        if not any((reading.at or {}).values()):
+            sentences.append(speaker.say(f"did.role_{role}"))
+    return " ".join(sentences)
+
+
+def _baseline(speaker: Speaker, reading: Reading, retold: bool) -> list[str]:
+    model, at = speaker.model, reading.at or {}
+    level = model.on_outcome_scale(reading.index)
+    slots = speaker.level(level) | {"subject": speaker.full_subject, "where": speaker.where(at)}
+    key = "retold" if retold else "baseline" if at else "mean"
+    sentences = [speaker.say(f"reading.{key}", count=speaker.numbers.count(model.count), **slots)]
+    if model.outcome.kind == "binary" and not 0 <= level.value <= 1:
+        sentences.append(speaker.say("reading.impossible"))
+    for outside in outside_data(model, at)[:1]:
+        variable = speaker.variables[outside.variable]
+        low, high = (speaker.names.value(variable, end) for end in (outside.low, outside.high))
+        named = {"variable": speaker.names.label(variable.name), "plural": speaker.names.is_plural(variable.name)}
+        sentences.append(
+            speaker.say(
+                f"reading.outside{'_retold' * retold}", among=speaker.where(outside.among), low=low, high=high, **named
+            )
+        )
+    return sentences
+
+
+def _scale(speaker: Speaker, reading: Reading) -> Scale:
+    """The most familiar scale on which the coefficient alone fixes the comparison."""
+    model = speaker.model
+    if model.fit.link.name == "identity" and model.outcome.kind != "log":
+        return model.scale
+    if len(reading.moves) > 2 or any(move.kind in ("slope", "bend") for move in reading.moves):
+        return "index"
+    scales: dict[str, Scale] = {"logit": "odds_ratio", "probit": "index"}
+    return scales.get(model.fit.link.name, "percent")
+
+
+def _comparison(speaker: Speaker, reading: Reading) -> list[str]:
+    scale, moves = _scale(speaker, reading), reading.moves
+    effect = Effect(moves, reading.at or {}, scale, speaker.model.rescaled(reading.index, scale))
+    slots = speaker.slots(effect) | ({"subject": speaker.index_subject, "plural": False} if scale == "index" else {})
+    bends = [move for move in moves if move.kind == "bend"]
+    if len(moves) > 2 or (bends and len(moves) == 2):
+        *inner, last = sorted(moves, key=lambda move: move.kind != "bend")
+        if last.kind == "bend" or (bends and len(inner) > 1):
+            return _comparison_withheld(speaker, reading)
+        variables = speaker.names.labels([move.variable for move in inner])
+        last_text = speaker.comparison(last, steady=False)
+        return [speaker.say("reading.higher_order", bend=bool(bends), variables=variables, last=last_text, **slots)]
+    if len(moves) == 2:
+        return [
+            speaker.say(f"reading.interaction{'_odds' * (scale == 'odds_ratio')}", **slots | _pair(speaker, effect))
+        ]
+    if moves[0].kind in ("slope", "bend"):
+        return [speaker.say(f"reading.{moves[0].kind}", step=speaker.step(moves[0]), **slots)]
+    kind = "odds" if scale == "odds_ratio" else "clear" if effect.estimate.direction else "unclear"
+    sentences = [speaker.say(f"reading.{kind}", **slots)]
+    if moves[0].kind == "between" and not isinstance(speaker.variables[moves[0].variable].column, Coded):
+        sentences.append(speaker.say("reading.depends_on_start"))
+    elif (shortcut := textbook_shortcut(speaker, reading, effect)) is not None:
+        places = max(places_of(effect.estimate), places_for(shortcut, 2))
+        text = speaker.numbers.amount(abs(shortcut), places, speaker.unit(scale))
+        if text != slots["amount"]:
+            sentences.append(speaker.say("reading.shortcut", shortcut=text))
+    return sentences
+
+
+def _comparison_withheld(speaker: Speaker, reading: Reading) -> list[str]:
+    """A bend within a higher interaction has an exact reading that no reader could follow."""
+    return [reading_sentence(speaker, Reading(reading.column, reading.coefficient, "no_meaning"))]
+
+
+def textbook_shortcut(speaker: Speaker, reading: Reading, effect: Effect) -> float | None:
+    """100·β for a logged outcome, β/100 for a logged predictor, and β for both. These hold only for natural logs."""
+    move, scale = reading.moves[0], effect.scale
+    logged = move.kind == "percent"
+    natural = speaker.model.outcome.log_unit == 1 and (
+        not logged or np.isclose(reading.multiple, np.log1p(move.size / 100))
+    )
+    if not natural or scale in ("odds_ratio", "index") or not (logged or scale == "percent"):
+        return None
+    shortcut = (
+        reading.coefficient.value * (move.size / 100 if logged else reading.multiple) * (1 if scale == "units" else 100)
+    )
+    return shortcut if abs(shortcut - effect.estimate.value) <= CLOSE * abs(effect.estimate.value) else None

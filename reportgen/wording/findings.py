@@ -1,0 +1,189 @@
+"""A predictor's finding as a paragraph. Each item is a sentence, with any that lean on it for their subject."""
+
+from collections.abc import Iterator
+
+from reportgen.effects.curves import Trace
+from reportgen.effects.did import EventStudy, TwoByTwo
+from reportgen.effects.engine import Effect
+from reportgen.effects.findings import Finding, Interaction
+from reportgen.models.fit import JointTest
+from reportgen.study.analysis import Analysis
+from reportgen.wording.effects import effect_sentence, is_causal, turn_sentence
+from reportgen.wording.numbers import places_of
+from reportgen.wording.speaker import Speaker
+
+# More comparisons than this are left to the table, and prose gives the two extremes.
+MOST_SPOKEN = 3
+
+
+def rejects(test: JointTest | None) -> bool:
+    return test is not None and test.p_value < 0.05
+
+
+def extremes(effects: list[Effect]) -> list[Effect]:
+    if len(effects) <= MOST_SPOKEN:
+        return effects
+    ordered = sorted((effect for effect in effects if effect.estimate.estimable), key=lambda e: -e.estimate.value)
+    return [*ordered[:1], *ordered[1:][-1:]]
+
+
+def series(speaker: Speaker, effects: list[Effect]) -> str:
+    """The first in full, and the rest as short continuations where those are unambiguous."""
+    sentences: list[str] = []
+    for previous, effect in zip([None, *effects], effects, strict=False):
+        follows = previous and previous.estimate.std_error > 0 and effect.estimate.std_error > 0
+        if previous is None or not follows or is_causal(speaker, effect.variable):
+            sentences.append(effect_sentence(speaker, effect))
+            continue
+        kind = "again" if effect.moves == previous.moves else "next"
+        # After an unclear result, "it" has nothing near to refer to.
+        if effect.estimate.direction and not previous.estimate.direction:
+            sentences.append(effect_sentence(speaker, effect))
+        else:
+            sentences.append(
+                speaker.say(
+                    f"change.{kind}_{'clear' if effect.estimate.direction else 'unclear'}", **speaker.slots(effect)
+                )
+            )
+    return " ".join(sentences)
+
+
+def finding_sentences(
+    speaker: Speaker, finding: Finding, pairs: list[Interaction], told: set[tuple[str, str]]
+) -> Iterator[str]:
+    """`told` holds the interactions that an earlier paragraph has already tested."""
+    name, averages = finding.variable, finding.changes()
+    if finding.jumps:
+        yield series(speaker, list(finding.jumps[:MOST_SPOKEN]))
+    if finding.slope:
+        yield from _curve(speaker, finding, finding.slope)
+    if finding.curved:
+        sloping = [effect for effect in finding.changes(name) if effect.estimate.std_error > 0]
+        yield series(speaker, sloping if len(sloping) <= MOST_SPOKEN else [sloping[0], sloping[-1]])
+    if len(averages) > 1:
+        yield _category(speaker, finding)
+    if not finding.jumps:
+        yield " ".join([series(speaker, extremes(averages)), *_ratio(speaker, finding, averages)])
+    for pair in (pair for pair in pairs if name in (pair.first, pair.second)):
+        moderator = pair.second if name == pair.first else pair.first
+        first_telling = (pair.first, pair.second) not in told
+        told.add((pair.first, pair.second))
+        if len(finding.moves) == 1:
+            yield series(speaker, extremes(finding.changes(moderator)))
+        if first_telling:
+            yield interaction_sentence(speaker, pair)
+        for trace in (trace for trace in pair.traces if trace.moves[0].variable == name):
+            yield from _ranges(speaker, trace)
+
+
+def _category(speaker: Speaker, finding: Finding) -> str:
+    variable = speaker.variables[finding.variable]
+    slots = {"count": len(variable.levels), "variable": speaker.names.label(variable.name)}
+    key = "category.differs" if rejects(finding.test) else "category.may_differ"
+    text = speaker.say(key, test=speaker.numbers.test(finding.test), **slots) if finding.test else ""
+    if len(finding.moves) > MOST_SPOKEN:
+        text += " " + speaker.say("category.extremes", reference=speaker.names.value(variable, 0, quoted=True), **slots)
+    return text.strip()
+
+
+def _ratio(speaker: Speaker, finding: Finding, averages: list[Effect]) -> Iterator[str]:
+    effect = averages[0]
+    if len(averages) > 1 or not effect.estimate.estimable:
+        return
+    others = {other.scale: other for other in finding.companions(effect)}
+    if "odds_ratio" in others:
+        yield speaker.say("ratio.odds", **speaker.slots(others["odds_ratio"]))
+    elif speaker.model.outcome.kind == "count" and effect.estimate.direction:
+        ratio = effect.estimate.mapped(lambda percent: 1 + percent / 100)
+        count = speaker.slots(others["units"])["signed"] if "units" in others else ""
+        yield speaker.say("ratio.rate", ratio=speaker.numbers.fixed(ratio.value, places_of(ratio)), count=count)
+
+
+def _ends(speaker: Speaker, trace: Trace, low: float, high: float) -> dict[str, str]:
+    variable = speaker.variables[trace.along]
+    return {"low": speaker.names.value(variable, low, bare=True), "high": speaker.names.value(variable, high)}
+
+
+def _curve(speaker: Speaker, finding: Finding, slope: Trace) -> Iterator[str]:
+    label = speaker.names.label(finding.variable)
+    sentences = []
+    for index, stretch in enumerate(slope.clear):
+        key = "throughout" if len(slope.stretches) == 1 else "then" if index else "stretch"
+        ends = _ends(speaker, slope, stretch.low, stretch.high)
+        where = speaker.phrase("where.averaged") if finding.moderators else ""
+        sentences.append(speaker.say(f"curve.{key}", variable=label, up=stretch.direction > 0, where=where, **ends))
+    if not slope.clear:
+        sentences.append(speaker.say("curve.never_clear", variable=label))
+    elif len(slope.stretches) > 1 and not (slope.stretches[0].direction and slope.stretches[-1].direction):
+        sentences.append(speaker.say("curve.otherwise", variable=label))
+    yield " ".join(sentences)
+    by_group = [turn for turn in finding.turns if len(turn.at) == 1 and speaker.variables[next(iter(turn.at))].levels]
+    for turn in by_group if 0 < len(by_group) <= MOST_SPOKEN else [turn for turn in finding.turns if not turn.at]:
+        if turn.inside:
+            yield turn_sentence(speaker, turn)
+    if finding.test and finding.test.df > 1 and not finding.turns:
+        yield speaker.say(
+            "curve.test", variable=label, clear=rejects(finding.test), test=speaker.numbers.test(finding.test)
+        )
+
+
+def interaction_sentence(speaker: Speaker, pair: Interaction) -> str:
+    """One coefficient is stated with its interval. Several are tested together."""
+    differences = [effect for effect in pair.differences if effect.scale == speaker.model.scale]
+    if len(differences) == 1 and (pair.test is None or pair.test.df == 1):
+        return effect_sentence(speaker, differences[0])
+    if pair.test is None:
+        return ""
+    linked = speaker.model.fit.link.name in ("logit", "probit")
+    key = f"interaction.{'depends' if rejects(pair.test) else 'may_depend'}{'_link' * linked}"
+    labels = {"first": speaker.names.label(pair.first), "second": speaker.names.label(pair.second)}
+    return speaker.say(key, test=speaker.numbers.test(pair.test), index=speaker.index_subject, **labels)
+
+
+def _ranges(speaker: Speaker, trace: Trace) -> Iterator[str]:
+    name, along = trace.moves[0].variable, speaker.variables[trace.along]
+    slots = {"variable": speaker.names.label(name), "moderator": speaker.names.label(trace.along)}
+    slots |= {
+        "plural": speaker.names.is_plural(trace.along),
+        "comparison": speaker.comparison(trace.moves[0], steady=False),
+    }  # type: ignore[dict-item]
+    for stretch in trace.clear:
+        key = "clear_throughout" if len(trace.stretches) == 1 else "clear_range"
+        yield speaker.say(
+            f"interaction.{key}", up=stretch.direction > 0, **_ends(speaker, trace, stretch.low, stretch.high), **slots
+        )
+    if len(trace.stretches) > 1 or not trace.clear:
+        yield speaker.say("interaction.otherwise" if trace.clear else "interaction.never_clear", **slots)
+    if speaker.variables[name].levels:
+        values = speaker.words.joined([speaker.names.value(along, value) for value in trace.crossings])
+        yield speaker.say("interaction.cross" if values else "interaction.no_cross", values=values, **slots)
+
+
+def did_sentences(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
+    did = analysis.did
+    if isinstance(did, TwoByTwo):
+        control, treated = (speaker.slots(change) for change in did.changes)
+        if all(mean.estimable for mean in did.means.values()):
+            moved = {"treated": treated["signed"], "control": control["signed"], "subject": speaker.full_subject}
+            yield speaker.say("did.changes", treated_where=treated["where"], control_where=control["where"], **moved)
+        slots = speaker.slots(did.effect)
+        yield f"{speaker.say('did.effect', **slots)} {speaker.say('did.assumption', **slots)}"
+    elif isinstance(did, EventStudy):
+        slots = speaker.slots(did.effect) | {"start": time_text(speaker, did.time, did.start, named=True)}
+        units = {
+            "treated": did.treated_units,
+            "one": did.treated_units == 1,
+            "untreated": did.units - did.treated_units,
+        }
+        stated = speaker.say("did.panel" if slots["clear"] else "did.panel_unclear", **slots)
+        yield f"{stated} {speaker.say('did.panel_assumption', **units)}"
+        few = any(note.code == "few_treated_clusters" for note in analysis.notes)
+        key = "none" if not did.pre_trend else "unreliable" if few else "found" if rejects(did.pre_trend) else "unclear"
+        yield speaker.say(f"did.pre_trend_{key}", test=speaker.numbers.test(did.pre_trend))
+
+
+def time_text(speaker: Speaker, column: str, value: float, named: bool = False) -> str:
+    if column in speaker.model.setup.dates:
+        return speaker.names.date(value)
+    text = f"{value:g}".replace(".", speaker.numbers.decimal_mark)
+    return f"{speaker.names.label(column)} {text}" if named and value < 1500 else text

@@ -1,0 +1,192 @@
+"""The user's own words for columns, levels, values and terms."""
+
+import re
+from collections.abc import Mapping
+
+from babel.dates import format_date
+
+from reportgen.config.model import ModelConfig
+from reportgen.config.schema import Config
+from reportgen.design.columns import Coded, level_text, moment, same_level
+from reportgen.design.matrix import Design
+from reportgen.design.panel import TREATMENT
+from reportgen.design.stored import resolve
+from reportgen.design.terms import Factor
+from reportgen.design.variables import Variable
+from reportgen.errors import located
+from reportgen.syntax.parser import parse
+from reportgen.syntax.tree import Call, Constant, Name, Node, rewrite, shortened, show, unwrap
+from reportgen.wording.catalogue import Catalogue, check_override
+from reportgen.wording.numbers import SUPERSCRIPTS, Numbers, Unit, places_for
+
+SIGNS = {" == ": " = ", " != ": " ≠ ", " >= ": " ≥ ", " <= ": " ≤ ", " * ": " × ", " - ": " − "}
+
+
+class Names:
+    def __init__(self, config: Config, file_labels: Mapping[str, str] | None = None) -> None:
+        for key, text in config.wording.items():
+            with located(config.place("wording", key)):
+                check_override(config.language, key, text)
+        self.config, self.file_labels = config, file_labels or {}
+        self.words = Catalogue(config.language, config.template, config.wording)
+        self.numbers = Numbers(self.words, config.language, config.style)
+        self.cases = config.cases or self.words.phrase("grammar.cases")
+        self._units: dict[str, Unit] = {}
+
+    def label(self, name: str) -> str:
+        if name == TREATMENT:
+            return self.words.phrase("treatment.label")
+        if label := self.config.variable(name).label:
+            return label
+        if stored := self.file_labels.get(name, "").strip():
+            # Files capitalise labels as headings, and sentences need them as they would stand mid-sentence.
+            titled = self.config.language == "en" and all(word[1:] == word[1:].lower() for word in stored.split())
+            return stored.lower() if titled else stored
+        return re.sub(r"(?<=[^\W_])_(?=[^\W\d_])", " ", name)
+
+    def labels(self, names: tuple[str, ...] | list[str], most: int = 8) -> str:
+        return self.words.joined([self.label(name) for name in names], most)
+
+    def is_plural(self, name: str) -> bool:
+        if (declared := self.config.variable(name).plural) is not None:
+            return declared
+        stops = self.words.texts["grammar.prepositions"].split()
+        words = re.split(r"[(,]", self.label(name))[0].split() or [""]
+        head = next((before for before, word in zip(words, words[1:], strict=False) if word in stops), words[-1])
+        # A short name such as `vs` or `ses` is an abbreviation, not a plural.
+        return len(head) > 3 and bool(re.search(self.words.texts["grammar.plural_label"], head.lower()))
+
+    def unit(self, name: str) -> Unit:
+        if name not in self._units:
+            spec = self.config.variable(name)
+            self._units[name] = self.numbers.unit(spec.unit, spec.unit_plural)
+        return self._units[name]
+
+    def unit_of(self, variable: Variable) -> Unit:
+        """Calendar years are written with no thousands mark."""
+        years = variable.whole and variable.low >= 1500 and variable.high <= 2200
+        unit = self.unit(variable.name)
+        return (
+            Unit(grouping=False)
+            if years and not unit.symbol and "year" in f"{unit.singular} {variable.name}".lower()
+            else unit
+        )
+
+    def model(self, spec: ModelConfig) -> str:
+        return self.words.phrase("model.name", number=self.number(spec))
+
+    def number(self, spec: ModelConfig) -> int:
+        return [model.name for model in self.config.models].index(spec.name) + 1
+
+    def models(self, specs: list[ModelConfig]) -> str:
+        numbers = [self.number(spec) for spec in specs]
+        if len(numbers) > 2 and numbers == list(range(numbers[0], numbers[-1] + 1)):
+            return self.words.phrase("table.models_range", first=numbers[0], last=numbers[-1])
+        return self.words.joined([self.model(spec) for spec in specs], most=200)
+
+    def group_title(self, group: str) -> str:
+        """One value of the `by` column."""
+        return self.level(self.config.by or "", Coded(None, (group,)), 0)
+
+    def date(self, day: float) -> str:
+        if abs(day) > 2_000_000:
+            return self.numbers.count(day)
+        return format_date(moment(day), self.words.texts["number.date"], self.config.language)
+
+    def group(self, name: str, column: Coded, code: int) -> str | None:
+        """The plural name of the cases at a level, if the config gives one."""
+        return self._listed(self.config.variable(name).groups, column, code)
+
+    def _listed(self, table: Mapping[str, str], column: Coded, code: int) -> str | None:
+        known = (column.levels[code], *column.labels[code : code + 1])
+        return next((text for typed, text in table.items() if any(same_level(level, typed) for level in known)), None)
+
+    def level(self, name: str, column: Coded, code: int, quoted: bool = False, dated: bool = False) -> str:
+        """Raw text is quoted within a sentence, where words such as "other" and "no" would otherwise mislead."""
+        if name == TREATMENT:
+            return self.words.phrase("treatment.after" if code else "treatment.before")
+        spec, level = self.config.variable(name), column.levels[code]
+        if label := self._listed(spec.levels, column, code) or (None if quoted else self.group(name, column, code)):
+            return label
+        if not (column.labels or isinstance(level, str)):
+            return (
+                self.date(level)
+                if dated
+                else level_text(level).replace("-", "−").replace(".", self.numbers.decimal_mark)
+            )
+        text = column.labels[code] if column.labels else str(level)
+        return self.words.phrase("grammar.quoted", text=text) if quoted else text
+
+    def value(self, variable: Variable, value: float, *, quoted: bool = False, bare: bool = False) -> str:
+        if isinstance(variable.column, Coded):
+            return self.level(variable.name, variable.column, int(value), quoted, variable.is_date)
+        if variable.is_date:
+            return self.date(value)
+        chosen = value in variable.at or value == float(f"{value:.4g}")
+        most = (
+            None
+            if chosen
+            else max(places_for(variable.sd, 3 - (variable.sd >= 3 and variable.sd < 100)), places_for(value, 2))
+        )
+        return self.numbers.exact(value, self.unit_of(variable), most, bare=bare)
+
+    def expression(self, node: Node) -> str:
+        """In labels and typeset signs."""
+        labels: list[str] = []
+
+        def placeholder(text: str) -> str:
+            labels.append(text)
+            return f"\0{len(labels) - 1}\0"
+
+        def name_levels(part: Node) -> Node:
+            match part:
+                case Call("==" | "!=" as sign, (Name(name), Constant(value))):
+                    text = self.level(name, Coded(None, (value,)), 0, quoted=True)
+                    return Call(sign, (Name(name), Name(placeholder(text))))
+            return part
+
+        text = show(
+            rewrite(shortened(unwrap(node)), name_levels),
+            lambda name: name if "\0" in name else placeholder(self.label(name)),
+        )
+        for typed, typeset in SIGNS.items():
+            text = text.replace(typed, typeset)
+        text = re.sub(r"\^(\d+)(?![.\d])", lambda power: power[1].translate(SUPERSCRIPTS), text)
+        return re.sub("\0(\\d+)\0", lambda found: labels[int(found[1])], text)
+
+    def filter(self, text: str | None) -> str:
+        return self.expression(parse(text)) if text else ""
+
+    def factor(self, design: Design, factor: Factor, index: int | None, definitions: Mapping[str, Node]) -> str:
+        """One column of a factor, or the whole factor if `index` is None."""
+        variable, node = design.variables[factor.variables[0]], factor.written
+        plain = factor.codes is not None or factor.source == Name(variable.name)
+        if plain and index is not None and variable.levels and (factor.codes or variable.levels == (0.0, 1.0)):
+            code = factor.codes[index] if factor.codes else 1
+            if factor.codes or variable.spec.levels or variable.spec.groups:
+                return self.words.phrase(
+                    "brief_label.at", variable=self.label(variable.name), value=self.value(variable, code)
+                )
+        if plain:
+            return self.label(variable.name)
+        if isinstance(node, Name) and self.config.variable(node.name).label:
+            return self.label(node.name)
+        if factor.basis and isinstance(node, Call):
+            inner = self.expression(resolve(node.args[0], definitions))
+            if index is None:
+                return inner
+            if dict(node.options).get("raw") == Constant(1.0):
+                return inner + (str(index + 1).translate(SUPERSCRIPTS) if index else "")
+            return self.words.phrase("model.basis", variable=inner, number=index + 1)
+        return self.expression(resolve(node, definitions))
+
+    def column(self, design: Design, column: int, definitions: Mapping[str, Node]) -> str:
+        term, part = design.column_terms[column]
+        factors = [
+            self.factor(design, factor, index, definitions) for factor, index in zip(term.factors, part, strict=True)
+        ]
+        return " × ".join(factors) or self.words.phrase("model.intercept")
+
+    def difference_unit(self, unit: Unit) -> Unit:
+        """A difference between percentages is in points."""
+        return Unit(multiple=unit.multiple, is_points=True) if unit.plural == "%" else unit

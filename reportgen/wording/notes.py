@@ -1,0 +1,77 @@
+"""A note's facts as text. Each fact is written according to its type, so a new check needs only its sentence."""
+
+from typing import Any
+
+from reportgen.config.model import ModelConfig
+from reportgen.design.sample import Dropped
+from reportgen.diagnostics.form import Subgroups
+from reportgen.diagnostics.note import Labels, Note, Share, Value
+from reportgen.effects.engine import Effect
+from reportgen.effects.moves import Move
+from reportgen.effects.predictions import Outside
+from reportgen.models.fit import JointTest
+from reportgen.wording.names import Names
+from reportgen.wording.speaker import Speaker
+
+
+def note_title(speaker: Speaker, note: Note, mid_sentence: bool = False) -> str:
+    title = speaker.phrase(f"note.{note.code}.title")
+    return title[0].lower() + title[1:] if mid_sentence and speaker.names.config.language == "en" else title
+
+
+def note_text(speaker: Speaker, note: Note) -> str:
+    slots: dict[str, Any] = {key: _fact(speaker, fact) for key, fact in note.facts.items()}
+    counted = next((note.facts[key] for key in ("count", "rows", "events") if key in note.facts), None)
+    slots |= {"one": counted == 1, "none": counted == 0, "same": note.facts.get("other_rows") == counted}
+    key = f"note.{note.code}.{note.variant or 'text'}"
+    # A column's own name keeps its case.
+    return (
+        speaker.phrase(key, **slots) if speaker.words.texts[key].startswith("{column}") else speaker.say(key, **slots)
+    )
+
+
+def cause_text(names: Names, drop: Dropped) -> str:
+    subject = names.filter(drop.subject) if drop.cause == "filter" else names.label(drop.subject)
+    return names.words.phrase(f"cause.{drop.cause}", subject=subject)
+
+
+def _fact(speaker: Speaker, fact: Any) -> str | bool:
+    names, numbers = speaker.names, speaker.numbers
+    match fact:
+        case None:
+            return ""
+        case bool() | str():
+            return fact
+        case int():
+            return numbers.count(fact)
+        case float():
+            return numbers.significant(fact, 2)
+        case list():
+            return speaker.words.joined([str(_fact(speaker, item)) for item in fact])
+        case Share(value):
+            return numbers.share(value)
+        case Labels(columns):
+            return speaker.outcome if columns == (speaker.model.outcome.name,) else names.labels(columns)
+        case Value(variable, value):
+            return names.value(variable, value, quoted=True)
+        case Move():
+            return speaker.comparison(fact, steady=False)
+        case Effect():
+            return speaker.signed(fact)
+        case JointTest():
+            return numbers.test(fact)
+        case ModelConfig():
+            return names.model(fact)
+        case Dropped():
+            return speaker.phrase("cause.counted", rows=numbers.count(fact.rows), cause=cause_text(names, fact))
+        case Subgroups(model, _, slopes):
+            wider = Speaker(names, model)
+            return speaker.words.joined(
+                [f"{wider.signed(s)} {wider.where(s.at)}" for s in slopes if s.estimate.estimable], 12
+            )
+    assert isinstance(fact, Outside)
+    variable = speaker.variables[fact.variable]
+    values = {key: names.value(variable, getattr(fact, key)) for key in ("value", "low", "high")}
+    return speaker.phrase(
+        "note.outside", variable=names.label(fact.variable), among=speaker.where(fact.among), **values
+    )

@@ -1,0 +1,153 @@
+"""One formatter for every number. Digits follow the uncertainty, and nothing prints as 0.000, -0.00 or 1e-05."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from babel.numbers import get_currency_symbol, get_decimal_symbol, get_group_symbol, is_currency
+
+from reportgen.models.fit import Estimate, JointTest
+from reportgen.wording.catalogue import Catalogue
+
+MINUS = "−"
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+MOST_DIGITS = 6
+
+
+@dataclass(frozen=True)
+class Unit:
+    """How an amount is written. A value of 2.6 in "1000 lb" has the multiple 1000 and reads as 2,600 lb."""
+
+    singular: str = ""
+    plural: str = ""
+    symbol: str = ""  # of a currency
+    multiple: float = 1.0
+    is_word: bool = False
+    grouping: bool = True
+    is_points: bool = False
+
+    @property
+    def name(self) -> str:
+        return " ".join(f"{self.symbol} {self.plural}".split())
+
+
+PLAIN, PERCENT, POINTS = Unit(), Unit("%", "%"), Unit(is_points=True)
+
+
+def places_for(value: float, digits: int) -> int:
+    """The decimal places that show this many significant digits. Negative places round to tens, hundreds and so on."""
+    return digits - 1 - math.floor(math.log10(abs(value))) if value and math.isfinite(value) else 0
+
+
+def places_of(estimate: Estimate) -> int:
+    """Two significant digits of the interval's width, within what the estimate can bear."""
+    width, size = estimate.high - estimate.low, max(abs(estimate.value), 0)
+    if not width > 1e-9 * size or not math.isfinite(width):
+        return places_for(size, 4)
+    places = places_for(width, 2)
+    if places < 0:
+        places = min(places + 1, 0)
+    return min(places, places_for(size, MOST_DIGITS + 2)) if size > width else places
+
+
+class Numbers:
+    def __init__(self, words: Catalogue, language: str, style: str = "plain") -> None:
+        self.words, self.language, self.style = words, language, style
+        self.decimal_mark, self.group_mark = get_decimal_symbol(language), get_group_symbol(language)
+        self._marks = str.maketrans({".": self.decimal_mark, ",": self.group_mark, "-": MINUS})
+
+    def fixed(self, value: float, places: int, *, signed: bool = False, grouping: bool = True) -> str:
+        if math.isnan(value):
+            return "–"
+        if math.isinf(value):
+            return "∞" if value > 0 else MINUS + "∞"
+        if value and not round(value, places):
+            places = places_for(value, 1)
+        sign = "+" if signed and value else ""
+        if value and not 1e-6 <= abs(value) < 1e15:
+            digits = min(max(places - places_for(value, 1), 1), MOST_DIGITS)
+            mantissa, exponent = f"{value:{sign}.{digits}e}".split("e")
+            return f"{mantissa.translate(self._marks)}×10{str(int(exponent)).translate(SUPERSCRIPTS)}"
+        text = f"{round(value, places) + 0.0:{sign}{',' * grouping}.{max(places, 0) if value else 0}f}"
+        return text.translate(self._marks)
+
+    def count(self, value: float) -> str:
+        return self.fixed(value, 0)
+
+    def significant(self, value: float, digits: int = 3) -> str:
+        return self.fixed(value, max(places_for(value, digits), 0))
+
+    def bounded(self, value: float, places: int = 3) -> str:
+        """A number that can't exceed 1, which APA style writes with no leading zero."""
+        text = self.fixed(value, places) if round(value, places) else "0" + self.decimal_mark + "0" * places
+        return re.sub(r"^(−?)0(?=\D)", r"\1", text) if self.style == "apa" else text
+
+    def p_value(self, p: float) -> str:
+        if math.isnan(p):
+            return "–"
+        return self.words.phrase("number.less_than", number=self.bounded(0.001)) if p < 0.001 else self.bounded(p)
+
+    def p_phrase(self, p: float) -> str:
+        return self.words.phrase("test.p_small" if p < 0.001 else "test.p", value=self.bounded(max(p, 0.001)))
+
+    def test(self, test: JointTest | None) -> str:
+        if test is None or not self.words.texts["test.f"]:
+            return ""
+        p = self.p_phrase(test.p_value)
+        slots = {"df": test.df, "statistic": self.fixed(test.statistic, 2 if test.statistic < 100 else 0), "p": p}
+        if math.isfinite(test.df_denominator):
+            return self.words.phrase("test.f", df_denominator=int(test.df_denominator), **slots)
+        return self.words.phrase("test.chi_squared", **slots)
+
+    def share(self, value: float) -> str:
+        return self.amount(100 * value, 0 if 0.1 <= value <= 0.99 else max(places_for(100 * value, 2), 1), PERCENT)
+
+    def amount(self, value: float, places: int, unit: Unit, *, signed: bool = False, bare: bool = False) -> str:
+        """A number with its unit. `bare` leaves off a unit that is a word, for the second mention."""
+        value, places = value * unit.multiple, places - round(math.log10(unit.multiple))
+        if unit.symbol and places == 1:
+            places = 2
+        text = self.fixed(value, places, signed=signed, grouping=unit.grouping)
+        one = text.lstrip("+" + MINUS) == "1"
+        if unit.symbol:
+            digits = text.lstrip("+" + MINUS)
+            text = text[: -len(digits)] + self.words.phrase("number.money", symbol=unit.symbol, number=digits)
+        if unit.plural == "%":
+            return self.words.phrase("number.percent", number=text)
+        if unit.is_points and not bare:
+            return self.words.phrase("number.points", number=text, one=one)
+        if bare or not unit.plural:
+            return text
+        return self.words.phrase("number.with_unit", number=text, unit=unit.singular if one else unit.plural)
+
+    def exact(self, value: float, unit: Unit, most_places: int | None = None, *, bare: bool = False) -> str:
+        """A chosen value, with no more places than it needs."""
+        most = places_for(value, 10) if most_places is None else most_places
+        start = min(round(math.log10(unit.multiple)), most)
+        places = next((p for p in range(start, most) if round(value, p) == round(value, most)), most)
+        return self.amount(round(value, most), places, unit, bare=bare)
+
+    def unit(self, text: str | None, plural: str | None = None) -> Unit:
+        found = re.fullmatch(r"(?:(10+|1(?:,000)+)\s+)?(\S*)\s*(.*)", (text or "").strip(), re.DOTALL)
+        assert found
+        multiple, first, rest = float((found[1] or "1").replace(",", "")), found[2], found[3]
+        if first in ("%", "percent") and not rest:
+            return Unit("%", "%", multiple=multiple)
+        if first in ("$", "€", "£", "¥") or (re.fullmatch("[A-Z]{3}", first) and is_currency(first)):
+            symbol = get_currency_symbol(first, self.language) if len(first) == 3 else first
+            return Unit(rest, rest, symbol + "\u00a0" * (symbol.isalpha() and self.language == "en"), multiple)
+        name, grammar = f"{first} {rest}".strip(), self.words.texts
+        head, *tail = re.split(r"(?= (?:per|of|a|an|in) )", name, maxsplit=1)
+        lead, _, noun = head.rpartition(" ")
+        is_word = bool(re.fullmatch(r"[^\W\d_]{3,}", noun) and re.search("[aeiouy]", noun) and noun[1:].islower())
+        is_word &= noun not in grammar["grammar.symbols"].split() and not name.startswith("per ")
+        if plural or not is_word:
+            return Unit(name, plural or name, "", multiple, is_word)
+        pairs = [pair.split(":") for pair in grammar["grammar.irregular"].split()]
+        suffix = grammar["grammar.plural_suffix"]
+        regular = [noun.removesuffix(suffix), noun.removesuffix(suffix) + suffix]
+        if suffix == "s" and re.search("[^aeiou](y|ies)$", noun):
+            regular = [re.sub("(y|ies)$", ending, noun) for ending in ("y", "ies")]
+        forms = next((pair for pair in pairs if noun in pair), regular)
+        singular, plural = (f"{lead} {form}{''.join(tail)}".strip() for form in forms)
+        return Unit(singular, plural, "", multiple, True)
