@@ -13,10 +13,10 @@ from reportgen.compose.model_section import TOLD_ELSEWHERE, callouts
 from reportgen.compose.predictions import predictions_section
 from reportgen.compose.results import Json
 from reportgen.compose.summary import largest, summary_section
-from reportgen.document.blocks import Block, Items, Span
+from reportgen.document.blocks import Block, Items, Span, Text
 from reportgen.study.analysis import Study
 from reportgen.wording import models
-from reportgen.wording.findings import did_sentences, finding_sentences
+from reportgen.wording.findings import did_sentences, finding_sentences, group_sizes
 from reportgen.wording.headlines import SERIOUS, Lead, leads, sized_headline
 from reportgen.wording.notes import note_text, note_title
 from reportgen.wording.speaker import Speaker
@@ -45,11 +45,11 @@ def brief(build: Builder, study: Study, results: Json) -> Outline:
 
 def _finding(build: Builder, lead: Lead, told: set[tuple[str, str]]) -> Iterator[Block]:
     speaker, analysis, finding = lead.speaker, lead.analysis, lead.finding
-    yield from build.paragraph(
-        finding_sentences(speaker, finding, analysis.interactions, told)
-        if finding
-        else did_sentences(speaker, analysis)
-    )
+    if finding:
+        sentences = finding_sentences(speaker, finding, analysis.interactions, told, short=True)
+        yield from build.paragraph([*sentences, group_sizes(speaker, finding)])
+    else:
+        yield from build.paragraph(did_sentences(speaker, analysis))
     yield from build.figures([_drawing(lead)])
     yield from callouts(
         build, speaker, (note for note in analysis.notes if note.about == lead.effect.variable and note.code in SERIOUS)
@@ -68,7 +68,7 @@ def _drawing(lead: Lead) -> Drawing | None:
 
 
 def _caveats(build: Builder, study: Study, top: list[Lead]) -> Iterator[Block]:
-    items = []
+    items: list[Text] = []
     for analysis in [
         a for a in study.analyses if a.spec.predict or any(lead.analysis is a for lead in top)
     ] or study.analyses:

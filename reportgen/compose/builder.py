@@ -1,6 +1,7 @@
 """Numbers tables, figures and sections in reading order, and sees that no sentence is printed twice."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -24,6 +25,7 @@ from reportgen.document.charts import Chart
 from reportgen.wording.names import Names
 
 Drawing = tuple[str, Chart, str]  # a caption, a chart and a note
+SENTENCE_END = re.compile(r"(?<=[a-zß]{3}\.) (?=[A-ZÄÖÜ])")
 
 
 class Builder:
@@ -46,8 +48,8 @@ class Builder:
         opening = (Span(f"{lead}. ", bold=True),) if lead else ()
         return [Paragraph((*opening, Span(text)), role)] if text else []
 
-    def callout(self, title: str, text: str) -> list[Block]:
-        return [Callout(title, text)] if self.fresh([text]) else []
+    def callout(self, title: str, sentences: Iterable[str]) -> list[Block]:
+        return [Callout(title, text)] if (text := self.fresh(sentences)) else []
 
     def _numbered(self, kind: str) -> tuple[str, str]:
         self._counts[kind] += 1
@@ -62,7 +64,10 @@ class Builder:
 
     def figures(self, drawings: Iterable[Drawing | None]) -> list[Block]:
         new = (drawing for drawing in drawings if drawing and self.fresh([drawing[0]]))
-        return [Figure(*self._numbered("figure"), caption, chart, self.fresh([note])) for caption, chart, note in new]
+        return [
+            Figure(*self._numbered("figure"), caption, chart, self.fresh(SENTENCE_END.split(note)))
+            for caption, chart, note in new
+        ]
 
     def section(self, title: str, blocks: Iterable[Block], role: Any = "body", anchor: str = "") -> list[Section]:
         if not (blocks := tuple(blocks)):

@@ -14,7 +14,7 @@ from reportgen.wording.catalogue import capitalised
 from reportgen.wording.effects import reading_sentence
 from reportgen.wording.speaker import Speaker
 
-MOST_UNCHANGED = 4
+MOST_UNCHANGED = 6
 
 
 def centering_section(build: Builder, analyses: Sequence[Analysis]) -> Iterator[Block]:
@@ -61,7 +61,13 @@ def _model(build: Builder, analysis: Analysis, centering: Centering) -> Iterator
             )
     others = [label for label, changed in zip(labels[1:], moved[1:], strict=True) if changed]
     key = "centering.changed" if others else "centering.only_intercept"
-    sentences.append(speaker.say(key, terms=speaker.words.joined(others, 6), one=len(others) == 1))
+    sentences.append(
+        speaker.say(
+            key,
+            terms=speaker.words.joined([speaker.phrase("grammar.quoted", text=label) for label in others], 6),
+            one=len(others) == 1,
+        )
+    )
     yield from build.paragraph(sentences)
     unchanged = moved.count(False)
     rows = [

@@ -26,7 +26,7 @@ def commentary(build: Builder, study: Study, analysis: Analysis | None = None) -
     path = ("models", study.analyses.index(analysis), "commentary") if analysis else ("commentary",)
     if not (text := analysis.spec.commentary if analysis else config.commentary):
         return []
-    values = {}
+    values: dict[str, str] = {}
     if QUOTATION.search(text):
         for other in study.analyses:
             own = dict(quotable(Speaker(build.names, other.model), other))
@@ -101,7 +101,7 @@ def markdown(text: str, values: dict[str, str]) -> Iterator[Block]:
             found = quotations[int(marker[1])]
             if not literal and (name := found[1].strip()) not in values:
                 raise InputError(
-                    f"there is no number named '{name}'. {suggestion(name, values)} For the text itself, use `backticks`."
+                    f"no number is named '{name}'. {suggestion(name, values)} Use `backticks` for the text itself."
                 )
             return found[0] if literal else values[name]
 
@@ -117,7 +117,7 @@ def markdown(text: str, values: dict[str, str]) -> Iterator[Block]:
                 address = child.attrs.get("href", "")
                 style = replace(style, link=address if re.match("(https?|mailto):", address) else "")
             else:
-                style = replace(style, **{"bold" if child.tag == "strong" else "italic": child.nesting > 0})  # type: ignore[arg-type]
+                style = replace(style, **{"bold" if child.tag == "strong" else "italic": child.nesting > 0})
 
     parser = MarkdownIt("commonmark", {"html": False}).disable(["image", "hr"])
     within: list[str] = []

@@ -96,9 +96,7 @@ def _level_rows(build: Builder, variable: Variable) -> Iterator[Row]:
     if len(variable.levels) == 2:
         # One share fixes the other.
         yield row(
-            build.words.phrase(
-                "brief_label.between", variable=label, end=names.value(variable, 1), start=names.value(variable, 0)
-            ),
+            build.words.phrase("brief_label.at", variable=label, value=names.value(variable, 1)),
             [1],
             False,
         )

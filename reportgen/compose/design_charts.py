@@ -9,7 +9,7 @@ from reportgen.compose.plotting import band, floats, outcome_axis, variable_axis
 from reportgen.design.columns import thinned
 from reportgen.document.charts import Axis, Chart, Estimates, Layer, Line, Panel, Points, Rule
 from reportgen.effects.did import EventStudy, TwoByTwo
-from reportgen.models.fit import critical_value
+from reportgen.models.fit import Estimate, critical_value
 from reportgen.study.analysis import Analysis
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.findings import time_text
@@ -113,7 +113,8 @@ def residual_chart(speaker: Speaker) -> Drawing | None:
             Panel(Axis(speaker.say("figure.normal")), Axis(speaker.say("figure.standardised_residual")), layers)
         )
     ends = np.quantile(residual, [0.025, 0.975])
-    low, high = (speaker.numbers.amount(end, places_for(np.ptp(ends), 2), spread, signed=True) for end in ends)
+    places = places_for(np.abs(ends).min(), 2)
+    low, high = (speaker.numbers.amount(end, places, spread, signed=True, bare=end < ends[1]) for end in ends)
     caption = speaker.say(
         "figure.count_residuals" if counts else "figure.residuals",
         low=low,
@@ -134,7 +135,9 @@ def _calibration(speaker: Speaker, fitted: np.ndarray, y: np.ndarray) -> Drawing
     # Wilson's interval, which stays within 0 and 1.
     pull = critical_value(np.inf) ** 2 / counts[counts > 0]
     middle, margin = (seen + pull / 2) / (1 + pull), np.sqrt(pull * seen * (1 - seen) + pull**2 / 4) / (1 + pull)
-    marks = Estimates(*(floats(values, 100) for values in (predicted, seen, middle - margin, middle + margin)))
+    marks = Estimates(
+        floats(predicted, 100), floats(seen, 100), floats(middle - margin, 100), floats(middle + margin, 100)
+    )
     ends = floats((predicted.min(), predicted.max()), 100)
     x, y_axis = (
         plotting.axis(speaker.names, speaker.say(f"figure.{key}"), PERCENT)
@@ -168,7 +171,7 @@ def centering_chart(speaker: Speaker, analysis: Analysis) -> Drawing | None:
     variable = max(numbers, key=lambda variable: abs(variable.centre - zeros[variable.name]) / variable.sd)
     zero, (low, high), across = zeros[variable.name], plotting.shown_range(variable), names.unit_of(variable).multiple
 
-    def along(x: list[float]) -> list:  # type: ignore[type-arg]
+    def along(x: list[float]) -> list[Estimate]:
         return [model.on_outcome_scale(model.index({**(centred.at or {}), variable.name: value})) for value in x]
 
     inside, multiple = list(np.linspace(low, high, 25)), speaker.level_unit.multiple

@@ -9,13 +9,14 @@ from reportgen.compose.builder import Drawing
 from reportgen.compose.plotting import band, difference_axis, floats, outcome_axis, variable_axis, whiskers
 from reportgen.design.variables import Variable
 from reportgen.diagnostics.form import Subgroups
-from reportgen.document.charts import Axis, Chart, Density, Layer, Panel, Rule, Surface
+from reportgen.document.charts import Axis, Chart, Density, Layer, Line, Panel, Rule, Surface
 from reportgen.effects.curves import Trace, grid
 from reportgen.effects.engine import Effect
 from reportgen.effects.findings import Finding, Interaction
 from reportgen.effects.moves import At, Move
 from reportgen.effects.predictions import value_range
 from reportgen.models.fit import Estimate
+from reportgen.wording.catalogue import capitalised
 from reportgen.wording.findings import rejects
 from reportgen.wording.speaker import Speaker
 
@@ -60,7 +61,7 @@ def _along(speaker: Speaker, variable: Variable, x: Sequence[float], at: At) -> 
     return [model.level({**at, variable.name: value}) for value in x]
 
 
-def _fitted_panel(speaker: Speaker, variable: Variable, lines: list, group: Variable | None = None) -> Panel:  # type: ignore[type-arg]
+def _fitted_panel(speaker: Speaker, variable: Variable, lines: list[Line], group: Variable | None = None) -> Panel:
     names, beneath = speaker.names, plotting.distribution(speaker.names, variable)
     if speaker.model.fit.absorbed:
         y = difference_axis(speaker, speaker.say("figure.relative", value=names.value(variable, variable.typical)))
@@ -111,18 +112,23 @@ def curve(speaker: Speaker, finding: Finding, with_slope: bool = True) -> Drawin
         "variable": names.label(variable.name),
         "variable_plural": names.is_plural(variable.name),
     }
-    slots |= {"low": names.value(variable, x[0], bare=True), "high": names.value(variable, x[-1])}
+    slots |= speaker.span(variable.name, x[0], x[-1])
     turn = next((turn for turn in finding.turns if not turn.at and x[0] < turn.value < x[-1]), None)
     if model.fit.absorbed:
         whole = model.effect({}, (Move(variable.name, "between", start=x[0], end=x[-1]),))
-        caption = speaker.say("figure.curve_relative", signed=speaker.slots(whole)["signed"], **slots)
+        caption = speaker.say(
+            "figure.curve_relative",
+            signed=speaker.slots(whole)["signed"],
+            unclear=not whole.estimate.direction,
+            **slots,
+        )
     elif turn and finding.slope and finding.slope.clear:
         extreme = speaker.rough(model.sketch.level({variable.name: turn.value}).value, np.ptp(values))
         caption = speaker.say(
             "figure.curve_turns", peak=turn.peak, extreme=extreme, value=names.value(variable, turn.value), **slots
         )
     else:
-        first, last = (speaker.rough(value, np.ptp(values)) for value in values[[0, -1]])
+        first, last = (speaker.rough(values[end], np.ptp(values), bare=not end) for end in (0, -1))
         monotonic = abs(np.sign(np.diff(values)).sum()) == np.count_nonzero(np.diff(values))
         unclear = not (
             finding.slope.clear if finding.slope else finding.realistic[0].estimate.direction or finding.jumps
@@ -177,7 +183,7 @@ def levels(speaker: Speaker, finding: Finding) -> Drawing | None:
     )
     named = bool(variable.spec.levels or variable.spec.groups) or len(order) > 2
     ticks = tuple(
-        (float(row), names.value(variable, code) if named else speaker.setting(variable.name, code))
+        (float(row), capitalised(names.value(variable, code) if named else speaker.setting(variable.name, code)))
         for row, code in enumerate(order)
     )
     slots = {
@@ -186,8 +192,11 @@ def levels(speaker: Speaker, finding: Finding) -> Drawing | None:
         "highest": texts[int(np.argmax(values))],
     }
     note = speaker.say("figure.levels_note", others=len(speaker.variables) > 1, cut=len(codes) < len(variable.levels))
+    if len(variable.levels) == 2 and not lowered:
+        slots = {"first": texts[0], "second": texts[1]}
+        slots |= {f"{key}_where": speaker.where({variable.name: code}) for key, code in zip(slots, order, strict=True)}
     return (
-        speaker.say("figure.levels", **slots),
+        speaker.say("figure.two_levels" if "first" in slots else "figure.levels", **slots),
         Chart((Panel(outcome_axis(speaker), Axis(ticks=ticks), (marks,)),)),
         note,
     )

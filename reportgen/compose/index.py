@@ -32,7 +32,7 @@ class GroupResult:
 
 def group_result(link: str, results: Json) -> GroupResult:
     """The key estimates are those of the last model of each outcome."""
-    estimates = {}
+    estimates: dict[Question, Estimate] = {}
     for model in {model["outcome"]["name"]: model for model in results["models"]}.values():
         about = (model["name"], model["outcome"]["name"], model["outcome"]["scale"])
         rows = [

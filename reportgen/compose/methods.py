@@ -46,4 +46,4 @@ def methods_section(build: Builder, study: Study, results: Json) -> Iterator[Blo
         ),
     ]
     for label, text in records:
-        yield Paragraph((Span(f"{label}: ", bold=True), Span(text)), "aside")
+        yield Paragraph((Span(f"{label}: ", bold=True), Span(text, code="~" in text)), "aside")

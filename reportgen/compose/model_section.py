@@ -1,6 +1,7 @@
 """One model in full: its equation, findings, cautions, figures and coefficients."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from reportgen.compose import design_charts, effect_charts, model_tables
 from reportgen.compose.builder import Builder, Drawing
@@ -23,16 +24,17 @@ MOST_CURVES = 4
 
 def model_section(build: Builder, study: Study, analysis: Analysis) -> list[Section]:
     spec = analysis.spec
-    named = spec.title or ("" if spec.name == f"model-{build.names.number(spec)}" else spec.name)
+    named = spec.title or ("" if spec.name == f"model-{build.names.number(spec)}" else capitalised(spec.name))
     title = build.say("model.heading", number=build.names.number(spec), title=named)
     return build.section(title, _blocks(build, study, analysis), anchor=f"model-{build.names.number(spec)}")
 
 
 def callouts(build: Builder, speaker: Speaker, notes: Iterable[Note]) -> Iterator[Block]:
-    for note in (note for note in notes if note.code not in TOLD_ELSEWHERE):
-        yield from build.callout(note_title(speaker, note), note_text(speaker, note))
-        if note.code == "masked_subgroups":
-            yield from build.figures([effect_charts.subgroups(speaker, note.facts["slopes"], note.facts["overall"])])
+    for _, run in groupby((note for note in notes if note.code not in TOLD_ELSEWHERE), lambda note: note.code):
+        alike = list(run)
+        yield from build.callout(note_title(speaker, alike[0]), (note_text(speaker, note) for note in alike))
+        for facts in (note.facts for note in alike if note.code == "masked_subgroups"):
+            yield from build.figures([effect_charts.subgroups(speaker, facts["slopes"], facts["overall"])])
 
 
 def _blocks(build: Builder, study: Study, analysis: Analysis) -> Iterator[Block]:
@@ -77,9 +79,13 @@ def _told_before(analysis: Analysis, finding: Finding) -> bool:
     if smaller is None or name not in smaller.focus or len(analysis.focus) == 1:
         return False
     before = smaller.findings[name]
-    terms = [{frozenset(term.written) for term in a.model.design.terms_of[name]} for a in (analysis, smaller)]
     directions = [[effect.estimate.direction for effect in found.changes()] for found in (finding, before)]
-    return terms[0] == terms[1] and directions[0] == directions[1]
+    return _same_terms(analysis, smaller, name) and directions[0] == directions[1]
+
+
+def _same_terms(analysis: Analysis, other: Analysis, name: str) -> bool:
+    ours, theirs = ({frozenset(t.written) for t in a.model.design.terms_of.get(name, ())} for a in (analysis, other))
+    return ours == theirs
 
 
 def _read_before(analysis: Analysis, reading: Reading) -> bool:
@@ -108,6 +114,8 @@ def _drawings(
         for f in drawn
         if not (f.moderators and (analysis.extends or any(speaker.variables[m].levels for m in f.moderators)))
     ]
+    if (smaller := analysis.extends) and bool(smaller.model.fit.absorbed) == bool(speaker.model.fit.absorbed):
+        drawn = [finding for finding in drawn if not _same_terms(analysis, smaller, finding.variable)]
     for finding in sorted(drawn, key=lambda finding: not finding.curved)[:MOST_CURVES]:
         yield effect_charts.curve(speaker, finding)
     if len(findings) == 1 and new and not numbers and not new[0].moderators and not analysis.did:

@@ -15,7 +15,7 @@ from reportgen.study.analysis import Analysis
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.effects import reading_sentence
 from reportgen.wording.findings import time_text
-from reportgen.wording.models import fitted_outcome, stage_label
+from reportgen.wording.models import family_key, fitted_outcome, stage_label
 from reportgen.wording.numbers import MINUS, Unit, places_for, places_of
 from reportgen.wording.speaker import Speaker
 
@@ -43,8 +43,13 @@ def equation(speaker: Speaker, analysis: Analysis) -> Paragraph:
         for column in (column for column in term.columns if not model.fit.solution.aliased[column]):
             found = model.fit.coefficient(column)
             size = speaker.numbers.fixed(abs(found.value), cells.coefficient_places(found))
-            label = names.column(model.design, column, model.setup.definitions) if term.factors else ""
-            parts.append((MINUS if found.value < 0 else "+", size, f"[{label}]" if ":" in label else label))
+            indices = model.design.column_terms[column][1]
+            labels = (
+                names.factor(model.design, f, i, model.setup.definitions)
+                for f, i in zip(term.factors, indices, strict=True)
+            )
+            label = " × ".join(f"[{text}]" if ":" in text else text for text in labels)
+            parts.append((MINUS if found.value < 0 else "+", size, label))
     if len(parts) > EQUATION_TERMS:
         parts[EQUATION_TERMS - 1 :] = [
             ("+", speaker.phrase("model.more_terms", count=len(parts) - EQUATION_TERMS + 1), "")
@@ -133,8 +138,13 @@ def readings_table(build: Builder, speaker: Speaker, analysis: Analysis, reading
         Column(build.words.phrase("column.p")),
         Column(build.say("column.meaning"), "prose"),
     ]
-    notes = [speaker.say("table.readings_note", index=speaker.index_subject), speaker.say("table.levels_cut") * cut]
-    if any(variable.logged for variable in speaker.variables.values()) or speaker.model.scale == "percent":
+    notes = [
+        speaker.say(
+            "table.readings_note", index=speaker.index_subject, fraction=family_key(speaker) == "linear_probability"
+        ),
+        speaker.say("table.levels_cut") * cut,
+    ]
+    if any(build.words.texts["reading.shortcut"].partition("{")[0] in row.cells[-1].text for row in rows):
         notes.append(build.fresh([build.say("table.shortcut_note")]))
     if len(readings) < len(analysis.readings) and analysis.extends:
         notes.append(speaker.say("model.read_as_before", other=build.names.model(analysis.extends.spec)))

@@ -5,15 +5,13 @@ from collections.abc import Iterator, Sequence
 from reportgen.compose import cells
 from reportgen.compose.builder import Builder
 from reportgen.compose.data_section import with_unit
-from reportgen.document.blocks import Block, Cell, Column, Row, Table
+from reportgen.document.blocks import Block, Cell, Column, Items, Row, Span, Table
 from reportgen.effects.predictions import Prediction
 from reportgen.study.analysis import Analysis
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.notes import note_text, note_title
-from reportgen.wording.numbers import PLAIN, places_for, places_of
+from reportgen.wording.numbers import PLAIN, level_places
 from reportgen.wording.speaker import Speaker
-
-MOST_SHARED = 12
 
 
 def predictions_section(build: Builder, analyses: Sequence[Analysis], spoken: bool = False) -> Iterator[Block]:
@@ -37,23 +35,21 @@ def predictions_section(build: Builder, analyses: Sequence[Analysis], spoken: bo
         speaker = Speaker(build.names, analysis.model)
         if analysis.spec.instruments:
             yield from build.paragraph([speaker.say("predictions.instruments")])
-        if spoken:
-            yield from build.paragraph(_sentences(speaker, analysis.predictions))
+        if spoken and any(prediction.estimate.estimable for prediction in analysis.predictions[:4]):
+            yield Items(tuple((Span(text),) for text in _sentences(speaker, analysis.predictions)))
         yield _table(build, speaker, analysis.predictions, differences=spoken or bool(analysis.spec.predict))
         if notes := [note for note in analysis.notes if note.code == "extrapolation"]:
-            texts = [note_text(speaker, note) for note in notes[:5]]
-            yield from build.callout(
-                note_title(speaker, notes[0]), " ".join([*texts, build.fresh([build.say("predictions.risk")])]).strip()
-            )
+            texts = [*(note_text(speaker, note) for note in notes[:5]), build.say("predictions.risk")]
+            yield from build.callout(note_title(speaker, notes[0]), texts)
 
 
 def _settings(speaker: Speaker, prediction: Prediction) -> dict[str, str]:
     scenario, spec, names = prediction.scenario, speaker.spec, speaker.names
-    texts = {name: speaker.setting(name, value) for name, value in scenario.at.items()}
+    texts = {name: speaker.setting(name, value, listed=True) for name, value in scenario.at.items()}
     for name, size in ((spec.exposure, scenario.exposure), (spec.weights, scenario.weight)):
         if name and size:
             texts[name] = speaker.phrase(
-                "brief_label.at", variable=names.label(name), value=speaker.numbers.exact(size, names.unit(name))
+                "brief_label.setting", variable=names.label(name), value=speaker.numbers.exact(size, names.unit(name))
             )
     return {name: text + "°" * (name in scenario.filled and bool(spec.predict)) for name, text in texts.items()}
 
@@ -83,7 +79,7 @@ def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], diff
         Column(with_unit(build, build.say("column.against_first"), gap_unit if gap_unit.is_points else PLAIN))
     ] * differences
     known = [prediction.estimate for prediction in predictions if prediction.estimate.estimable]
-    places = max((max(places_of(found), places_for(found.value, 2)) for found in known), default=0)
+    places = max((level_places(found) for found in known), default=0)
     rows = []
     for number, (prediction, setting) in enumerate(zip(predictions, settings, strict=True), 1):
         own = "; ".join(text for name, text in setting.items() if name not in shared)

@@ -26,7 +26,7 @@ def compose(
     for key in dict.fromkeys(outline if config.sections is None else config.sections):
         if key not in outline:
             raise InputError(
-                f"{config.place('sections')}: the {config.template} has no '{key}'. Its sections are: {listing(outline)}."
+                f"{config.place('sections')}: the {config.template} has no '{key}'. It has: {listing(outline)}."
             )
         blocks = list(outline[key]())
         if key == "findings":

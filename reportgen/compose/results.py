@@ -165,7 +165,11 @@ def _coefficients(speaker: Speaker, readings: list[Reading], analysis: Analysis)
 def _prediction(speaker: Speaker, prediction: Prediction) -> Json:
     scenario, spec, estimate = prediction.scenario, speaker.spec, prediction.estimate
     sizes = {name: size for name, size in ((spec.exposure, scenario.exposure), (spec.weights, scenario.weight)) if size}
-    row = {"name": scenario.name or None, "at": _at(speaker.model, scenario.at) | sizes, "filled": scenario.filled}
+    row: Json = {
+        "name": scenario.name or None,
+        "at": _at(speaker.model, scenario.at) | sizes,
+        "filled": scenario.filled,
+    }
     row |= {"estimate": estimate.value, "conf_low": estimate.low, "conf_high": estimate.high}
     if prediction.single:
         row |= {"pred_low": prediction.single[0], "pred_high": prediction.single[1]}

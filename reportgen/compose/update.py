@@ -105,7 +105,7 @@ def _summary(build: Builder, results: Json, previous: Json | None, runs: list[Ru
             ):
                 title = note_title(speaker, note)
                 yield from build.callout(
-                    speaker.say("update.new_note", title=title) if new and before else title, note_text(speaker, note)
+                    speaker.say("update.new_note", title=title) if new and before else title, [note_text(speaker, note)]
                 )
     current = {row["name"] for _, row, *_ in runs}
     gone = [model["name"] for model in previous["models"] if model["name"] not in current] if previous else []

@@ -53,9 +53,7 @@ def turn_sentence(speaker: Speaker, turn: Turn) -> str:
         low, high = (names.value(variable, end, bare=True) for end in (turn.low, turn.high))
         interval = speaker.phrase("interval.range", low=low, high=high) if low != high else ""
     key = "curve.turn" if turn.inside else "curve.turn_outside"
-    where = speaker.where(turn.at) or (
-        speaker.phrase("where.averaged") if speaker.model.design.partners(turn.variable) else ""
-    )
+    where = speaker.where(turn.at) or (speaker.on_average if speaker.model.design.partners(turn.variable) else "")
     return speaker.say(
         key,
         where=where,
@@ -97,13 +95,10 @@ def _baseline(speaker: Speaker, reading: Reading, retold: bool) -> list[str]:
     if model.outcome.kind == "binary" and not 0 <= level.value <= 1:
         sentences.append(speaker.say("reading.impossible"))
     for outside in outside_data(model, at)[:1]:
-        variable = speaker.variables[outside.variable]
-        low, high = (speaker.names.value(variable, end) for end in (outside.low, outside.high))
+        variable, ends = speaker.variables[outside.variable], speaker.span(outside.variable, outside.low, outside.high)
         named = {"variable": speaker.names.label(variable.name), "plural": speaker.names.is_plural(variable.name)}
         sentences.append(
-            speaker.say(
-                f"reading.outside{'_retold' * retold}", among=speaker.where(outside.among), low=low, high=high, **named
-            )
+            speaker.say(f"reading.outside{'_retold' * retold}", among=speaker.where(outside.among), **ends, **named)
         )
     return sentences
 
@@ -129,8 +124,18 @@ def _comparison(speaker: Speaker, reading: Reading) -> list[str]:
         if last.kind == "bend" or (bends and len(inner) > 1):
             return _comparison_withheld(speaker, reading)
         variables = speaker.names.labels([move.variable for move in inner])
+        steps = "; ".join(
+            speaker.phrase("brief_label.step", variable=speaker.names.label(m.variable), amount=speaker.step(m))
+            if m.kind == "bend"
+            else speaker.comparison(m, steady=False)
+            for m in inner
+        )
         last_text = speaker.comparison(last, steady=False)
-        return [speaker.say("reading.higher_order", bend=bool(bends), variables=variables, last=last_text, **slots)]
+        return [
+            speaker.say(
+                "reading.higher_order", bend=bool(bends), variables=variables, steps=steps, last=last_text, **slots
+            )
+        ]
     if len(moves) == 2:
         return [
             speaker.say(f"reading.interaction{'_odds' * (scale == 'odds_ratio')}", **slots | _pair(speaker, effect))
@@ -138,7 +143,7 @@ def _comparison(speaker: Speaker, reading: Reading) -> list[str]:
     if moves[0].kind in ("slope", "bend"):
         return [speaker.say(f"reading.{moves[0].kind}", step=speaker.step(moves[0]), **slots)]
     kind = "odds" if scale == "odds_ratio" else "clear" if effect.estimate.direction else "unclear"
-    sentences = [speaker.say(f"reading.{kind}", **slots)]
+    sentences = [speaker.say(f"reading.{kind}", log_odds=speaker.amounts(reading.index, "index")["signed"], **slots)]
     if moves[0].kind == "between" and not isinstance(speaker.variables[moves[0].variable].column, Coded):
         sentences.append(speaker.say("reading.depends_on_start"))
     elif (shortcut := textbook_shortcut(speaker, reading, effect)) is not None:

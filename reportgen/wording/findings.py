@@ -49,31 +49,47 @@ def series(speaker: Speaker, effects: list[Effect]) -> str:
 
 
 def finding_sentences(
-    speaker: Speaker, finding: Finding, pairs: list[Interaction], told: set[tuple[str, str]]
+    speaker: Speaker, finding: Finding, pairs: list[Interaction], told: set[tuple[str, str]], short: bool = False
 ) -> Iterator[str]:
-    """`told` holds the interactions that an earlier paragraph has already tested."""
+    """`told` holds the interactions that an earlier paragraph has tested. `short` gives a curve by its shape alone."""
     name, averages = finding.variable, finding.changes()
     if finding.jumps:
         yield series(speaker, list(finding.jumps[:MOST_SPOKEN]))
     if finding.slope:
         yield from _curve(speaker, finding, finding.slope)
-    if finding.curved:
+    if finding.curved and not (short and finding.slope):
         sloping = [effect for effect in finding.changes(name) if effect.estimate.std_error > 0]
         yield series(speaker, sloping if len(sloping) <= MOST_SPOKEN else [sloping[0], sloping[-1]])
     if len(averages) > 1:
         yield _category(speaker, finding)
-    if not finding.jumps:
+    if not finding.jumps and not (short and finding.slope):
         yield " ".join([series(speaker, extremes(averages)), *_ratio(speaker, finding, averages)])
     for pair in (pair for pair in pairs if name in (pair.first, pair.second)):
-        moderator = pair.second if name == pair.first else pair.first
-        first_telling = (pair.first, pair.second) not in told
-        told.add((pair.first, pair.second))
-        if len(finding.moves) == 1:
-            yield series(speaker, extremes(finding.changes(moderator)))
-        if first_telling:
-            yield interaction_sentence(speaker, pair)
-        for trace in (trace for trace in pair.traces if trace.moves[0].variable == name):
+        moderator = speaker.variables[pair.second if name == pair.first else pair.first]
+        # With several moderators, those that make no clear difference are left to the table.
+        detailed = len(finding.moderators) == 1 or rejects(pair.test)
+        effects = finding.changes(moderator.name) if len(finding.moves) == 1 and detailed else []
+        effects = extremes(effects) if moderator.levels else effects[:1] + effects[1:][-1:]
+        tested = ""
+        if (pair.first, pair.second) not in told:
+            tested = interaction_sentence(speaker, pair, both_told=len(effects) == len(moderator.levels) == 2)
+            told.add((pair.first, pair.second))
+        yield f"{series(speaker, effects)} {tested}"
+        for trace in (trace for trace in pair.traces if trace.moves[0].variable == name and detailed):
             yield from _ranges(speaker, trace)
+
+
+def group_sizes(speaker: Speaker, finding: Finding) -> str:
+    """How many cases stand on each side of a comparison of two groups."""
+    variable = speaker.variables[finding.variable]
+    if len(variable.levels) != 2 or variable.name in speaker.model.design.siblings:
+        return ""
+    named = len(variable.spec.groups) >= 2
+    slots = {}
+    for code, side in enumerate(("start", "end")):
+        slots[side] = speaker.names.value(variable, code) if named else speaker.where({variable.name: code})
+        slots[f"{side}_count"] = speaker.numbers.count(variable.counts[code])
+    return speaker.say("support.sizes" if named else "support.sizes_plain", **slots)
 
 
 def _category(speaker: Speaker, finding: Finding) -> str:
@@ -82,7 +98,9 @@ def _category(speaker: Speaker, finding: Finding) -> str:
     key = "category.differs" if rejects(finding.test) else "category.may_differ"
     text = speaker.say(key, test=speaker.numbers.test(finding.test), **slots) if finding.test else ""
     if len(finding.moves) > MOST_SPOKEN:
-        text += " " + speaker.say("category.extremes", reference=speaker.names.value(variable, 0, quoted=True), **slots)
+        text += " " + speaker.say(
+            "category.extremes", reference=speaker.names.value(variable, 0, quoted=not variable.spec.groups), **slots
+        )
     return text.strip()
 
 
@@ -92,16 +110,12 @@ def _ratio(speaker: Speaker, finding: Finding, averages: list[Effect]) -> Iterat
         return
     others = {other.scale: other for other in finding.companions(effect)}
     if "odds_ratio" in others:
-        yield speaker.say("ratio.odds", **speaker.slots(others["odds_ratio"]))
+        slots = speaker.slots(others["odds_ratio"])
+        yield speaker.say("ratio.odds" if slots["clear"] else "ratio.odds_unclear", **slots)
     elif speaker.model.outcome.kind == "count" and effect.estimate.direction:
         ratio = effect.estimate.mapped(lambda percent: 1 + percent / 100)
         count = speaker.slots(others["units"])["signed"] if "units" in others else ""
         yield speaker.say("ratio.rate", ratio=speaker.numbers.fixed(ratio.value, places_of(ratio)), count=count)
-
-
-def _ends(speaker: Speaker, trace: Trace, low: float, high: float) -> dict[str, str]:
-    variable = speaker.variables[trace.along]
-    return {"low": speaker.names.value(variable, low, bare=True), "high": speaker.names.value(variable, high)}
 
 
 def _curve(speaker: Speaker, finding: Finding, slope: Trace) -> Iterator[str]:
@@ -109,9 +123,18 @@ def _curve(speaker: Speaker, finding: Finding, slope: Trace) -> Iterator[str]:
     sentences = []
     for index, stretch in enumerate(slope.clear):
         key = "throughout" if len(slope.stretches) == 1 else "then" if index else "stretch"
-        ends = _ends(speaker, slope, stretch.low, stretch.high)
-        where = speaker.phrase("where.averaged") if finding.moderators else ""
-        sentences.append(speaker.say(f"curve.{key}", variable=label, up=stretch.direction > 0, where=where, **ends))
+        ends = speaker.span(slope.along, stretch.low, stretch.high)
+        where = speaker.on_average if finding.moderators else ""
+        sentences.append(
+            speaker.say(
+                f"curve.{key}",
+                variable=label,
+                variable_plural=speaker.names.is_plural(finding.variable),
+                up=stretch.direction > 0,
+                where=where,
+                **ends,
+            )
+        )
     if not slope.clear:
         sentences.append(speaker.say("curve.never_clear", variable=label))
     elif len(slope.stretches) > 1 and not (slope.stretches[0].direction and slope.stretches[-1].direction):
@@ -127,10 +150,15 @@ def _curve(speaker: Speaker, finding: Finding, slope: Trace) -> Iterator[str]:
         )
 
 
-def interaction_sentence(speaker: Speaker, pair: Interaction) -> str:
+def interaction_sentence(speaker: Speaker, pair: Interaction, both_told: bool) -> str:
     """One coefficient is stated with its interval. Several are tested together."""
     differences = [effect for effect in pair.differences if effect.scale == speaker.model.scale]
     if len(differences) == 1 and (pair.test is None or pair.test.df == 1):
+        found = differences[0].estimate
+        if both_told and found.std_error > 0:
+            return speaker.say(
+                "interaction.two" if found.direction else "interaction.two_unclear", **speaker.slots(differences[0])
+            )
         return effect_sentence(speaker, differences[0])
     if pair.test is None:
         return ""
@@ -141,21 +169,19 @@ def interaction_sentence(speaker: Speaker, pair: Interaction) -> str:
 
 
 def _ranges(speaker: Speaker, trace: Trace) -> Iterator[str]:
-    name, along = trace.moves[0].variable, speaker.variables[trace.along]
-    slots = {"variable": speaker.names.label(name), "moderator": speaker.names.label(trace.along)}
-    slots |= {
-        "plural": speaker.names.is_plural(trace.along),
-        "comparison": speaker.comparison(trace.moves[0], steady=False),
-    }  # type: ignore[dict-item]
-    for stretch in trace.clear:
-        key = "clear_throughout" if len(trace.stretches) == 1 else "clear_range"
-        yield speaker.say(
-            f"interaction.{key}", up=stretch.direction > 0, **_ends(speaker, trace, stretch.low, stretch.high), **slots
+    name, along, names = trace.moves[0].variable, speaker.variables[trace.along], speaker.names
+    slots = {"variable": names.label(name), "moderator": names.label(along.name), "plural": names.is_plural(along.name)}
+    ranges = [
+        speaker.phrase(
+            "interaction.range", up=stretch.direction > 0, **speaker.span(along.name, stretch.low, stretch.high)
         )
-    if len(trace.stretches) > 1 or not trace.clear:
-        yield speaker.say("interaction.otherwise" if trace.clear else "interaction.never_clear", **slots)
+        for stretch in trace.clear
+    ]
+    key = "never_clear" if not ranges else "clear_throughout" if len(trace.stretches) == 1 else "clear_range"
+    comparison, up = speaker.comparison(trace.moves[0], steady=False), trace.stretches[0].direction > 0
+    yield speaker.say(f"interaction.{key}", ranges=speaker.words.joined(ranges), comparison=comparison, up=up, **slots)
     if speaker.variables[name].levels:
-        values = speaker.words.joined([speaker.names.value(along, value) for value in trace.crossings])
+        values = speaker.words.joined([names.value(along, value) for value in trace.crossings])
         yield speaker.say("interaction.cross" if values else "interaction.no_cross", values=values, **slots)
 
 

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.design.variables import standard_deviation
-from reportgen.effects.did import TwoByTwo
 from reportgen.effects.engine import Effect
 from reportgen.effects.findings import Finding, Interaction
 from reportgen.study.analysis import Analysis
-from reportgen.wording.catalogue import capitalised
 from reportgen.wording.effects import is_causal
 from reportgen.wording.findings import extremes, rejects
 from reportgen.wording.names import Names
@@ -94,13 +92,11 @@ def headline(lead: Lead) -> str:
     if len(finding.moves) > 1:
         return _scoped(lead, "category" if rejects(finding.test) else "unclear")
     if finding.slope and (len(finding.slope.stretches) > 1 or not finding.slope.clear):
-        stretches, variable = finding.slope.clear, speaker.variables[finding.variable]
+        stretches = finding.slope.clear
         directions = [stretch.direction for stretch in stretches]
         if len(stretches) == 1:
-            ends = {"low": speaker.names.value(variable, stretches[0].low, bare=True)}
-            return _scoped(
-                lead, "partly", up=directions[0] > 0, high=speaker.names.value(variable, stretches[0].high), **ends
-            )
+            ends = speaker.span(finding.variable, stretches[0].low, stretches[0].high)
+            return _scoped(lead, "partly", up=directions[0] > 0, **ends)
         if directions in ([1, -1], [-1, 1]):
             return _scoped(lead, "turns", up=directions[0] > 0)
         return _scoped(lead, "uneven" if stretches else "unclear")
@@ -123,32 +119,47 @@ def support(lead: Lead, in_levels: bool = False) -> str:
     speaker, finding, effect = lead.speaker, lead.finding, lead.effect
     if finding is None:
         sentences = [speaker.say("support.did", **speaker.slots(effect))]
-    elif lead.pair:
-        first, *rest = extremes(finding.changes(_moderator(lead)))
-        sentences = [speaker.say("support.estimate", **speaker.slots(first))] if first.estimate.estimable else []
-        sentences += [
-            speaker.say("support.again", **speaker.slots(other))
-            for other in rest[-1:]
-            if other.estimate.estimable and sentences
+    elif lead.pair and (sides := [e for e in finding.changes(_moderator(lead)) if e.estimate.std_error > 0]):
+        # The clearer side goes first, so that the other can lean on its subject.
+        ends = (
+            extremes(sides) if len(sides) == 2 else [pick(sides, key=lambda e: e.estimate.value) for pick in (max, min)]
+        )
+        first, last = sorted(ends, key=lambda end: not end.estimate.direction)
+        again = "support.again" if last.estimate.direction else "support.again_unclear"
+        sentences = [
+            _estimate(speaker, first, named=True),
+            speaker.say(again, **speaker.slots(last)) * (last is not first),
         ]
     elif in_levels and not speaker.model.fit.absorbed and not finding.jumps and (text := _levels(speaker, effect)):
         sentences = [text]
     else:
         stepwise = len(finding.moves) == 1 and not finding.curved and not in_levels
-        sentences = [speaker.say("support.estimate", **speaker.slots(finding.changes()[0] if stepwise else effect))]
+        named = bool(speaker.spec.filter or speaker.spec.causal) or not effect.estimate.direction
+        named |= not rejects(finding.test) or bool(finding.slope and len(finding.slope.clear) not in (1, 2))
+        sentences = [_estimate(speaker, finding.changes()[0] if stepwise else effect, named)]
     if finding and finding.slope and len(finding.slope.clear) == 2:
         for turn in (turn for turn in finding.turns if turn.inside and not turn.at):
             value = speaker.names.value(speaker.variables[turn.variable], turn.value)
             sentences.append(speaker.say("support.turn", peak=turn.peak, value=value))
-    about = {"", effect.variable, *([lead.analysis.did.group] if isinstance(lead.analysis.did, TwoByTwo) else [])}
+    about = {"", *(move.variable for move in effect.moves)}
     serious = [note for note in lead.analysis.notes if note.code in SERIOUS and note.about in about]
     if titles := list(dict.fromkeys(note_title(speaker, note, mid_sentence=True) for note in serious)):
+        label = speaker.names.label(effect.moves[-1].variable)
         sentences.append(
-            speaker.say(
-                "support.caution", titles=speaker.words.joined(titles), variable=speaker.names.label(effect.variable)
-            )
+            speaker.say("support.caution", titles=speaker.words.joined(titles), one=len(titles) == 1, variable=label)
         )
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
+
+
+def _estimate(speaker: Speaker, effect: Effect, named: bool) -> str:
+    """Unless it is `named`, the outcome is the "it" of the headline just before."""
+    slots = speaker.slots(effect) | {"subject": speaker.subject, "where": speaker.where(effect.at)}
+    key = "support.estimate" if effect.estimate.direction else "support.unclear"
+    if not named and len(speaker.variables[effect.variable].levels) == 2:
+        key = "support.gap"  # the headline has already said between whom
+    return speaker.say(
+        key, named=named, topic_plural=speaker.topic_plural, averaged=effect.averaged and not effect.at, **slots
+    )
 
 
 def _levels(speaker: Speaker, effect: Effect) -> str:
@@ -162,4 +173,4 @@ def _levels(speaker: Speaker, effect: Effect) -> str:
     places = max(min(places_for(gap, 2), places_of(levels["end"]) + 1), places_for(levels["end"].value, 2))
     slots = {f"{side}_level": speaker.level(levels[side], places)["value"] for side in sides}
     slots |= {f"{side}_where": speaker.where(at) for side, at in sides.items()}
-    return capitalised(speaker.say("support.levels", **speaker.slots(effect) | slots | {"subject": speaker.subject}))
+    return speaker.say("support.levels", **speaker.slots(effect) | slots | {"subject": speaker.subject})

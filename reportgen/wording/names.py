@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 
 from babel.dates import format_date
 
@@ -52,7 +53,7 @@ class Names:
             return declared
         stops = self.words.texts["grammar.prepositions"].split()
         words = re.split(r"[(,]", self.label(name))[0].split() or [""]
-        head = next((before for before, word in zip(words, words[1:], strict=False) if word in stops), words[-1])
+        head = next((before for before, word in pairwise(words) if word in stops), words[-1])
         # A short name such as `vs` or `ses` is an abbreviation, not a plural.
         return len(head) > 3 and bool(re.search(self.words.texts["grammar.plural_label"], head.lower()))
 
@@ -82,7 +83,9 @@ class Names:
         numbers = [self.number(spec) for spec in specs]
         if len(numbers) > 2 and numbers == list(range(numbers[0], numbers[-1] + 1)):
             return self.words.phrase("table.models_range", first=numbers[0], last=numbers[-1])
-        return self.words.joined([self.model(spec) for spec in specs], most=200)
+        if len(numbers) == 1:
+            return self.model(specs[0])
+        return self.words.phrase("table.models_list", numbers=self.words.joined(list(map(str, numbers)), most=200))
 
     def group_title(self, group: str) -> str:
         """One value of the `by` column."""
@@ -122,13 +125,11 @@ class Names:
             return self.level(variable.name, variable.column, int(value), quoted, variable.is_date)
         if variable.is_date:
             return self.date(value)
-        chosen = value in variable.at or value == float(f"{value:.4g}")
-        most = (
-            None
-            if chosen
-            else max(places_for(variable.sd, 3 - (variable.sd >= 3 and variable.sd < 100)), places_for(value, 2))
-        )
-        return self.numbers.exact(value, self.unit_of(variable), most, bare=bare)
+        if value in variable.at or value == float(f"{value:.4g}"):
+            return self.numbers.exact(value, self.unit_of(variable), bare=bare)
+        # A computed value is rounded by the variable's spread, and a mean keeps a digit more.
+        places = max(places_for(variable.sd, 2), places_for(value, 3 if value == variable.centre else 2))
+        return self.numbers.amount(value, places, self.unit_of(variable), bare=bare)
 
     def expression(self, node: Node) -> str:
         """In labels and typeset signs."""
@@ -160,7 +161,7 @@ class Names:
     def factor(self, design: Design, factor: Factor, index: int | None, definitions: Mapping[str, Node]) -> str:
         """One column of a factor, or the whole factor if `index` is None."""
         variable, node = design.variables[factor.variables[0]], factor.written
-        plain = factor.codes is not None or factor.source == Name(variable.name)
+        plain = factor.codes is not None or (factor.source == Name(variable.name) and not factor.basis)
         if plain and index is not None and variable.levels and (factor.codes or variable.levels == (0.0, 1.0)):
             code = factor.codes[index] if factor.codes else 1
             if factor.codes or variable.spec.levels or variable.spec.groups:

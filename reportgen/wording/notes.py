@@ -21,6 +21,8 @@ def note_title(speaker: Speaker, note: Note, mid_sentence: bool = False) -> str:
 
 def note_text(speaker: Speaker, note: Note) -> str:
     slots: dict[str, Any] = {key: _fact(speaker, fact) for key, fact in note.facts.items()}
+    if isinstance(low := note.facts.get("low"), Value):
+        slots["low"] = speaker.names.value(low.variable, low.value, bare=True)
     counted = next((note.facts[key] for key in ("count", "rows", "events") if key in note.facts), None)
     slots |= {"one": counted == 1, "none": counted == 0, "same": note.facts.get("other_rows") == counted}
     key = f"note.{note.code}.{note.variant or 'text'}"
@@ -70,8 +72,8 @@ def _fact(speaker: Speaker, fact: Any) -> str | bool:
                 [f"{wider.signed(s)} {wider.where(s.at)}" for s in slopes if s.estimate.estimable], 12
             )
     assert isinstance(fact, Outside)
-    variable = speaker.variables[fact.variable]
-    values = {key: names.value(variable, getattr(fact, key)) for key in ("value", "low", "high")}
+    values = speaker.span(fact.variable, fact.low, fact.high)
+    values["value"] = names.value(speaker.variables[fact.variable], fact.value)
     return speaker.phrase(
         "note.outside", variable=names.label(fact.variable), among=speaker.where(fact.among), **values
     )

@@ -50,6 +50,13 @@ def places_of(estimate: Estimate) -> int:
     return min(places, places_for(size, MOST_DIGITS + 2)) if size > width else places
 
 
+def level_places(estimate: Estimate) -> int:
+    """For a predicted value, whose size matters as well as its distance from zero."""
+    return max(
+        places_of(estimate), min(places_for(estimate.value, 3), places_of(estimate) + 1), places_for(estimate.value, 2)
+    )
+
+
 class Numbers:
     def __init__(self, words: Catalogue, language: str, style: str = "plain") -> None:
         self.words, self.language, self.style = words, language, style

@@ -10,9 +10,10 @@ from reportgen.effects.moves import At, Move
 from reportgen.models.fit import Estimate
 from reportgen.syntax.tree import Name
 from reportgen.wording.names import Names
-from reportgen.wording.numbers import PERCENT, PLAIN, POINTS, Unit, places_for, places_of
+from reportgen.wording.numbers import PERCENT, PLAIN, POINTS, Unit, level_places, places_for, places_of
 
 MOST_CLAUSES = 6
+CATCH_ALL = ("where.others_zero", "where.others_mean", "where.others_reference")
 
 
 class Speaker:
@@ -64,7 +65,7 @@ class Speaker:
 
     @property
     def full_subject(self) -> str:
-        """For comparisons of groups, where a reader would otherwise take a ratio of geometric means for one of means."""
+        """For comparisons of groups, where a ratio of geometric means could pass for one of means."""
         logged = self.model.outcome.kind == "log"
         return (
             self.words.phrase("subject.geometric", outcome=self.outcome, plural=self.plural) if logged else self.subject
@@ -108,6 +109,11 @@ class Speaker:
             for key, value in (("start", move.start), ("end", move.end))
         }
 
+    def span(self, name: str, low: float, high: float, first: str = "low", second: str = "high") -> dict[str, str]:
+        """The two ends of a range, with the unit said once."""
+        variable = self.variables[name]
+        return {first: self.names.value(variable, low, bare=True), second: self.names.value(variable, high)}
+
     def comparison(self, move: Move, *, steady: bool = True, comparative: bool = False) -> str:
         """`steady` says that every step does the same. `comparative` is for use after "higher" or "lower"."""
         name, variable = move.variable, self.variables[move.variable]
@@ -122,15 +128,19 @@ class Speaker:
             return self.phrase(f"comparison.{move.kind}", **self.ends(move), **slots)
         unit = self._step_unit(name)
         single = unit.singular if unit.is_word and unit.multiple == move.size == 1 else ""
+        if unit == PLAIN and move.size == 1 and move.kind != "percent":
+            single = self.words.phrase("grammar.unit")
         # "Years of schooling" already holds its unit.
         measured = slots | {"variable": self.names.label(name).removeprefix(f"{unit.plural} of ")}
         if move.kind == "slope":
             return self.phrase(
                 "comparison.slope", unit=single or (self.step(move) if unit != PLAIN else ""), **measured
             )
+        if single and not steady and move.kind == "step" and not self.names.label(name).startswith(single):
+            return self.phrase("comparison.once_unit", unit=single, **measured)
         if move.kind == "percent" or not steady:
             return self.phrase("comparison.higher", amount=self.step(move), **slots)
-        if unit == PLAIN or variable.is_date or self.names.label(name) in (unit.singular, unit.plural):
+        if (unit == PLAIN and not single) or variable.is_date or self.names.label(name) in (unit.singular, unit.plural):
             return self.phrase("comparison.each_plain", amount=self.step(move), **slots)
         return self.phrase(
             "comparison.each_unit" if single else "comparison.each", unit=single, amount=self.step(move), **measured
@@ -146,43 +156,53 @@ class Speaker:
         """A comparison as the name of a row."""
         label, variable = self.names.label(move.variable), self.variables[move.variable]
         if move.kind in ("between", "jump"):
-            key = "range" if move.kind == "between" and not variable.levels else move.kind
+            if move.kind == "between" and not variable.levels:
+                return self.say(
+                    "brief_label.range",
+                    variable=label,
+                    **self.span(move.variable, move.start, move.end, "start", "end"),
+                )
+            key = "groups" if all(self._group(move.variable, code) for code in (move.start, move.end)) else move.kind
             return self.say(f"brief_label.{key}", variable=label, **self.ends(move, quoted=False))
         return self.say("brief_label.step", variable=label, amount=self.step(move))
 
-    def setting(self, name: str, value: float) -> str:
-        return self.phrase(
-            "brief_label.at", variable=self.names.label(name), value=self.names.value(self.variables[name], value)
-        )
+    def setting(self, name: str, value: float, listed: bool = False) -> str:
+        """A variable at a value. Within a list, a colon would be one mark too many."""
+        variable = self.variables[name]
+        if group := self._group(name, value):
+            return group
+        key = "brief_label.setting" if listed else "brief_label.at"
+        return self.phrase(key, variable=self.names.label(name), value=self.names.value(variable, value, quoted=listed))
 
     def _group(self, name: str, code: float) -> str | None:
         column = self.variables[name].column
         return self.names.group(name, column, int(code)) if isinstance(column, Coded) else None
 
     def where(self, at: At) -> str:
-        groups = [group for name in at if (group := self._group(name, at[name]))][:1]
+        groups = {name: group for name in at if (group := self._group(name, at[name]))}
+        # Only where every variable is set can a clause speak of "every other" one.
+        crowded = len(at) > MOST_CLAUSES and len(at) >= len(self.variables) - 1
         by_value: dict[str, list[str]] = defaultdict(list)
-        for name, value in at.items():
-            if not (groups and self._group(name, value) == groups[0]):
-                by_value[self._anchor(name, value, crowded=len(at) > MOST_CLAUSES)].append(name)
-        catch_all = [self.phrase(key) for key in by_value if key.startswith("where.")]
-        clauses = [
-            self.phrase(
-                "where.clause",
-                variable=self.names.labels(names, 200),
-                value=text,
-                plural=len(names) > 1 or self.names.is_plural(names[0]),
-            )
-            for text, names in by_value.items()
-            if not text.startswith("where.")
-        ]
-        key = "where.both" if groups and by_value else "where.groups" if groups else "where.conditions"
+        for name in (name for name in at if name not in groups):
+            by_value[self._anchor(name, at[name], crowded)].append(name)
+        clauses = [self.clause(names, text) for text, names in by_value.items() if text not in CATCH_ALL]
+        clauses += [self.phrase(key) for key in by_value if key in CATCH_ALL]
         # A clause that lists variables has its own "and", so a comma keeps the clauses apart.
-        listed = any(len(names) > 1 for names in by_value.values()) and len(by_value) == 2
-        joined = self.words.joined(
-            [clauses[0] + ",", *clauses[1:], *catch_all] if listed and clauses else clauses + catch_all, 200
-        )
-        return self.phrase(key, groups="".join(groups), clauses=joined) if at else ""
+        if len(clauses) == 2 and any(len(names) > 1 for text, names in by_value.items() if text not in CATCH_ALL):
+            clauses[0] += ","
+        among = self.words.joined(list(groups.values()), 200)
+        if len(groups) > 1:
+            among = self.phrase("where.all_groups", groups=among)
+        key = "where.both" if groups and clauses else "where.groups" if groups else "where.conditions"
+        return self.phrase(key, groups=among, clauses=self.words.joined(clauses, 200)) if at else ""
+
+    def clause(self, names: list[str], value: str) -> str:
+        plural = len(names) > 1 or self.names.is_plural(names[0])
+        return self.phrase("where.clause", variable=self.names.labels(names, 200), value=value, plural=plural)
+
+    @property
+    def on_average(self) -> str:
+        return self.phrase("where.averaged", probability=self.model.outcome.kind == "binary")
 
     def _anchor(self, name: str, value: float, crowded: bool) -> str:
         """A value's text, or the key of a clause that covers many variables at once."""
@@ -209,6 +229,7 @@ class Speaker:
         """Every way in which a sentence may quote an estimate."""
         unit, places = self.unit(scale), places_of(estimate)
         own = max(places, places_for(estimate.value, 2))
+        own = max(own, 2) if scale == "odds_ratio" and estimate.value < 10 else own
         places = own if own - places == 1 else places
         number = self.numbers.amount
 
@@ -246,26 +267,28 @@ class Speaker:
 
     def level(self, estimate: Estimate, places: int | None = None) -> dict[str, Any]:
         """A predicted value of the outcome, and its interval."""
-        places = max(places_of(estimate), places_for(estimate.value, 2)) if places is None else places
+        places = level_places(estimate) if places is None else places
         low, high = (
             self.numbers.amount(end, places, self.level_unit, bare=True) for end in (estimate.low, estimate.high)
         )
         interval = self.words.phrase("interval.range", low=low, high=high) if low != high else ""
         return {"value": self.numbers.amount(estimate.value, places, self.level_unit), "interval": interval}
 
-    def rough(self, value: float, spread: float) -> str:
+    def rough(self, value: float, spread: float, bare: bool = False) -> str:
         """A predicted value with no interval, to the precision that a spread of such values deserves."""
-        return self.numbers.amount(value, max(places_for(spread, 2), places_for(value, 2)), self.level_unit)
+        return self.numbers.amount(
+            value, max(places_for(spread, 2), places_for(max(abs(value), spread), 3)), self.level_unit, bare=bare
+        )
 
     def slots(self, effect: Effect) -> dict[str, Any]:
         move = effect.moves[0]
         steady = not effect.averaged and move.variable not in effect.at
-        groups = move.kind == "between" and bool(self.variables[move.variable].levels)
+        groups = move.kind == "between" and bool(self.variables[move.variable].levels) and not effect.at
         return self.amounts(effect.estimate, effect.scale) | {
             "subject": self.full_subject if groups else self.subject,
             "variable": self.names.label(move.variable),
             "comparison": self.comparison(move, steady=steady, comparative=True),
             "difference": self.comparison(move, steady=steady),
             "action": self.action(move),
-            "where": self.where(effect.at) or (self.phrase("where.averaged") if effect.averaged else ""),
+            "where": self.where(effect.at) or (self.on_average if effect.averaged else ""),
         }

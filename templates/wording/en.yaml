@@ -25,6 +25,7 @@ grammar:
   day: "day"
   article: "the "
   direction: "{up?higher|lower}"
+  unit: "unit"
 
 writer: {table: "Table {number}", figure: "Figure {number}", contents: Contents, page: Page, standard_error: SE, low: Low, high: High}
 
@@ -59,6 +60,7 @@ comparison:
   member: "for {variable} {comparative?than for|compared with} {cases} in none of {members}"
   jump: "when {variable} {plural?are|is} just above {start} rather than just below"
   slope: "per {unit?{unit}|unit} of {variable}"
+  once_unit: "for one more {unit} of {variable}"
 action:
   step: "an increase of {amount} in {variable}"
   between: "a change in {variable} from {start} to {end}"
@@ -71,19 +73,21 @@ brief_label:
   jump: "{variable}, passing {start}"
   at: "{variable}: {value}"
   overall: "Overall"
+  groups: "{end} vs {start}"
+  setting: "{variable} {value}"
 
 where:
   clause: "{variable} {plural?are|is} {value}"
   conditions: "where {clauses}"
   groups: "for {groups}"
   both: "for {groups} where {clauses}"
-  averaged: "averaged over the sample"
+  averaged: "{probability?averaged over|across} the sample"
   zero: "zero"
   mean: "at {plural?their|its} {logged?geometric }mean ({value})"
-  means: "at their means"
   others_zero: "every other number is zero"
   others_mean: "every other number is at its mean"
-  others_reference: "every category is at its reference level"
+  others_reference: "every other category is at its reference level"
+  all_groups: "{cases} that are {groups}"
 
 interval:
   range: "95% CI {low} to {high}"
@@ -97,7 +101,7 @@ test:
 
 change:
   clear: "[{where}, ]{subject} {plural?are|is} {amount} {up?higher|lower} {comparison}[ ({interval})]."
-  unclear: "[{where}, ]the data cannot say whether {subject} {plural?are|is} higher or lower {comparison}: the estimate is {amount} {up?higher|lower} ({span})."
+  unclear: "The data cannot say whether[, {where},] {subject} {plural?are|is} higher or lower {comparison}: the estimate is {amount} {up?higher|lower} ({span})."
   causal: "[{where}, ]{action} {up?raises|lowers} {subject} by {amount}[ ({interval})], if the model's assumption holds."
   fixed: "[{where}, ]the form of the model allows no difference in {subject} {comparison}."
   inestimable: "[{where}, ]the difference in {subject} {comparison} is not estimable, because it needs a combination of values that the data lack or the formula cannot compute."
@@ -109,12 +113,13 @@ change:
   next_unclear: "The direction is unclear {difference} ({span})."
 slope:
   clear: "[{where}, ]{subject} {up?{plural?rise|rises}|{plural?fall|falls}} at a rate of {amount} {comparison}[ ({interval})]."
-  unclear: "[{where}, ]the data cannot say whether {subject} {plural?rise or fall|rises or falls} with {variable}: the estimated rate is {signed} {comparison} ({signed_interval})."
+  unclear: "The data cannot say whether[, {where},] {subject} {plural?rise or fall|rises or falls} with {variable}: the estimated rate is {signed} {comparison} ({signed_interval})."
 ratio:
   clear: "[{where}, ]the odds {event} are {ratio} times as high {comparison}[ ({ratio_interval})]."
-  unclear: "[{where}, ]the data cannot say whether the odds {event} are higher or lower {comparison}: the odds ratio is {ratio} ({ratio_interval})."
-  odds: "The odds ratio is {ratio}[ ({ratio_interval})]."
+  unclear: "The data cannot say whether[, {where},] the odds {event} are higher or lower {comparison}: the odds ratio is {ratio} ({ratio_interval})."
+  odds: "The odds are {ratio} times as high[ ({ratio_interval})]."
   rate: "That is a rate ratio of {ratio}[, or a difference of {count} in the expected outcome on average]."
+  odds_unclear: "The odds ratio is {ratio} ({ratio_interval})."
 interaction:
   clear: "{proportional?Taken as a ratio, the|The} difference in {subject} {first} shifts by {signed} {second}[ ({signed_interval})]."
   unclear: "The data cannot say whether the {proportional?proportional }difference in {subject} {first} shifts up or down {second}: the estimated shift is {signed} ({signed_interval})."
@@ -125,21 +130,23 @@ interaction:
   # Under a logit or probit the test concerns the coefficients, and not the probability.
   depends_link: "On the scale of {index}, the link with {first} depends on {second}[ ({test})]."
   may_depend_link: "On the scale of {index}, the data cannot say whether the link with {first} depends on {second}[ ({test})]."
-  clear_range: "The difference {comparison} is clearly {up?positive|negative} where {moderator} {plural?are|is} between {low} and {high}."
+  clear_range: "Along {moderator}, the difference {comparison} is clearly {ranges}, and unclear elsewhere."
   clear_throughout: "The difference {comparison} is clearly {up?positive|negative} at every value of {moderator} in the data."
   never_clear: "At no value of {moderator} in the data is the direction clear for {variable}."
-  otherwise: "At other values of {moderator}, the direction for {variable} is unclear."
   cross: "The fitted lines for the two levels of {variable} cross where {moderator} {plural?are|is} {values}."
   no_cross: "The fitted lines for the two levels of {variable} do not cross within the range of {moderator} in the data."
+  two: "{proportional?Taken as a ratio, the second is {amount} {up?above|below} the first|These two differ by {amount}}[ ({interval})]."
+  two_unclear: "The data cannot say whether these two differ: {proportional?taken as a ratio, }the second is an estimated {amount} {up?above|below} the first ({span})."
+  range: "{up?positive|negative} between {low} and {high}"
 category:
   differs: "Taken together, the {count} levels of {variable} differ in {topic}[ ({test})]."
   may_differ: "Taken together, the data cannot say whether the {count} levels of {variable} differ in {topic}[ ({test})]."
   extremes: "Of the comparisons with {reference}, the highest and the lowest follow."
 curve:
-  stretch: "[{where}, ]{subject} clearly {up?{plural?rise|rises}|{plural?fall|falls}} with {variable} between {low} and {high}."
-  then: "{plural?they|it} clearly {up?{plural?rise|rises}|{plural?fall|falls}} between {low} and {high}."
+  stretch: "[{where}, ]{subject} clearly {up?{plural?rise|rises}|{plural?fall|falls}} as {variable} {variable_plural?go|goes} from {low} to {high}."
+  then: "{plural?they|it} clearly {up?{plural?rise|rises}|{plural?fall|falls}} as {variable} {variable_plural?go|goes} from {low} to {high}."
   throughout: "[{where}, ]{subject} {up?{plural?rise|rises}|{plural?fall|falls}} with {variable} across the whole range of the data, from {low} to {high}."
-  otherwise: "Elsewhere along {variable}, the direction is unclear."
+  otherwise: "At other values of {variable}, the direction is unclear."
   never_clear: "At no value of {variable} can the data say whether {subject} {plural?are|is} rising or falling."
   test: "Taken together, the terms in {variable} {clear?show a link with|leave open whether it has a link with} {topic}[ ({test})]."
   turn: "[{where}, ]the fitted curve {peak?peaks|reaches its lowest point} where {variable} {plural?are|is} {value}[ ({interval})]{unbounded?, though the data put no bounds on that point}."
@@ -162,25 +169,25 @@ did:
 
 reading:
   mean: "Over all {count} {cases}, {subject} {plural?are|is} {value}[ ({interval})]."
-  baseline: "The model puts {subject} at {value} {where}[ ({interval})]."
-  retold: "It puts {subject} at {value} {where}[ ({interval})]."
-  outside_retold: "No row is like that, since[, {among},] {variable} {plural?run|runs} only from {low} to {high}."
+  baseline: "{where}, the model puts {subject} at {value}[ ({interval})]."
+  retold: "It puts {subject} at {value}[ ({interval})] {where}."
+  outside_retold: "No row is like that, because [{among} ]{variable} {plural?run|runs} only from {low} to {high}."
   impossible: "No probability can have that value."
   outside: "That is outside the data: [{among}, ]{variable} {plural?run|runs} from {low} to {high}."
   clear: "This gives the difference in {subject} {difference}[, but only {where}]: {amount} {up?higher|lower}[ ({interval})]."
   unclear: "This gives the difference in {subject} {difference}[, but only {where}]: an estimated {amount} {up?higher|lower}, with the direction unclear ({span})."
-  odds: "This gives the odds ratio {difference}[, but only {where}]: {ratio}{clear?|, with the direction unclear}[ ({ratio_interval})]."
+  odds: "This gives a difference of {log_odds} in log odds {difference}[, but only {where}], which is an odds ratio of {ratio}{clear?|, with the direction unclear}[ ({ratio_interval})]."
   shortcut: "The usual shortcut gives {shortcut}."
-  depends_on_start: "The same step gives another amount from another start."
+  depends_on_start: "The same distance from another starting point gives a different amount."
   slope: "This gives the slope of {subject}[ only {where}]: {signed} {difference}{clear?|, with the direction unclear}[ ({signed_interval})]."
   bend: "This gives the bend of the curve[ {where}]: each increase of {step} in {variable} shifts the difference that the next makes to {subject} by {signed}{clear?|, with the direction unclear}[ ({signed_interval})]."
   interaction: "This gives how far the {proportional?proportional }difference in {subject} {first} shifts {second}[, but only {where}]: {signed}{clear?|, with the direction unclear}[ ({signed_interval})]."
   interaction_odds: "This gives the factor by which the odds ratio {first} changes {second}[, but only {where}]: {ratio}{clear?|, with the direction unclear}[ ({ratio_interval})]."
-  higher_order: "This gives how far {bend?the bend of the curve in|the interaction of} {variables} shifts {last}[, but only {where}]: {signed} in {subject}{clear?|, with the direction unclear}[ ({signed_interval})]."
-  no_meaning: "{term} has no meaning alone. It acts together with the other terms in {variables}, whose joint result is in the findings."
+  higher_order: "This gives how far {bend?the bend of the curve in|the interaction of} {variables} ({steps}) shifts {last}[, but only {where}]: {signed} in {subject}{clear?|, with the direction unclear}[ ({signed_interval})]."
+  no_meaning: "The coefficient of “{term}” has no meaning alone. It acts together with the other terms in {variables}, whose joint result is in the findings."
   no_baseline: "The intercept has no meaning alone, because no values of the predictors make all other terms zero."
-  unidentified: "{term} has no meaning alone: a combination of levels has no rows, so its value depends on which column was left out."
-  aliased: "{term} is not estimable, because a combination of levels has too few rows."
+  unidentified: "The coefficient of “{term}” has no meaning alone: a combination of levels has no rows, so its value depends on which column was left out."
+  aliased: "The coefficient of “{term}” is not estimable, because a combination of levels has too few rows."
 
 headline:
   number: "{averaged?On average, }{topic} {up?{plural?rise|rises}|{plural?fall|falls}} with {variable}"
@@ -191,7 +198,7 @@ headline:
   unclear: "The {averaged?average }link between {variable} and {topic} is unclear"
   open: "The data leave open whether {topic} {plural?are|is} higher or lower {comparison}"
   depends: "The link between {variable} and {topic} depends on {moderator}"
-  partly: "{topic} {up?{plural?rise|rises}|{plural?fall|falls}} with {variable} between {low} and {high}"
+  partly: "{averaged?On average, }{topic} {up?{plural?rise|rises}|{plural?fall|falls}} with {variable} over the range {low} to {high}"
   turns: "{topic} {up?{plural?rise|rises}|{plural?fall|falls}} with {variable}, then {up?{plural?fall|falls}|{plural?rise|rises}}"
   uneven: "The link between {variable} and {topic} is not a straight line"
   did: "{topic} {up?rose|fell} in the treated group relative to the other"
@@ -199,13 +206,18 @@ headline:
   did_sized: "The treated group differs by an estimated {signed} from the path of the other"
   scoped: "{headline}, among {cases} with {filter}"
 support:
-  estimate: "[{where}, ]{model} puts the difference at {signed} {difference}[ ({signed_interval})]."
-  again: "{where}, it is {signed}[ ({signed_interval})]."
+  estimate: "[{where}, ]{named?{subject} {plural?are|is}|{topic_plural?they are|it is}} {averaged?on average }{amount} {up?higher|lower} {comparison} ([{interval}; ]{model})."
+  again: "{where}, {plural?they are|it is} {amount} {up?higher|lower}[ ({interval})]."
   levels: "The model puts {subject} at {start_level} {start_where} and at {end_level} {end_where}, a difference of {signed}[ ({signed_interval})]."
-  turn: "The curve in {model} {peak?peaks|is lowest} near {value}."
+  turn: "{peak?The peak|The low point} is near {value}."
   did: "{model} puts the difference-in-differences at {signed}[ ({signed_interval})], which is the treatment's effect only if both groups would otherwise have moved alike."
   mean: "{model} gives {value} as {subject}[ ({interval})]."
-  caution: "The result for {variable} comes with a caution on {titles}."
+  caution: "The result for {variable} comes with {one?a caution|cautions}: {titles}."
+  unclear: "[{where}, ]the estimated difference is {signed} {difference} ({signed_interval}; {model})."
+  again_unclear: "{where}, the direction is unclear ({span})."
+  sizes: "The comparison rests on {end_count} {end} and {start_count} {start}."
+  sizes_plain: "The comparison rests on {end_count} {cases} {end} and {start_count} {start}."
+  gap: "The {averaged?average }gap is {amount} ([{interval}; ]{model})."
 
 family:
   ols: "linear regression"
@@ -231,9 +243,9 @@ model:
   name: "Model {number}"
   heading: "Model {number}[: {title}]"
   fitted: "{model} is a {family} of {outcome} on {count} {cases}[ with {filter}][, weighted by {weights}], with {errors}."
-  held: "In {model}, each comparison holds {one?the other predictor|the other predictors} constant."
+  held: "Each comparison in {model} holds {one?the other predictor|the other predictors} constant."
   held_focus: "{model} holds {controls} constant. The coefficients of such controls are in the tables, and are not total effects."
-  within: "{model} compares {cases} within the same {groups}: its fixed effects remove anything that is constant within {one?each|any one of them}."
+  within: "{model} compares {cases} within the same {groups}, {one?which removes whatever is constant there|in that it removes whatever is constant for any one of them}."
   logged: "Because the outcome is logged, differences are percentages of its typical value, the geometric mean."
   transformed: "No honest way leads from {outcome} back to the original units, so results stay on that scale and are not percentages."
   averaged: "Differences in probability are computed for every row and then averaged."
@@ -368,7 +380,7 @@ table:
   effects: "{model}: differences in {subject}"
   effects_note: "In {model}, predictors that a row does not name keep their observed values, and the result is averaged."
   readings: "{model}: how to read the coefficients"
-  readings_note: "Coefficients of {model} are in units of {index}, with standard errors in parentheses."
+  readings_note: "Each coefficient of {model} is for one unit of its term, on the scale of {index}{fraction? from 0 to 1}."
   levels_cut: "Further levels of a large category in {model} are read like the first two."
   shortcut_note: "Percentages are exact. The shortcut is the textbook rule that reads a small change in a log as a percentage."
   lines: "{model}: the equation for each level of {group}"
@@ -379,12 +391,13 @@ table:
   events: "{model}: treated minus untreated units in each period, relative to {reference}"
   predictions: "{model}: predictions of {subject}"
   typical: "Typical case"
-  shared: "Every scenario for {model} has {values}."
+  shared: "Common to every row for {model}: {values}."
   filled: "A value marked ° was not given, so it is set near the median or to the commonest level."
   against_first: "The last column is the difference from the first scenario, with its 95% confidence interval."
   flagged: "† marks an extrapolation beyond the data."
   centering: "{model}: raw and centred coefficients"
-  centering_note: "The other {count} {one?coefficient|coefficients} of {model} {one?does|do} not change."
+  centering_note: "The {count} {one?coefficient|coefficients} of {model} that {one?does|do} not change {one?is|are} left out."
+  models_list: "Models {numbers}"
 
 predictions:
   intro: "A confidence interval (CI) covers the average outcome of all {cases} that match a scenario."
@@ -407,7 +420,7 @@ centering:
   raw: "The raw intercept of {model} is {coefficient}."
   centred: "Centred, the intercept of {model} is {coefficient}."
   only_intercept: "No other coefficient of {model} changes."
-  changed: "In {model} the {one?coefficient|coefficients} of {terms} also {one?changes|change}, because {one?it now describes|they now describe} the means and not zero."
+  changed: "In {model} the {one?coefficient|coefficients} of {terms} also {one?changes|change}, because {one?it now holds|they now hold} at the means and not at zero."
   nothing: "{models} {one?has|have} no continuous predictor, so there is nothing to centre."
   absorbed: "{models} {one?has|have} fixed effects in place of an intercept, so there is no intercept to centre."
   different: "{models} {one?is|are} not centred: with no intercept, or without a lower-order term, centering would give a different model."
@@ -417,7 +430,7 @@ figure:
   overview_note: "Points are differences in {subject} under {model}, and bars are 95% confidence intervals.{numbers? Each number moves across about the middle half of its values.}{cut? Only the largest are shown.}"
   curve: "In {model}, {subject} {plural?go|goes} from {first} to {last} as {variable} {variable_plural?go|goes} from {low} to {high}{uneven?, though not steadily}{unclear?, but the data do not settle the direction}."
   curve_turns: "In {model}, {subject} {plural?are|is} {peak?highest|lowest}, at {extreme}, where {variable} {variable_plural?are|is} about {value}."
-  curve_relative: "In {model}, {subject} {plural?differ|differs} by {signed} between the lowest and highest values of {variable} shown."
+  curve_relative: "In {model}, the estimated difference in {subject} between the lowest and highest {variable} shown is {signed}{unclear?, but the data do not settle the direction}."
   curve_note: "The line is the {observed?prediction|estimated difference}{others?, averaged over the other predictors}, with its 95% confidence band{observed?; {binary?dots are observed shares|{dense?shading shows where the rows lie|dots are observed rows}}}.{slope? The second panel shows its slope.}{trimmed? The most extreme rows lie off the scale.}"
   lines_differ: "In {model}, {topic} {plural?follow|follows} a different path along {variable} for different levels of {group}."
   lines_alike: "In {model}, the data cannot tell apart how {topic} {plural?vary|varies} with {variable} across levels of {group}."
@@ -455,6 +468,7 @@ figure:
   difference: "Difference in {topic}"
   relative: "Difference from {value}"
   slope: "Slope {difference}"
+  two_levels: "In {model}, {subject} {plural?are|is} {first} {first_where} and {second} {second_where}."
 
 note:
   rows_dropped:
@@ -517,7 +531,7 @@ note:
   thin_data:
     title: "Thin data"
     number: "Only {rows} {one?row has|rows have} {moderator} between {low} and {high}, so the direction found there for {variable} rests on the form of the model more than on the data."
-    group: "With {moderator} between {low} and {high}, one level of {variable} has {none?no|only {rows}} {one?row|rows}, so the gap found there rests on extending its line and not on a direct comparison."
+    group: "With {moderator} between {low} and {high}, one level of {variable} has {none?no|only {rows}} {one?row|rows}, so the gap there is an extrapolation."
   masked_subgroups:
     title: "Opposite slopes in subgroups"
     text: "The single estimate for {variable}, {overall}, hides opposite directions across {group}: {slopes}. It is a variance-weighted blend of them. This comes from a search, corrected for the number of comparisons, and is exploratory; adding {term} to the formula would model it."
@@ -551,10 +565,10 @@ note:
     text: "This model uses {rows} rows and {other} uses {same?other ones|{other_rows}}, so part of any difference between them may come from the sample. A common filter would make them comparable."
   sign_change:
     title: "A change of sign"
-    text: "The difference {comparison} is {before} in {other} and reverses to {after} here[, mainly on adding {culprit}]. Which is the relevant figure depends on whether the additions are confounders or lie on the path to the outcome."
+    text: "The difference {comparison} is {before} in {other} and reverses to {after} here[, mainly on allowing for {culprit}]. This figure is the more telling one if what was added is a confounder, and the earlier one if it lies on the path to the outcome."
   collapse:
     title: "An estimate that collapses"
-    text: "The difference {comparison} shrinks from {before} in {other} to {after} here[, mainly on adding {culprit}]. The earlier figure largely reflects what has now been added."
+    text: "The difference {comparison} shrinks from {before} in {other} to {after} here[, mainly on allowing for {culprit}]. The earlier figure largely reflects what has now been added."
 
 methods:
   model: "{models} {one?was|were} fitted as {one?a {family}|{family}s} with {errors}."
@@ -616,19 +630,19 @@ brief_template:
     summary: "Executive summary"
     predictions: "Scenarios"
     methods: "Technical notes"
-    commentary: "Our view"
   summary:
     lead: "We analysed {outcomes} across {most?as many as }{count} {cases}. {ranked?The findings are ranked by the size of the difference over a realistic change.}"
     more: "Smaller findings are in the technical notes."
     interval: "A plausible range is a 95% confidence interval. Where it includes zero, the data cannot tell us the direction."
   support:
-    estimate: "[{where}, ]we put the difference at {signed} {difference}[ ({signed_interval})]."
+    estimate: "[{where}, ]{named?{subject} {plural?are|is}|{topic_plural?they are|it is}} {averaged?on average }{amount} {up?higher|lower} {comparison}[ ({interval})]."
     levels: "We put {subject} at {start_level} {start_where} and at {end_level} {end_where}, a difference of {signed}[ ({signed_interval})]."
-    turn: "{peak?The peak|The low point} is near {value}."
     did: "We put the difference at {signed}[ ({signed_interval})], which is the treatment's effect only if both groups would otherwise have moved alike."
     mean: "We put {subject} at {value}[ ({interval})]."
+    unclear: "[{where}, ]our best estimate of the difference is {signed} {difference} ({signed_interval})."
+    gap: "The {averaged?average }gap is {amount}[ ({interval})]."
   model:
-    held: "Each comparison of {outcome} is like for like: it holds constant the rest of {variables}. Anything else that differs is not accounted for."
+    held: "Each finding on {outcome} compares like with like, allowing for the others among {variables}. Anything else that differs is not accounted for."
     held_focus: "Each comparison of {outcome} is like for like in {controls}. Anything else that differs is not accounted for."
     within: "For {outcome}, we compare {cases} only within the same {groups}."
     logged: "A typical value is a geometric mean, which gives less weight to very large values than an ordinary average does."
@@ -638,12 +652,14 @@ brief_template:
     single: "The range for one case (PI) is wider, because individual cases vary around that average."
     logged: "The prediction is the typical value, and the column headed Mean estimates the ordinary average."
     difference: "We put {subject} at {value} for {scenario}[ ({interval})]."
-  column: {ci: "Average (95% CI)", pi: "One case (95% PI)"}
   table:
     predictions: "Scenarios for {subject}"
-    shared: "Every scenario has {values}."
+    shared: "Common to every scenario: {values}."
   figure:
     curve: "{subject} {plural?go|goes} from {first} to {last} as {variable} {variable_plural?go|goes} from {low} to {high}{uneven?, though not steadily}{unclear?, but the data do not settle the direction}."
     curve_turns: "{subject} {plural?are|is} {peak?highest|lowest}, at {extreme}, where {variable} {variable_plural?are|is} about {value}."
     levels: "{subject} {plural?run|runs} from {lowest} to {highest} across levels of {variable}."
     lines_differ: "{topic} {plural?follow|follows} a different path along {variable} for different levels of {group}."
+    two_levels: "{subject} {plural?are|is} {first} {first_where} and {second} {second_where}."
+  subject:
+    geometric: "the typical {outcome}"
