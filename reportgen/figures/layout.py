@@ -82,7 +82,7 @@ class _Draft:
         self.type, self.small = Type(look, TEXT_SIZE), Type(look, TEXT_SIZE - 0.5)
         self.x, self.y = scales(panel)
         self.rows = has_rows(panel)
-        self.plot_height = 142.0 if width >= WIDTH and look.template == "appendix" else 124.0
+        self.plot_height = 118.0
         self.tick_type = self.type if self.rows else self.small
         self.y_ticks = [
             (value, self.tick_type.wrap(text, width * 0.4)) for value, text in ticks(panel.y, self.y, 7, look)
@@ -93,7 +93,7 @@ class _Draft:
             name_lines = max((len(lines) for _, lines in self.y_ticks), default=1)
             text_lines = max((len(self.type.wrap(text, self.beside - 5)) for text in texts), default=1)
             lanes = max(len(side_by_side(panel)), 1)
-            pitch = max(name_lines * self.type.leading + 2.5, lanes * text_lines * 12.5, 23 - len(self.y_ticks) / 2)
+            pitch = max(name_lines * self.type.leading + 2.5, lanes * text_lines * 12.5, 21 - len(self.y_ticks) / 2)
             self.plot_height = max(len(self.y_ticks), 1) * (pitch + 3 * (name_lines > 1 or lanes > 1))
 
         # Journals turn the y label along its axis. A long one, or a business chart's, reads better above the plot.

@@ -48,7 +48,8 @@ def leads(names: Names, analyses: list[Analysis]) -> list[Lead]:
     """One for each outcome, sample and predictor, from the last model that speaks of it."""
     chosen: dict[tuple[object, ...], Lead] = {}
     for analysis in analyses:
-        speaker, scope = Speaker(names, analysis.model), (analysis.model.outcome.name, analysis.spec.filter)
+        speaker, spec = Speaker(names, analysis.model), analysis.spec
+        scope = (analysis.model.outcome.name, spec.filter, bool(spec.instruments))
         designed: set[str] = set()
         if did := analysis.did:
             designed = {move.variable for move in did.effect.moves}
@@ -78,6 +79,7 @@ def _scoped(lead: Lead, key: str, **slots: object) -> str:
     averaged = bool(finding and finding.moderators)
     slots = speaker.slots(lead.effect) | {"plural": speaker.topic_plural, "averaged": averaged} | slots
     text = speaker.say(f"headline.{key}", **slots)
+    text = speaker.say("headline.instrumented", headline=text) if speaker.spec.instruments else text
     scope = speaker.names.filter(speaker.spec.filter)
     return speaker.say("headline.scoped", headline=text, filter=scope) if scope else text
 
@@ -134,7 +136,10 @@ def support(lead: Lead, in_levels: bool = False) -> str:
         sentences = [text]
     else:
         stepwise = len(finding.moves) == 1 and not finding.curved and not in_levels
-        named = bool(speaker.spec.filter or speaker.spec.causal) or not effect.estimate.direction
+        named = (
+            bool(speaker.spec.filter or speaker.spec.causal or speaker.spec.instruments)
+            or not effect.estimate.direction
+        )
         named |= not rejects(finding.test) or bool(finding.slope and len(finding.slope.clear) not in (1, 2))
         sentences = [_estimate(speaker, finding.changes()[0] if stepwise else effect, named)]
     if finding and finding.slope and len(finding.slope.clear) == 2:

@@ -27,7 +27,7 @@ class Speaker:
         self.outcome_plural = plain and names.is_plural(outcome.name)
         # "The chance of …" and "the number of …" are singular whatever they count.
         self.plural = self.outcome_plural and outcome.kind in ("level", "log")
-        self.topic_plural = self.outcome_plural and outcome.kind != "binary"
+        self.topic_plural = self.outcome_plural and outcome.kind != "binary" and not self.spec.exposure
 
     def say(self, key: str, /, **slots: Any) -> str:
         return self.words.sentence(key, **self._common | slots)
@@ -73,7 +73,7 @@ class Speaker:
 
     @cached_property
     def topic(self) -> str:
-        return self.subject if self.model.outcome.kind == "binary" else self.outcome
+        return self.subject if self.model.outcome.kind == "binary" or self.spec.exposure else self.outcome
 
     @property
     def bare_topic(self) -> str:
@@ -207,9 +207,9 @@ class Speaker:
     def _anchor(self, name: str, value: float, crowded: bool) -> str:
         """A value's text, or the key of a clause that covers many variables at once."""
         variable = self.variables[name]
-        if variable.levels:
+        if variable.levels and (value or self.names.value(variable, value) != "0"):
             return "where.others_reference" if crowded and not value else self.names.value(variable, value, quoted=True)
-        if value == variable.centre and value not in variable.at:
+        if value == variable.centre and value not in variable.at and not variable.levels:
             slots = {"plural": self.names.is_plural(name), "logged": variable.logged}
             return (
                 "where.others_mean"

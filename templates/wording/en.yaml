@@ -158,7 +158,7 @@ did:
   assumption: "That is the effect of the treatment only if, without it, both groups would have moved alike{proportional? in proportional terms}. Two periods cannot test this."
   panel: "From {start} on, {subject} {plural?are|is} {amount} {up?higher|lower} in the treated units than the other units' path would imply[ ({interval})]."
   panel_unclear: "The data cannot say whether, from {start} on, {subject} {plural?are|is} higher or lower in the treated units than the other units' path would imply: the estimate is {amount} {up?higher|lower} ({span})."
-  panel_assumption: "That is the effect of the treatment only if, without it, the {treated} treated {one?unit|units} would have moved like the other {untreated}."
+  panel_assumption: "That is the effect of the treatment only if, without it, the {one?treated unit|{treated} treated units} would have moved like the other {untreated}."
   pre_trend_found: "Before the start, the two groups were already moving differently ({test}), which counts against that assumption."
   pre_trend_unclear: "Before the start, a joint test finds no clear difference in trends ({test}), which is consistent with that assumption but does not prove it."
   pre_trend_unreliable: "A joint test of the periods before the start gives {test}, but with so few treated units it is no reliable guide."
@@ -205,6 +205,7 @@ headline:
   did_unclear: "The data cannot say whether {topic} rose or fell in the treated group relative to the other"
   did_sized: "The treated group differs by an estimated {signed} from the path of the other"
   scoped: "{headline}, among {cases} with {filter}"
+  instrumented: "{headline}, by the instrumented estimate"
 support:
   estimate: "[{where}, ]{named?{subject} {plural?are|is}|{topic_plural?they are|it is}} {averaged?on average }{amount} {up?higher|lower} {comparison} ([{interval}; ]{model})."
   again: "{where}, {plural?they are|it is} {amount} {up?higher|lower}[ ({interval})]."
@@ -476,7 +477,7 @@ note:
     text: "{rows} of the {cases} ({share}) {one?is|are} left out: {causes}. The results describe the rest, and may not hold for those left out."
   stored_column:
     title: "Stored column"
-    text: "The column {column} holds {meaning}, so the findings speak of the underlying values."
+    text: "The column {column} holds {meaning}, and is read as such."
     category: "The columns {columns} are never 1 together, so they are read as one category, against the {cases} where all are zero."
   suspected_missing_code:
     title: "Possible missing-value code"
@@ -502,7 +503,7 @@ note:
     text: "With only {count} clusters of {variable}, the intervals may be too narrow. A wild cluster bootstrap would be a useful check."
   few_treated_clusters:
     title: "Few treated units"
-    text: "Only {count} {one?unit is|units are} treated, which is too few to trust the intervals: they are likely to be much too narrow. Placebo tests on the untreated units would be a better guide."
+    text: "Only {one?one unit is|{count} units are} treated, which is too few to trust the intervals: they are likely to be much too narrow. Placebo tests on the untreated units would be a better guide."
   pre_trend:
     title: "Earlier trends"
     text: "The groups were already diverging before the start ({test}), so part of the estimate may be that trend. A closer comparison group would help."
@@ -534,7 +535,7 @@ note:
     group: "With {moderator} between {low} and {high}, one level of {variable} has {none?no|only {rows}} {one?row|rows}, so the gap there is an extrapolation."
   masked_subgroups:
     title: "Opposite slopes in subgroups"
-    text: "The single estimate for {variable}, {overall}, hides opposite directions across {group}: {slopes}. It is a variance-weighted blend of them. This comes from a search, corrected for the number of comparisons, and is exploratory; adding {term} to the formula would model it."
+    text: "The single estimate for {variable}, {overall}, hides opposite directions across {group}: {slopes}. It blends them, giving more weight to groups in which {variable} varies more. This comes from a search, corrected for the number of comparisons, and is exploratory; adding {term} to the formula would model it."
   missed_curvature:
     title: "Missed curvature"
     text: "The residuals bend along {variable}, so one slope hides steeper and flatter ranges. Adding {term} or a spline would capture that."
