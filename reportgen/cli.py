@@ -2,12 +2,14 @@
 
 import argparse
 import os
+import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TextIO
 
-from reportgen.errors import ReportError
+from reportgen.errors import InputError, ReportError, listing
 from reportgen.run.request import DEFAULT_FORMATS, FORMATS, Request, checked_formats
 from reportgen.version import VERSION
 
@@ -20,6 +22,19 @@ def _pair(text: str) -> tuple[str, str]:
     if not (name and equals):
         raise argparse.ArgumentTypeError(f"'{text}' must be written as name=value")
     return name, value
+
+
+def _data_keys(pairs: list[tuple[str, str]]) -> dict[str, Any]:
+    """Lists and mappings are written as in a config. Any other value is taken as typed."""
+    from reportgen.config.reader import read_yaml
+
+    keys: dict[str, Any] = dict(pairs)
+    for name, text in pairs:
+        if text.startswith(("[", "{")):
+            if (reading := read_yaml(text)).problems:
+                raise InputError(f"--read {name}: {reading.problems[0].message}")
+            keys[name] = reading.content
+    return keys
 
 
 def _count(text: str) -> int:
@@ -36,7 +51,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(action: Callable[[argparse.Namespace], int], name: str, summary: str) -> Callable[..., object]:
-        sub = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        sub = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         sub.set_defaults(action=action)
         return sub.add_argument
 
@@ -54,12 +69,12 @@ def _parser() -> argparse.ArgumentParser:
     add("--watch", action="store_true", help="rebuild whenever an input is saved")
     add("--open", action="store_true", help="show the result")
     add = command(_init, "init", "write a starter config for a data file")
-    add("data", type=Path, metavar="DATA")
+    add("data", type=Path, metavar="DATA", help="a CSV, Excel, Parquet, Stata or SPSS file")
     add("--outcome", metavar="COLUMN", help="the column to explain (default: a guess)")
     add("--out", type=Path, metavar="FILE", help="the config to write (default: <data name>.yaml)")
     add("--read", help="a key of the config's data section, such as sheet=Sales", **pairs)
     add = command(_explain, "explain", "print one model's table and sentences")
-    add("data", type=Path, metavar="DATA")
+    add("data", type=Path, metavar="DATA", help="a CSV, Excel, Parquet, Stata or SPSS file")
     add("formula", metavar="FORMULA", help='such as "log(wage) ~ education + gender"')
     add("--family", default="ols", help="ols, logit, probit, poisson or negative_binomial")
     add("--se", help="classical, or HC0 to HC3")
@@ -68,9 +83,9 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _tell(message: str, stream: object = None) -> None:
+def _tell(message: str, stream: TextIO | None = None) -> None:
     _progress("")
-    print(message, file=stream or sys.stdout, flush=True)  # type: ignore[call-overload]
+    print(message, file=stream or sys.stdout, flush=True)
 
 
 def _progress(message: str) -> None:
@@ -96,9 +111,8 @@ def _build(args: argparse.Namespace) -> int:
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     out, formats = args.out or Path("reports", args.config.stem), checked_formats(args.format)
-    request = Request(
-        out, formats, dict(args.set), args.since, args.jobs or cores, args.scheduler, args.force, _progress
-    )
+    force = args.force or args.watch  # so that the libraries and the fit are ready before the first save
+    request = Request(out, formats, dict(args.set), args.since, args.jobs or cores, args.scheduler, force, _progress)
     memory, configs = Memory(), list["Config"]()
 
     def once() -> int:
@@ -107,8 +121,7 @@ def _build(args: argparse.Namespace) -> int:
         outcome = run(configs[0], request, memory, own_process=not args.watch and cores > 1)
         for problem in (*outcome.warnings, *outcome.failures):
             _tell(f"reportgen: {problem}", sys.stderr)
-        shown = ", ".join(outcome.files[:6]) + (f" and {len(outcome.files) - 6} more" if len(outcome.files) > 6 else "")
-        _tell(f"{out} is up to date" if outcome.unchanged else f"Wrote {out}: {shown}")
+        _tell(f"{out} is up to date" if outcome.unchanged else f"Wrote {out}: {listing(outcome.files, 6)}")
         if args.open:
             _show(out)
             args.open = False
@@ -134,13 +147,27 @@ def _show(out: Path) -> None:
     webbrowser.open(next(page for page in pages if page.exists()).resolve().as_uri())
 
 
+@contextmanager
+def _without_config() -> Iterator[None]:
+    """Errors in terms of the command line, for the commands that make up their own config."""
+    try:
+        yield
+    except InputError as error:
+        message = re.sub(
+            r"config \((models\[1\]\), model 'model-1': |(?:models\[1\]|data)\.(\w+)\S*\))", r"\2", str(error)
+        )
+        hint = " Here, give a key of `data` as --read KEY=VALUE." * bool(re.search(r"`(data|\w+: [^`]+)`", message))
+        raise InputError(message + hint) from None
+
+
 def _init(args: argparse.Namespace) -> int:
     from shlex import quote
 
     from reportgen.start.starter import write_starter
 
     path = args.out or Path(args.data.name.removesuffix(".gz")).with_suffix(".yaml")
-    write_starter(args.data, dict(args.read), args.outcome, path)
+    with _without_config():
+        write_starter(args.data, _data_keys(args.read), args.outcome, path)
     _tell(f"Wrote {path}. Build it with: reportgen build {quote(str(path))}")
     return 0
 
@@ -152,7 +179,9 @@ def _explain(args: argparse.Namespace) -> int:
     from reportgen.render.text import write_text
 
     model = {"formula": args.formula, "family": args.family, "se": args.se}
-    report = build({"data": {"path": args.data, **dict(args.read)}, "models": [model], "sections": ["models"]})
+    with _without_config():
+        data = {"path": args.data, **_data_keys(args.read)}
+        report = build({"data": data, "models": [model], "sections": ["models"]})
     _tell(write_text(report.document, min(get_terminal_size().columns, 100)))
     return 0
 
@@ -171,6 +200,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return _reported(lambda: args.action(args))
     except KeyboardInterrupt:
+        _progress("")
         return 130
 
 

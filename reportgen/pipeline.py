@@ -14,6 +14,7 @@ from reportgen.errors import InputError
 from reportgen.publish.manifest import is_current
 from reportgen.publish.staging import publishing
 from reportgen.run.fingerprint import earlier_results, fingerprint
+from reportgen.run.preflight import preflight
 from reportgen.run.request import Outcome, Request
 
 if TYPE_CHECKING:
@@ -32,6 +33,9 @@ def run(config: Config, request: Request, memory: Memory | None = None, own_proc
     """`own_process` allows a second process for the PDF, which a library call must not start unasked."""
     if request.since and config.template != "update":
         raise InputError("--since is for updates. Set template: update in the config, or pass --template update.")
+    if request.since and config.by and request.since.name == "results.json":
+        request = replace(request, since=request.since.parent)  # a run of groups has no such file, only folders
+    preflight(config)
     digest = file_digest(config.data.path) if config.data.path else ""
     # Data that have not changed may still have grown too old, so that check needs them read.
     if digest and config.checks.max_age_days is None and _is_current(config, request, digest):
@@ -48,17 +52,18 @@ def _is_current(config: Config, request: Request, digest: str) -> bool:
 
 def _build(config: Config, request: Request, digest: str, memory: Memory, press: Executor | None) -> Outcome:
     request.progress("Reading the data")
-    from reportgen.run.checks import data_failures, enforce
+    from reportgen.run.checks import data_failures, enforce, group_failures
     from reportgen.run.earlier import read_earlier
-    from reportgen.run.report import Report, checked_study, store
+    from reportgen.run.report import Report, checked_study, data_warnings, store
     from reportgen.study.loading import load
 
     key = (digest, config.computed_from())
     known = memory.study if digest and memory.key == key else None
     if known and not config.variables.keys() <= {*known.dataset.rows.columns, *known.config.variables}:
-        known = None
+        known = None  # a column is newly named, and only reading the file tells whether it has one
     dataset = known.dataset if known else load(config, parameters=request.parameters)
     enforce(data_failures(config, dataset))
+    enforce(group_failures(config, dataset))
     if _is_current(config, request, dataset.digest):
         return Outcome(unchanged=True)
     mark = fingerprint(config, request, dataset.digest)
@@ -78,8 +83,5 @@ def _build(config: Config, request: Request, digest: str, memory: Memory, press:
     with publishing(request.out) as stage:
         store(stage.folder, files)
         stage.fingerprint = "" if failures else mark
-    notes = (note for model in report.results["models"] for note in model["notes"])
-    warnings = dict.fromkeys(
-        note["message"] for note in notes if note["code"] in ("suspected_missing_code", "id_as_category")
-    )
-    return Outcome(tuple(name for name in sorted(files) if "/" not in name), tuple(failures), tuple(warnings))
+    written = tuple(name for name in sorted(files) if "/" not in name)
+    return Outcome(written, tuple(failures), data_warnings(report.results))

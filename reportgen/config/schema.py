@@ -28,7 +28,7 @@ class BrandConfig(Section):
 
 class EffectCheck(Section):
     variable: str
-    """The predictor whose average change is checked."""
+    """The predictor whose average change is checked, or `did` for a difference-in-differences."""
     model: str | None = None
     """The model's name. By default every model that has the variable."""
     level: Value | None = None

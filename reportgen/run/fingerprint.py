@@ -33,12 +33,8 @@ def fingerprint(config: Config, request: Request, data_digest: str) -> str:
 
 def earlier_results(since: Path, folder: str = "") -> Path:
     """`since` is a results.json or the folder of a run. A group's results lie in its own folder."""
-    if since.is_dir():
-        return since / folder / "results.json"
-    return since.parent / folder / "results.json" if folder else since
+    return since / folder / "results.json" if since.is_dir() else since
 
 
 def earlier_files(config: Config, since: Path) -> list[Path]:
-    if not config.by:
-        return [earlier_results(since)]
-    return sorted((since if since.is_dir() else since.parent).glob("*/results.json"))
+    return sorted(since.glob("*/results.json")) if config.by else [earlier_results(since)]

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,11 +15,14 @@ from reportgen.publish.names import folder_names
 from reportgen.render.formats import write
 from reportgen.run.earlier import read_earlier
 from reportgen.run.fingerprint import earlier_files, earlier_results
-from reportgen.run.report import Report, checked_study, store
+from reportgen.run.report import Report, checked_study, data_warnings, store
 from reportgen.run.request import Outcome, Request
 from reportgen.run.workers import follow_parent
 from reportgen.study.loading import Dataset
 from reportgen.wording.names import Names
+
+CONNECT_SECONDS = 10
+WORKER_WAIT_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -37,19 +40,25 @@ class Built:
     result: GroupResult
     files: dict[str, bytes] = field(default_factory=dict)
     failures: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 def build_group(job: Job) -> Built:
     """Returns the files and writes none, so that a worker on another machine needs no shared disk."""
+    about = f"{job.config.by} '{job.group}'"
     try:
         report = Report(checked_study(job.config, job.dataset), job.group, job.previous)
         files, failures = report.files(job.formats)
     except InputError as error:
-        return Built(GroupResult(failure=str(error)))
+        reason = str(error)  # the index page's readers have no use for a line of the config
+        for index in range(len(job.config.models)):
+            reason = reason.removeprefix(f"{job.config.place('models', index)}, ")
+        return Built(GroupResult(failure=reason), failures=(f"{about}: {error}",))
     except CheckError as error:
-        raise CheckError(f"{job.config.by} '{job.group}': {error}") from None
+        raise CheckError(f"{about}: {error}") from None
     main = next(name for name in ("report.html", "report.pdf", *files) if name in files and "/" not in name)
-    return Built(group_result(f"{job.folder}/{main}", report.results), files, tuple(failures))
+    warnings = tuple(f"{about}: {warning}" for warning in data_warnings(report.results))
+    return Built(group_result(f"{job.folder}/{main}", report.results), files, tuple(failures), warnings)
 
 
 def write_groups(config: Config, dataset: Dataset, request: Request, stage: Path) -> Outcome:
@@ -68,17 +77,19 @@ def write_groups(config: Config, dataset: Dataset, request: Request, stage: Path
 
     results: dict[str, GroupResult] = {}
     failures: list[str] = []
+    warnings: list[str] = []
     for group, built in zip(positions, _built(map(job, positions), len(positions), request), strict=True):
         request.progress(f"Built {len(results) + 1} of {len(positions)} groups")
         store(stage / folders[group], built.files)
         results[group] = built.result
-        failures += [f"{config.by} '{group}': {built.result.failure}"] if built.result.failure else built.failures
+        failures += built.failures
+        warnings += built.warnings
     if all(result.failure for result in results.values()):
         raise InputError(f"no group could be built. The first failed as follows.\n{failures[0]}")
     ungrouped = len(dataset.rows) - sum(map(len, positions.values()))
     index = compose_index(Names(config, dataset.labels), results, ungrouped)
     store(stage, {"index.html": write(index, "html")["report.html"]})
-    warnings = [f"{ungrouped:,} rows have no '{config.by}' and are in no report."] * bool(ungrouped)
+    warnings += [f"{ungrouped:,} rows have no '{config.by}' and are in no report."] * bool(ungrouped)
     written = (f"{folders[group]}/" for group, result in results.items() if not result.failure)
     return Outcome(("index.html", *written), tuple(dict.fromkeys(failures)), tuple(warnings))
 
@@ -111,12 +122,18 @@ def _executor(request: Request, count: int) -> Iterator[tuple[Executor, int]]:
             yield pool, workers
         return
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
-        raise InputError("--scheduler needs Dask. Install reportgen with its extra: pip install '.[dask]'.") from None
+        raise InputError("--scheduler needs Dask. In reportgen's folder, run: pip install '.[dask]'") from None
     try:
-        client = Client(request.scheduler, timeout=10, set_as_default=False)
+        client = Client(request.scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise InputError(f"--scheduler: no Dask scheduler answers at {request.scheduler}. Check its address.") from None
     with client, client.get_executor(pure=False) as executor:
-        yield executor, max(sum(client.nthreads().values()), 1)
+        try:
+            client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
+            yield executor, max(sum(client.nthreads().values()), 1)
+        except TimeoutError:
+            raise OutputError(f"no worker has joined the cluster at {request.scheduler}. Start one.") from None
+        except (KilledWorker, CancelledError):
+            raise OutputError(f"the cluster at {request.scheduler} lost a group. See its workers' logs.") from None

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
-from concurrent.futures import Executor
+from concurrent.futures import BrokenExecutor, Executor
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -22,6 +22,17 @@ from reportgen.run.request import DEFAULT_FORMATS, checked_formats
 from reportgen.study.analysis import Study, study
 from reportgen.study.loading import Dataset
 from reportgen.wording.names import Names
+
+_INTERVAL = ("estimate", "conf_low", "conf_high")
+_COEFFICIENT = ("term", *_INTERVAL, "std_error", "p_value", "sentence")
+# So that code which selects a column also works on a table with no rows.
+LEAST_COLUMNS = {
+    "coefficients": _COEFFICIENT,
+    "centered": _COEFFICIENT,
+    "effects": ("kind", "variable", "scale", "at", *_INTERVAL, "sentence"),
+    "predictions": ("at", *_INTERVAL),
+    "notes": ("code", "variable", "message"),
+}
 
 
 @dataclass(eq=False, repr=False)
@@ -46,7 +57,7 @@ class Report:
 
     def _frame(self, key: str) -> pd.DataFrame:
         rows = [{"model": model["name"], **row} for model in self.results["models"] for row in model[key]]
-        return pd.DataFrame(rows, columns=None if rows else ["model"])
+        return pd.DataFrame(rows, columns=None if rows else ["model", *LEAST_COLUMNS[key]])
 
     @property
     def coefficients(self) -> pd.DataFrame:
@@ -91,6 +102,8 @@ class Report:
                 files |= pdf.result() if pdf and format == "pdf" else write(self.document, format)
             except OutputError as error:
                 failures.append(str(error))
+            except BrokenExecutor:
+                failures.append("the process that sets the PDF died, most likely for lack of memory. Free some.")
         if failures and not files:
             raise OutputError(failures[0])
         return files, failures
@@ -110,6 +123,14 @@ def checked_study(config: Config, dataset: Dataset, progress: Callable[[str], No
     found = study(config, dataset, progress)
     enforce(study_failures(found))
     return found
+
+
+def data_warnings(results: Json) -> tuple[str, ...]:
+    """The notes that suggest the data were misread, which should not wait until someone opens the report."""
+    notes = (note for model in results["models"] for note in model["notes"])
+    return tuple(
+        dict.fromkeys(n["message"] for n in notes if n["code"] in ("suspected_missing_code", "id_as_category"))
+    )
 
 
 def store(folder: Path, files: dict[str, bytes]) -> None:

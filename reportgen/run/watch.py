@@ -25,7 +25,7 @@ def watch_files(first: set[Path], rebuild: Callable[[], set[Path]]) -> None:
         for _ in chain([None], watch(*folders, recursive=False, step=15, rust_timeout=500, yield_on_timeout=True)):
             if (now := _stamps(paths)) != built:
                 paths = rebuild()
-                built = _stamps(paths - before) | {path: stamp for path, stamp in now.items() if path in _stamps(paths)}
+                built = {path: now.get(path, stamp) for path, stamp in _stamps(paths).items()}
                 if paths != before:
                     break
 

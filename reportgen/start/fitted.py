@@ -1,14 +1,17 @@
 """A study of a model that statsmodels has already fitted."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_string_dtype
 
 from reportgen.config.loader import load_config
+from reportgen.diagnostics.note import Note, labels
+from reportgen.diagnostics.sample import FEW_CLUSTERS
 from reportgen.effects.engine import Model
 from reportgen.errors import InputError, located
 from reportgen.models.fit import Errors, Fit
@@ -16,6 +19,7 @@ from reportgen.study.analysis import Study, analyse, set_up
 from reportgen.study.loading import load
 
 MODEL_KEYS = ("name", "focus", "predict", "causal", "did")
+NOT_SETTINGS = ("data", "models", "by", "checks")
 FAMILIES = {
     "OLS": "ols",
     "Logit": "logit",
@@ -23,36 +27,37 @@ FAMILIES = {
     "GLM Binomial Logit": "logit",
     "GLM Binomial Probit": "probit",
 }
-OWN_ERRORS = {"nonrobust": "classical", **{kind: kind for kind in ("HC0", "HC1", "HC2", "HC3")}}
 ADVICE = "Describe the model in a config and use reportgen.build."
 
 
 def study_of_result(result: Any, settings: Mapping[str, Any]) -> Study:
-    family, frame = _family(result), _rows(result.model)
-    formula, references = _translated(result.model.formula)
+    if refused := [key for key in settings if key in NOT_SETTINGS]:
+        raise InputError(f"interpret takes the fit as it is, so it has no '{refused[0]}'. {ADVICE}")
+    family, frame = _family(result), _frame(result.model)
+    formula, references = _translated(result.model.formula, frame)
     variables = {name: dict(spec) for name, spec in settings.get("variables", {}).items()}
     for name, level in references.items():
         variables.setdefault(name, {}).setdefault("reference", level)
     # Checks that refit the model need errors of our own, and robust ones are the nearest to any other kind.
-    spec = {"formula": formula, "family": family, "se": OWN_ERRORS.get(result.cov_type, "HC1")}
+    spec = {"formula": formula, "family": family, "se": "classical" if result.cov_type == "nonrobust" else "HC1"}
     spec |= {key: value for key, value in settings.items() if key in MODEL_KEYS}
     others = {key: value for key, value in settings.items() if key not in MODEL_KEYS}
     with located(f"the fitted model {result.model.formula!r}"):
         config = load_config({**others, "data": {"missing": []}, "variables": variables, "models": [spec]})
         dataset = load(config, frame)
         model = Model.fitted(set_up(config, config.models[0], dataset)[0])
-        theirs = Model(model.setup, model.problem, _with_estimates(model, result))
-        return Study(config, dataset, [analyse(config, dataset, theirs)])
+        setup = replace(model.setup, spec=model.setup.spec.model_copy(update={"se": None}))
+        analysis = analyse(config, dataset, Model(setup, model.problem, _with_estimates(model, result)))
+        return Study(config, dataset, [replace(analysis, notes=[*analysis.notes, *_few_clusters(result)])])
 
 
 def _family(result: Any) -> str:
     if not (hasattr(result, "model") and hasattr(result, "cov_type")):
-        raise InputError(f"interpret needs what a statsmodels model's fit() returns, not a {type(result).__name__}.")
+        raise InputError(f"interpret needs what a statsmodels model's fit() returns. It got a {type(result).__name__}.")
     model = result.model
-    distribution = getattr(model, "family", None)
-    kind = " ".join(
-        type(part).__name__ for part in (model, distribution, getattr(distribution, "link", None)) if part is not None
-    )
+    kind = type(model).__name__
+    if kind == "GLM":
+        kind = f"GLM {type(model.family).__name__} {type(model.family.link).__name__}"
     if kind not in FAMILIES:
         raise InputError(f"interpret reads OLS, logit and probit models, and this is a {kind}. {ADVICE}")
     if not isinstance(getattr(model, "formula", None), str):
@@ -62,31 +67,39 @@ def _family(result: Any) -> str:
     return FAMILIES[kind]
 
 
-def _rows(model: Any) -> pd.DataFrame:
-    """The rows that were fitted, with text columns in the level order that statsmodels used."""
-    frame = pd.DataFrame(model.data.frame)
-    if len(frame) != len(model.endog):
-        if not frame.index.is_unique:
-            raise InputError(
-                "rows were dropped and the data's index repeats, so they can't be told apart. Call reset_index() and refit."
-            )
-        frame = frame.loc[model.data.row_labels]
-    texts = [name for name in frame if pd.api.types.is_string_dtype(frame[name]) and frame[name].dtype != "category"]
+def _frame(model: Any) -> pd.DataFrame:
+    """With its incomplete rows, so that they are counted, and text in the level order that statsmodels used."""
+    frame = pd.DataFrame(model.data.frame).reset_index(drop=True)
+    texts = [name for name in frame if frame[name].dtype != "category" and is_string_dtype(frame[name].dropna())]
     return frame.astype(dict.fromkeys(texts, "category"))
 
 
-def _translated(formula: str) -> tuple[str, dict[str, str]]:
+def _translated(formula: str, frame: pd.DataFrame) -> tuple[str, dict[str, str]]:
     """In our syntax, with the reference levels that it chose."""
     references = {}
 
     def category(found: re.Match[str]) -> str:
-        if level := re.search(r"""Treatment\((?:reference\s*=\s*)?(?:["']([^"']*)["']|([\d.]+))\)""", found[2]):
-            references[found[1].strip("` ")] = level[1] or level[2]
+        name = found[1].strip("` ")
+        level = re.search(r"""Treatment\((?:reference\s*=\s*)?(?:["']([^"']*)["']|(-?[\d.]+))\)""", found[2])
+        if level and name in frame:
+            levels = list(pd.Categorical(frame[name]).categories)
+            is_position = level[2] and float(level[2]) not in levels  # as patsy reads a number that is no level
+            references[name] = str(levels[int(level[2])]) if is_position else level[1] or level[2]
         return f"C({found[1]})"
 
-    formula = re.sub(r"""\bQ\(["']([^"']+)["']\)""", r"`\1`", formula).replace("standardize(", "scale(")
+    formula = re.sub(r"""\bQ\((["'])(.+?)\1\)""", r"`\2`", formula).replace("standardize(", "scale(")
+    formula = re.sub(r"\bnp\.square\(([^(),]+)\)", r"np.power(\1, 2)", formula)
     formula = re.sub(r"\bnp\.power\(([^(),]+),([^(),]+)\)", r"I((\1)^(\2))", formula)
     return re.sub(r"\bC\((`[^`]+`|[^(),]+),((?:[^()]|\([^()]*\))*)\)", category, formula), references
+
+
+def _few_clusters(result: Any) -> Iterator[Note]:
+    if result.cov_type == "cluster":
+        for name, groups in pd.DataFrame(result.cov_kwds["groups"]).items():
+            if (count := groups.nunique()) < FEW_CLUSTERS:
+                yield Note(
+                    "few_clusters", {"count": count, "variable": labels(name if isinstance(name, str) else "group")}
+                )
 
 
 def _with_estimates(model: Model, result: Any) -> Fit:
@@ -113,5 +126,7 @@ def _with_estimates(model: Model, result: Any) -> Fit:
     sizes, directions = np.linalg.eigh(covariance / np.outer(errors, errors))
     root = change @ (errors[:, None] * directions * np.sqrt(np.maximum(sizes, 0)))
     df = float(getattr(result, "df_resid_inference", result.df_resid)) if result.use_t else np.inf
-    described = fit.errors if result.cov_type in OWN_ERRORS else Errors(result.cov_type, given=True)
+    # Their robust errors keep their own name, since conventions differ: a logit's HC3 is really HC0 there.
+    is_ours = result.cov_type == "nonrobust" and df == fit.df
+    described = fit.errors if is_ours else Errors(result.cov_type, given=True)
     return replace(fit, solution=replace(solution, beta=beta), root=root, df=df, errors=described)

@@ -18,11 +18,14 @@ from reportgen.errors import InputError, OutputError, listing
 from reportgen.study.analysis import study
 from reportgen.study.loading import load
 from reportgen.syntax.tree import quote
+from reportgen.wording.catalogue import capitalised
 
 MOST_PREDICTORS = 5
 MOST_LEVELS = 12
 TRIAL_ROWS = 5000
 NOT_MEASURES = re.compile(r"(^|[_ .])(id|idcode|key|index|rownames?|no|nr|code|zip|phone)$|^unnamed|^$", re.IGNORECASE)
+USUAL_OUTCOMES = ("^(y|outcome|target|response)$", "wage|salary|earnings", "revenue|sales|claims", "price")
+SELDOM_OUTCOMES = re.compile(r"year|date|time|month|(^|[_ .])(age|sex|gender)$", re.IGNORECASE)
 
 
 def write_starter(data: Path, reading: Mapping[str, Any], outcome: str | None, path: Path) -> None:
@@ -37,14 +40,15 @@ def write_starter(data: Path, reading: Mapping[str, Any], outcome: str | None, p
     for suspect in table.suspects:
         frame = frame.assign(**{suspect.column: frame[suspect.column].mask(frame[suspect.column] == suspect.value)})
     usable = [name for name in frame if _is_usable(name, frame[name])]
+    if len(measures := [name for name in usable if not _counts_rows(name, table.frame[name])]) > 1:
+        usable = measures
     outcome = outcome or _likely_outcome(frame[usable], table)
     family = "logit" if frame[outcome].nunique() == 2 else "ols"
     predictors = _predictors(frame, outcome, [name for name in usable if name != outcome], family)
-    text = "".join(
-        _lines(
-            table, {"path": Path(os.path.relpath(data, path.parent)).as_posix(), **reading}, outcome, predictors, family
-        )
-    )
+    # Resolved, because ".." leads elsewhere from a folder that is reached through a link.
+    relative = Path(os.path.relpath(data.parent.resolve() / data.name, path.parent.resolve()))
+    source = {"path": (data if data.is_absolute() and ".." in relative.parts else relative).as_posix(), **reading}
+    text = "".join(_lines(table, source, outcome, predictors, family))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:
@@ -57,20 +61,26 @@ def _is_usable(name: str, column: pd.Series) -> bool:
     present = column.dropna()
     if NOT_MEASURES.search(name) or len(present) < 0.7 * len(column) or present.nunique() < 2:
         return False
-    if column.dtype.kind == "f":
-        return not (len(present) > 10 and np.all(np.diff(np.sort(present)) == 1))  # a row number
-    return column.dtype == "category" and present.nunique() <= min(MOST_LEVELS, max(len(present) // 4, 2))
+    few_levels = present.nunique() <= min(MOST_LEVELS, max(len(present) // 4, 2))
+    return column.dtype.kind == "f" or (column.dtype == "category" and few_levels)
+
+
+def _counts_rows(name: str, column: pd.Series) -> bool:
+    if column.dtype.kind != "f" or len(column) <= 10:
+        return False
+    gaps = np.diff(np.sort(column.dropna()))
+    return bool(np.all(gaps >= 1 if name.casefold().endswith("id") else gaps == 1))
 
 
 def _likely_outcome(frame: pd.DataFrame, table: Table) -> str:
-    """Files tend to start with what they are about: the first column that measures something, or else is two-valued."""
-    measures = [
-        name for name in frame if frame[name].dtype.kind == "f" and not re.search("year|date|time|month", name, re.I)
-    ]
+    """A column with a usual name. Otherwise files tend to start with what they are about, or end with a verdict."""
+    names = [name for name in frame if not SELDOM_OUTCOMES.search(name)]
+    measures = [name for name in names if frame[name].dtype.kind == "f"]
     varied = [name for name in measures if frame[name].nunique() > min(10, len(frame) / 2)]
-    binary = [name for name in frame if frame[name].nunique() == 2]
-    first = [name for name in binary if name == table.frame.columns[0] and name.casefold() not in ("sex", "gender")]
-    if not (choices := [*first[: len(frame.columns) > 8], *varied, *binary[::-1], *measures]):
+    binary = [name for name in names if frame[name].nunique() == 2]
+    usual = [name for words in USUAL_OUTCOMES for name in (*measures, *binary) if re.search(words, name, re.I)]
+    first = [name for name in binary if name == table.frame.columns[0] and len(frame.columns) > 8]
+    if not (choices := [*usual, *first, *varied, *binary[::-1], *measures]):
         raise InputError(
             f"{table.source} has no column of numbers or of two values to explain. Name one with --outcome."
         )
@@ -96,9 +106,10 @@ def _predictors(frame: pd.DataFrame, outcome: str, candidates: list[str], family
 
     codes([])  # an outcome that can't be modelled is refused here, with its own message
     chosen: list[str] = []
+    unwanted = {"near_collinearity", "id_as_category", *["perfect_fit"] * (len(candidates) > 1)}
     for name in candidates[: 6 * MOST_PREDICTORS]:
         try:
-            if not echoes(name) and not codes([*chosen, name]) & {"perfect_fit", "near_collinearity", "id_as_category"}:
+            if not echoes(name) and not codes([*chosen, name]) & unwanted:
                 chosen.append(name)
         except InputError:
             continue  # redundant, constant or separating, so not for a first model
@@ -107,32 +118,31 @@ def _predictors(frame: pd.DataFrame, outcome: str, candidates: list[str], family
     return chosen
 
 
-def _scalar(text: str) -> str:
-    return (
-        text
-        if re.fullmatch(r"[\w.][\w./-]*", text) and text.lower() != "null"
-        else json.dumps(text, ensure_ascii=False)
-    )
+def _yaml(value: object) -> str:
+    plain = isinstance(value, str) and re.fullmatch(r"[\w./]([\w./ ~+-]*\w)?", value) and value.lower() != "null"
+    return str(value) if plain else json.dumps(value, ensure_ascii=False)
 
 
-def _lines(table: Table, data: Mapping[str, str], outcome: str, predictors: list[str], family: str) -> Iterator[str]:
+def _lines(table: Table, data: Mapping[str, Any], outcome: str, predictors: list[str], family: str) -> Iterator[str]:
     used = [outcome, *predictors]
-    yield f"title: {_scalar(Path(data['path']).name.split('.')[0].replace('_', ' ').capitalize())}\n"
+    yield f"title: {_yaml(capitalised(Path(data['path']).name.split('.')[0].replace('_', ' ')))}\n"
     yield "# cases: customers       # what one row is, in the plural\n"
     yield "# template: brief        # a client brief in place of the journal appendix\n\ndata:\n"
-    yield from (f"  {key}: {_scalar(value)}\n" for key, value in data.items())
-    if codes := dict.fromkeys(f"{suspect.value:g}" for suspect in table.suspects if suspect.column in used):
-        yield f"  # missing: [{', '.join(codes)}]   # this looks like a code for a missing value: if so, uncomment it\n"
+    yield from (f"  {key}: {_yaml(value)}\n" for key, value in data.items())
+    codes = ", ".join(dict.fromkeys(f"{found.value:.12g}" for found in table.suspects if found.column in used))
+    if codes and "missing" not in data:
+        yield f"  missing: [{codes}]   # a guess at the file's code for a missing value: remove it if that is real\n"
     yield "\n# Sentences use these labels. Add a unit to each: {label: hourly wage, unit: USD}\nvariables:\n"
     for name in used:
         column = table.frame[name]
-        settings = [] if name in table.labels else [f"label: {_scalar(name.replace('_', ' '))}"]
+        column = column[~column.isin([found.value for found in table.suspects if found.column == name])]
+        settings = [] if name in table.labels else [f"label: {_yaml(name.replace('_', ' '))}"]
         if name != outcome and column.dtype.kind == "f" and column.nunique() > 2 and not 0.7 < column.std() < 30:
-            settings.append(f"step: {np.format_float_positional(10 ** np.floor(np.log10(column.std())), 12, trim='-')}")
-        yield f"  {_scalar(name)}: {{{', '.join(settings)}}}\n"
+            settings.append(f"step: {10 ** np.floor(np.log10(column.std())):.12g}")
+        yield f"  {_yaml(name)}: {{{', '.join(settings)}}}\n"
     yield "\nmodels:\n  - name: main\n"
     yield "    # A first guess. Formulas are R's: log(y) ~ x * group + I(x^2)\n"
     if rest := [" ".join(str(name).split()) for name in table.frame if name not in used]:
         yield f"    # Other columns: {listing(rest, 15)}\n"
-    yield f"    formula: {_scalar(_formula(outcome, predictors))}\n"
+    yield f"    formula: {_yaml(_formula(outcome, predictors))}\n"
     yield f"    family: {family}\n" if family != "ols" else "    # se: HC1              # robust standard errors\n"

@@ -1,0 +1,138 @@
+"""`interpret` must repeat statsmodels' own numbers, so statsmodels supplies every expected value."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+
+import reportgen
+
+
+@pytest.fixture(scope="module")
+def workers():
+    frame = pd.read_csv(Path(__file__).parent.parent / "examples" / "cps1985.csv")
+    frame["member"] = (frame.union == "yes").astype(int)
+    frame["years at school"] = frame.education
+    frame["band"] = frame.age // 20
+    frame["older"] = frame.age > 40
+    frame["firm"] = np.arange(len(frame)) % 12
+    frame["patchy"] = frame.experience.mask(frame.index % 7 == 0)
+    return frame
+
+
+def assert_same_rows(ours, result):
+    """Terms are spelt and ordered differently, so rows are paired by their estimates."""
+    theirs = np.column_stack([result.params, result.bse, result.conf_int(), result.pvalues])
+    found = ours.sort_values("estimate")[["estimate", "std_error", "conf_low", "conf_high", "p_value"]]
+    np.testing.assert_allclose(found, theirs[np.argsort(theirs[:, 0])], rtol=1e-6, atol=1e-10)
+
+
+@pytest.mark.parametrize("covariance", ["nonrobust", "HC0", "HC3", "cluster"])
+@pytest.mark.parametrize(("fitter", "outcome"), [(smf.ols, "wage"), (smf.logit, "member"), (smf.probit, "member")])
+def test_estimates_and_intervals_are_the_models_own(workers, fitter, outcome, covariance):
+    options = {"cov_type": covariance} | ({"cov_kwds": {"groups": workers.firm}} if covariance == "cluster" else {})
+    options |= {} if fitter is smf.ols else {"disp": False}
+    result = fitter(f"{outcome} ~ education + age + gender", workers).fit(**options)
+    report = reportgen.interpret(result)
+    assert_same_rows(report.coefficients, result)
+    centred = workers.assign(
+        education=workers.education - workers.education.mean(), age=workers.age - workers.age.mean()
+    )
+    assert_same_rows(report.centered, fitter(result.model.formula, centred).fit(**options))
+    assert ("few_clusters" in set(report.notes.code)) == (covariance == "cluster")
+    assert report.html
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "np.log(wage) ~ np.log(education) + gender",
+        "wage ~ patchy + I(patchy**2)",
+        "wage ~ age + np.power(age, 2)",
+        "wage ~ age + np.square(age)",
+        "wage ~ C(band) + older",
+        "wage ~ C(band, Treatment(reference=2))",
+        "wage ~ C(occupation, Treatment('sales')) * education",
+        "wage ~ C(occupation, Treatment(reference='worker'))",
+        "wage ~ C(occupation, Treatment(2))",
+        "wage ~ Q('years at school') + C(Q(\"gender\"), Treatment('male'))",
+        "wage ~ (education + age + gender) ** 2",
+        "wage ~ 0 + gender + np.sqrt(age)",
+        "wage ~ 1",
+    ],
+)
+def test_formulas_keep_their_meaning(workers, formula):
+    result = smf.ols(formula, workers).fit(cov_type="HC1", use_t=True)
+    report = reportgen.interpret(result)
+    assert_same_rows(report.coefficients, result)
+    assert report.results["models"][0]["n"] == result.nobs
+
+
+def test_dropped_rows_are_counted_and_clusters_keep_their_degrees_of_freedom(workers):
+    kept = workers.dropna()
+    result = smf.ols("wage ~ patchy", workers).fit(cov_type="cluster", cov_kwds={"groups": kept.firm}, use_t=True)
+    report = reportgen.interpret(result, predict=[{"patchy": 10}])
+    assert_same_rows(report.coefficients, result)
+    [model] = report.results["models"]
+    assert sum(drop["rows"] for drop in model["dropped"]) == len(workers) - len(kept)
+    assert "se" not in model["specification"]
+    np.testing.assert_allclose(report.predictions[["conf_low", "conf_high"]], result.t_test([1, 10]).conf_int())
+
+
+def test_a_subset_a_repeated_index_and_unused_levels(workers):
+    frame = workers.set_index("firm").astype({"occupation": "category"})
+    result = smf.ols("wage ~ patchy + gender", frame[frame.occupation != "sales"]).fit()
+    assert_same_rows(reportgen.interpret(result).coefficients, result)
+    result = smf.ols("wage ~ age", workers, subset=workers.gender == "male").fit()
+    assert_same_rows(reportgen.interpret(result).coefficients, result)
+
+
+def test_a_logits_average_slope_and_a_binomial_glm(workers):
+    result = smf.logit("member ~ age + education", workers).fit(disp=False, cov_type="HC0")
+    effects = reportgen.interpret(result).effects.query("kind == 'slope' and variable == 'age'")
+    [ours] = [row for row in effects.to_dict("records") if not row["at"]]
+    margins = result.get_margeff()
+    expected = 100 * np.array([margins.margeff[0], *margins.conf_int()[0]])
+    np.testing.assert_allclose([ours["estimate"], ours["conf_low"], ours["conf_high"]], expected, rtol=1e-5)
+    result = smf.glm("member ~ age", workers, family=sm.families.Binomial()).fit()
+    assert_same_rows(reportgen.interpret(result).coefficients, result)
+
+
+def test_settings_reach_the_report(workers):
+    result = smf.ols("wage ~ education + age", workers).fit()
+    report = reportgen.interpret(result, title="Pay", focus=["age"], variables={"wage": {"label": "hourly pay"}})
+    assert report.document.title == "Pay" and "hourly pay" in report.html
+    assert report.results["models"][0]["focus"] == ["age"]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("fit", "cause"),
+    [
+        (lambda d: smf.ols("wage ~ age", d), "fit()"),
+        (lambda d: sm.OLS(d.wage, sm.add_constant(d.age)).fit(), "arrays"),
+        (lambda d: smf.wls("wage ~ age", d, weights=d.education).fit(), "WLS"),
+        (lambda d: smf.poisson("education ~ age", d).fit(disp=False), "Poisson"),
+        (lambda d: smf.ols("wage ~ age", d).fit_regularized(alpha=1), "fit()"),
+        (lambda d: smf.ols("wage ~ I(age ^ 2)", d).fit(), "mean something else"),
+        (lambda d: smf.ols("wage ~ np.tanh(age)", d).fit(), "tanh"),
+        (lambda d: smf.logit("member ~ age", d, offset=d.education / 20).fit(disp=False), "offset"),
+        (lambda d: smf.logit("member ~ age", d).fit(disp=False, maxiter=1), "converge"),
+        (lambda d: smf.ols("np.log(education - 2.5) ~ age", d).fit(), "log"),
+        (lambda d: smf.glm("union ~ age", d, family=sm.families.Binomial()).fit(), "0 and 1"),
+    ],
+)
+def test_refusals_say_why(workers, fit, cause):
+    result = fit(workers)
+    with pytest.raises(reportgen.InputError) as refusal:
+        reportgen.interpret(result)
+    assert cause in str(refusal.value)
+
+
+@pytest.mark.parametrize("key", ["se", "data", "by", "checks", "models"])
+def test_settings_that_would_change_the_fit_are_refused(workers, key):
+    with pytest.raises(reportgen.InputError, match=f"'{key}'"):
+        reportgen.interpret(smf.ols("wage ~ age", workers).fit(), **{key: "x"})
