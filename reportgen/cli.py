@@ -16,6 +16,11 @@ from reportgen.version import VERSION
 if TYPE_CHECKING:
     from reportgen.config.schema import Config
 
+MADE_UP = re.compile(
+    r"config \(models\[1\]\), model 'model-1': |config \((models\[1\]|data)\.(?P<key>\w+)\S*\)"
+    r"| Paths are relative to the config file\."
+)
+
 
 def _pair(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
@@ -136,7 +141,7 @@ def _build(args: argparse.Namespace) -> int:
         return {args.config, *(inputs(configs[0]) if configs else ())}
 
     _tell(f"Watching {args.config}. Press Ctrl-C to stop.")
-    watch_files({args.config}, rebuild)
+    watch_files({args.config}, out, rebuild)
     return 0
 
 
@@ -153,9 +158,7 @@ def _without_config() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        message = re.sub(
-            r"config \((models\[1\]\), model 'model-1': |(?:models\[1\]|data)\.(\w+)\S*\))", r"\2", str(error)
-        )
+        message = MADE_UP.sub(lambda found: found["key"] or "", str(error)).replace("the config has", "there are")
         hint = " Here, give a key of `data` as --read KEY=VALUE." * bool(re.search(r"`(data|\w+: [^`]+)`", message))
         raise InputError(message + hint) from None
 

@@ -125,7 +125,7 @@ class Config(Section):
         variables = {
             name: spec.model_dump(exclude=words, exclude_defaults=True) for name, spec in self.variables.items()
         }
-        settings = self.model_dump(include={"data", "models", "standardized", "checks"})
+        settings = self.model_dump(include={"data", "models", "standardized", "checks", "by"})
         return settings | {"variables": {name: spec for name, spec in variables.items() if spec}}
 
     def place(self, *path: str | int) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from reportgen.version import library_versions
 def fingerprint(config: Config, request: Request, data_digest: str) -> str:
     code = Path(__file__).parent.parent.rglob("*.py")
     folders = [Path(str(files("reportgen.templates"))), config.templates]
-    templates = [path for folder in folders if folder for path in folder.rglob("*") if path.suffix != ".pyc"]
+    templates = [path for folder in folders if folder for path in files_below(folder, request.out)]
     earlier = earlier_files(config, request.since) if request.since else []
     read = [*sorted(code), *sorted(templates), *filter(None, [config.brand.logo]), *config.brand.font, *earlier]
     settings = [
@@ -29,6 +30,14 @@ def fingerprint(config: Config, request: Request, data_digest: str) -> str:
         if path.is_file() and os.access(path, os.R_OK):
             digest.update(os.fsencode(path.name) + hashlib.sha256(path.read_bytes()).digest())
     return digest.hexdigest()
+
+
+def files_below(folder: Path, out: Path) -> Iterator[Path]:
+    """Without hidden files, caches and the report itself, which may lie in a `templates` folder."""
+    if folder.is_dir() and os.access(folder, os.R_OK | os.X_OK):
+        for path in folder.iterdir():
+            if not path.name.startswith((".", "__pycache__")) and path.resolve() != out.resolve():
+                yield from files_below(path, out) if path.is_dir() else [path]
 
 
 def earlier_results(since: Path, folder: str = "") -> Path:

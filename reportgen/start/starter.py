@@ -49,6 +49,8 @@ def write_starter(data: Path, reading: Mapping[str, Any], outcome: str | None, p
     relative = Path(os.path.relpath(data.parent.resolve() / data.name, path.parent.resolve()))
     source = {"path": (data if data.is_absolute() and ".." in relative.parts else relative).as_posix(), **reading}
     text = "".join(_lines(table, source, outcome, predictors, family))
+    if unread := [name for name in others if name not in table.frame]:
+        text += f"\n# These columns can't be read as they stand. Use one, and the build says why: {_listed(unread)}\n"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:
@@ -123,6 +125,11 @@ def _yaml(value: object) -> str:
     return str(value) if plain else json.dumps(value, ensure_ascii=False)
 
 
+def _listed(names: list[str]) -> str:
+    """For a comment, which must stay on one line."""
+    return listing((" ".join(name.split()) for name in names), 15)
+
+
 def _lines(table: Table, data: Mapping[str, Any], outcome: str, predictors: list[str], family: str) -> Iterator[str]:
     used = [outcome, *predictors]
     yield f"title: {_yaml(capitalised(Path(data['path']).name.split('.')[0].replace('_', ' ')))}\n"
@@ -142,7 +149,7 @@ def _lines(table: Table, data: Mapping[str, Any], outcome: str, predictors: list
         yield f"  {_yaml(name)}: {{{', '.join(settings)}}}\n"
     yield "\nmodels:\n  - name: main\n"
     yield "    # A first guess. Formulas are R's: log(y) ~ x * group + I(x^2)\n"
-    if rest := [" ".join(str(name).split()) for name in table.frame if name not in used]:
-        yield f"    # Other columns: {listing(rest, 15)}\n"
+    if rest := [name for name in table.frame if name not in used]:
+        yield f"    # Other columns: {_listed(rest)}\n"
     yield f"    formula: {_yaml(_formula(outcome, predictors))}\n"
     yield f"    family: {family}\n" if family != "ols" else "    # se: HC1              # robust standard errors\n"

@@ -55,6 +55,12 @@ def test_a_failed_build_leaves_the_last_report(project, keys, status):
     assert contents(project.out.parent) == before
 
 
+def test_a_report_inside_its_templates_folder_is_not_its_own_input(project):
+    project.config(templates=".")
+    project.build()
+    assert "up to date" in project.build().out
+
+
 def test_an_output_that_cannot_be_written_is_status_1(project):
     assert project.build("--out", "shops.csv").status == 1
 

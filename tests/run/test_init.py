@@ -44,6 +44,12 @@ def test_keys_of_data_can_be_given(project):
     assert config["models"][0]["formula"] == "sales ~ cost + kind + region"
 
 
+def test_a_column_that_cannot_be_read_is_named(project):
+    project.data(shops(regions=("EU", "NA")))
+    assert "region" not in starter(project, "shops.csv")["models"][0]["formula"]
+    assert Path("configs/first.yaml").read_text(encoding="utf-8").endswith(": region\n")
+
+
 def test_it_never_overwrites(project):
     before = Path("shops.yaml").read_bytes()
     assert project.run("init", "shops.csv").status == 2

@@ -131,6 +131,7 @@ def test_watch_survives_a_broken_config_and_refits_only_for_new_numbers(project)
         assert (project.out / "report.html").read_bytes() == Path("reports/cold/report.html").read_bytes()
         saved(lambda: project.data(shops(rows=20)), "Wrote")
         assert log.read_text().count("FIT") == 2 and project.results()["models"][0]["n"] == 60
+        saved(lambda: project.config(by="region"), "index.html")
         watcher.send_signal(signal.SIGINT)
         assert watcher.wait(60) == 130 and "Traceback" not in log.read_text()
     finally:
