@@ -30,15 +30,19 @@ def freeze_scaling(node: Node, lookup: Lookup) -> Node:
 
 def learn_basis(node: Call, values: Array) -> tuple[Basis, int]:
     """The columns of `poly` or `bs` as R defines them, and how many there are."""
-    options = dict(node.options)
     degree = _count(node, "degree", default=1 if node.function == "poly" else 3, least=1)
     if node.function == "bs":
         return _spline(node, values, degree)
-    if "raw" in options and constant(options["raw"]):
+    if is_raw(node):
         return (lambda x: [x**power for power in range(1, degree + 1)]), degree
     if len(np.unique(values)) <= degree:
         raise InputError(f"{show(node)} needs more than {degree} distinct values. Lower the degree.")
     return _orthogonal(values, degree), degree
+
+
+def is_raw(node: Node) -> bool:
+    """Whether a `poly` asks for plain powers."""
+    return isinstance(node, Call) and any(key == "raw" and constant(value) for key, value in node.options)
 
 
 def _count(node: Call, key: str, default: int, least: int) -> int:

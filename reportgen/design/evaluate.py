@@ -75,7 +75,7 @@ def evaluate(node: Node, lookup: Lookup) -> Any:
 
 
 def constant(node: Node) -> float:
-    value = float(numbers(node, {}.__getitem__))
+    value = float(numbers(node, lambda _: np.nan))
     if not np.isfinite(value):
         raise InputError(f"{show(node)} is not a finite number.")
     return value

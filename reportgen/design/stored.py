@@ -227,7 +227,7 @@ class _Search:
             yield call("^", call("-", self.pool[inside[index]], vertex[index]), 2), 2 + len(inside)
 
     def products(self, target: Array, pool: Array, allowed: Array, slack: float) -> Iterator[Candidate]:
-        """Both factors are in the model, or one is and either is 0/1. Other products are quantities in their own right."""
+        """Both factors are in the model, or one is and either is 0/1. Other products are quantities of their own."""
         left, right = np.flatnonzero(allowed & self.inside), np.flatnonzero(allowed)
         first, second = np.nonzero(np.abs(np.outer(pool[1, left], pool[1, right]) - target[1]) <= slack)
         first, second = left[first], right[second]

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
-from math import lgamma
+from math import comb, lgamma
 
 import numpy as np
 
@@ -62,7 +61,8 @@ class Variable:
 
     @cached_property
     def whole(self) -> bool:
-        return bool(np.all(self.values[:5000] == np.round(self.values[:5000])))
+        # The first rows settle it for nearly every column that is not whole.
+        return all(np.array_equal(part, np.round(part)) for part in (self.values[:100], self.values))
 
     @cached_property
     def quantiles(self) -> dict[int, float]:
@@ -181,7 +181,7 @@ def exclusive_sets(variables: Mapping[str, Variable]) -> list[tuple[str, ...]]:
         return lgamma(rows + 1) - lgamma(rows - sum(counts) + 1) - alone
 
     def convincing(members: list[int]) -> bool:
-        tried = len(list(combinations(flags, 2))) if len(members) == 2 else len(flags) ** min(len(members), 4)
+        tried = comb(len(flags), 2) if len(members) == 2 else len(flags) ** min(len(members), 4)
         some_none = sum(overlap[index, index] for index in members) < rows
         return len(members) > 1 and some_none and log_chance(members) + np.log(tried) < np.log(1e-3)
 

@@ -8,14 +8,14 @@ import numpy as np
 
 from reportgen.config.model import StandardErrors
 from reportgen.design.columns import Array, thinned
-from reportgen.design.terms import Factor, Term
+from reportgen.design.terms import Term
 from reportgen.diagnostics.note import Note, labels
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.moves import breaks, natural_moves
 from reportgen.errors import InputError
 from reportgen.models.covariance import score_covariance
 from reportgen.models.fit import critical_value, interval
-from reportgen.syntax.tree import Call, Constant, Name, Node, call, show, unwrap
+from reportgen.syntax.tree import Call, Constant, Node, call, names, shortened, show, unwrap
 
 SCREEN_ROWS = 20_000
 MOST_GROUPS = 12
@@ -34,33 +34,24 @@ class Subgroups:
 
 
 def missing_main_terms(model: Model) -> Iterator[Note]:
-    present = {frozenset(map(_identity, term.factors)) for term in model.design.terms}
+    def parts_of(term: Term) -> list[Node]:
+        return list(dict.fromkeys(part for factor in term.factors for part in _multiplicands(factor.source)))
+
+    present = {frozenset(map(_core, parts_of(term))) for term in model.design.terms}
     for term in model.design.terms:
-        parts = list(dict.fromkeys(part for factor in term.factors for part in _multiplicands(factor.source)))
+        parts = parts_of(term)
         wanted = [set(some) for some in combinations(parts, len(parts) - 1)] if len(parts) > 1 else []
         match parts:
             case [Call("^", (base, Constant(float(power))))] if power in (2, 3, 4):
                 wanted = [{base if power == 2 else call("^", base, power - 1)}]
+        written = {_multiplicands(f.source)[0]: f.written for f in term.factors if len(_multiplicands(f.source)) == 1}
         for lower in wanted:
             left_out = [f for f in term.factors if not set(_multiplicands(f.source)) & lower]
             # In g + g:x each group has its own slope, so x alone is not missing.
             spanned = any(factor.codes and factor.codes[0] == 0 for factor in left_out)
-            variables = {name for name in term.variables for part in lower if Name(name) in _leaves(part)}
-            have = any(
-                frozenset(map(_core, lower)) == frozenset(_core(p) for f in t for p in _multiplicands(f))
-                for t in present
-            )
-            if not (have or spanned or variables <= model.absorbed):
-                missing = ":".join(sorted(show(part, str) for part in lower))
+            if not (frozenset(map(_core, lower)) in present or spanned or set(names(*lower)) <= model.absorbed):
+                missing = ":".join(sorted(show(written.get(part, shortened(part)), str) for part in lower))
                 yield Note("missing_main_term", {"term": term.name, "missing": missing}, about=term.variables[0])
-
-
-def _identity(factor: Factor) -> Node:
-    return factor.source
-
-
-def _leaves(node: Node) -> list[Node]:
-    return [leaf for arg in node.args for leaf in _leaves(arg)] if isinstance(node, Call) else [node]
 
 
 def _multiplicands(node: Node) -> list[Node]:

@@ -43,6 +43,8 @@ def shifts(small: Model, before: dict[str, Finding], large: Model, after: dict[s
     added = [term for term in large.setup.formula.terms if frozenset(term) not in known]
     for name in (name for name in after if name in before and len(after[name].moves) == len(before[name].moves) == 1):
         old, new = before[name].changes()[0], after[name].changes()[0]
+        # Adding x beside log(x) turns a percent change into a step, and the two can't be compared.
+        new = new if new.moves == old.moves else large.effect({}, old.moves)
         kept = new.estimate.value / old.estimate.value if old.estimate.direction else np.nan
         # A change within the noise of the first estimate is no news.
         if not (kept < COLLAPSE and abs(new.estimate.value - old.estimate.value) > 2 * old.estimate.std_error):

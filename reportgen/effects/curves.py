@@ -71,11 +71,11 @@ def trace(model: Model, moves: Moves, along: str) -> Trace:
     edges, directions = [variable.low], [runs[0][0] if runs else 0]
     for direction, run in runs[1:]:
         left, right = x[run[0] - 1], x[run[0]]
-        if before := directions[-1]:
-            edges.append(_boundary(lambda value, sign=before: estimate(value).direction == sign, left, right))  # type: ignore[misc]
+        if directions[-1]:
+            edges.append(_boundary(lambda value: estimate(value).direction, left, right))
             directions.append(0)
         if direction:
-            edges.append(_boundary(lambda value, sign=direction: estimate(value).direction != sign, left, right))  # type: ignore[misc]
+            edges.append(_boundary(lambda value: estimate(value).direction, right, left))
             directions.append(direction)
     edges.append(variable.high)
     stretches = [
@@ -84,18 +84,19 @@ def trace(model: Model, moves: Moves, along: str) -> Trace:
     ]
     signs = np.sign([found.value for found in estimates])
     crossings = [
-        _boundary(lambda value, sign=signs[index]: np.sign(estimate(value).value) == sign, x[index], x[index + 1])  # type: ignore[misc]
+        _boundary(lambda value: np.sign(estimate(value).value), x[index], x[index + 1])
         for index in np.flatnonzero(signs[:-1] * signs[1:] < 0)
     ]
     return Trace(moves, along, x, tuple(estimates), tuple(stretches), tuple(crossings))
 
 
-def _boundary(holds: Callable[[float], bool], left: float, right: float) -> float:
-    """Where a condition that holds on the left stops holding."""
+def _boundary(state: Callable[[float], float], start: float, end: float) -> float:
+    """Where the state at `start` stops holding, on the way to `end`."""
+    held = state(start)
     for _ in range(10):
-        middle = (left + right) / 2
-        left, right = (middle, right) if holds(middle) else (left, middle)
-    return float((left + right) / 2)
+        middle = (start + end) / 2
+        start, end = (middle, end) if state(middle) == held else (start, middle)
+    return float((start + end) / 2)
 
 
 def is_quadratic(model: Model, name: str) -> bool:
@@ -122,7 +123,7 @@ def turning_point(model: Model, name: str, at: At) -> Turn | None:
         return None
     u, v = fit.critical * slope @ fit.root, fit.critical * curvature @ fit.root
     square, linear, constant = b * b - v @ v, a * b - u @ v, a * a - u @ u
-    reach = np.sqrt(max(linear**2 - square * constant, 0))
+    reach = np.sqrt(np.maximum(linear**2 - square * constant, 0))
     steps = np.array([-a / b, *((-linear + sign * reach) / square if square > 0 else np.nan for sign in (-1, 1))])
     with np.errstate(over="ignore"):
         value, low, high = centre * 2**steps if variable.logged else centre + steps * bend.size

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.design.columns import Array
 from reportgen.design.terms import Piece, Rows, Term, combine, dense, totals
-from reportgen.effects.moves import At, Moves, alike, contrast_rows, settings, touched
+from reportgen.effects.moves import At, Moves, alike, contrast_rows, searching_rows, settings, touched
 from reportgen.models.families import fit_problem
 from reportgen.models.fit import Estimate, Fit
 from reportgen.models.problem import Problem
@@ -86,7 +86,7 @@ class Model:
 
     @cached_property
     def probe(self) -> dict[str, Array]:
-        return self.design.probe(4)
+        return searching_rows(self.design)
 
     @cached_property
     def spreads(self) -> Array:
@@ -117,7 +117,7 @@ class Model:
         return total
 
     def _mean(self, term: Term, changed: dict[str, Any]) -> Array:
-        values = [changed.get(name) for name in term.variables]
+        values: list[Any] = [changed.get(name) for name in term.variables]
         key = None if any(np.ndim(value) for value in values) else (term, *values)
         if key not in self._means:
             mean = totals(self.design.pieces({**self.rows, **changed}, [term]), self.shares, self.design.width, 1.0)
@@ -158,8 +158,8 @@ class Model:
                 shares *= link.derivative(eta, mean)
                 gradient += self._totals(pieces, shares)
                 pull += shares
-        fixed = [piece for term, pieces in self._observed.items() if term not in terms for piece in pieces]
-        return self.fit.estimate(gradient + self._totals(fixed, pull), value)
+            fixed = [piece for term, pieces in self._observed.items() if term not in terms for piece in pieces]
+            return self.fit.estimate(gradient + self._totals(fixed, pull), value)
 
     def estimate(self, at: At, moves: Moves, scale: Scale | None = None) -> Estimate:
         scale = scale or self.scale
@@ -192,7 +192,7 @@ class Model:
         return index.mapped(self.fit.link.mean)
 
     def level(self, at: At) -> Estimate:
-        """The average prediction with some variables set. Counts are per unit of exposure and average on the log scale."""
+        """The average prediction with some variables set. Counts are per unit of exposure, averaged as logs."""
         if self.scale != "points" or self.fit.link.name == "identity":
             return self.on_outcome_scale(self.index(at))
         # The interval is taken on the log odds, so that it stays within 0 and 1.

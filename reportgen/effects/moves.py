@@ -12,7 +12,7 @@ from reportgen.design.columns import Array
 from reportgen.design.matrix import Design
 from reportgen.design.terms import Rows, Term, dense
 from reportgen.design.variables import Variable
-from reportgen.syntax.tree import LOGICAL, Call, is_call, names, walk
+from reportgen.syntax.tree import LOGICAL, Call, Name, is_call, names, walk
 
 At = Mapping[str, float]  # values of numbers, codes of levels
 Setting = tuple[Any, dict[str, Any]]  # a weight, and the variables that it overrides
@@ -33,7 +33,7 @@ class Move:
 
     def points(self, variable: Variable, x: Any) -> list[tuple[Any, Any]]:
         """Weights and values, starting from x."""
-        nudge = 1e-4 * variable.sd if not variable.levels else 0.0
+        nudge: Any = 1e-4 * variable.sd if not variable.levels else 0.0
         match self.kind:
             case "between":
                 return [(1.0, self.end), (-1.0, self.start)]
@@ -119,13 +119,43 @@ def breaks(design: Design, name: str) -> list[Call]:
     return [part for part in parts if isinstance(part, Call) and is_call(part, *abrupt) and name in names(part)]
 
 
+def compared_with(design: Design, name: str, *operators: str) -> list[float]:
+    """The constants that the formula compares a number with."""
+    constants = (
+        float(design.sample.numbers(value))
+        for part in breaks(design, name)
+        if part.function in operators
+        for side, other in (part.args, part.args[::-1])
+        if side == Name(name) and not names(other)
+        for value in (other.args if isinstance(other, Call) and other.function == "c" else (other,))
+    )
+    return sorted(set(constants))
+
+
 def jumps(design: Design, name: str) -> Moves:
     """A move across each threshold that the formula compares the variable with."""
-    from_name = (part for part in breaks(design, name) if part.function in ("<", "<=", ">", ">="))
-    thresholds = (
-        float(design.sample.numbers(other))
-        for part in from_name
-        for side, other in (part.args, part.args[::-1])
-        if not isinstance(side, Call) and names(side) == (name,) and not names(other)
-    )
-    return tuple(Move(name, "jump", start=value) for value in sorted(set(thresholds)))
+    return tuple(Move(name, "jump", start=value) for value in compared_with(design, name, "<", "<=", ">", ">="))
+
+
+def searching_rows(design: Design) -> dict[str, Array]:
+    """Made-up rows for testing that a comparison is the same everywhere.
+
+    A kink or threshold may touch only a sliver of a variable's range, and `g == 'z'` only one of its levels, so the
+    rows visit the ends, the quantiles, both sides of each threshold, and every level that an expression could name.
+    """
+
+    def landmarks(variable: Variable) -> list[float]:
+        name, margin = variable.name, 1e-3 * variable.sd
+        # A little inside the data, where roots and logs have a slope.
+        inside = np.array([variable.low, *variable.quantiles.values(), variable.high]) * 0.997 + 0.003 * variable.mean
+        sides = [move.start + side for move in jumps(design, name) for side in (-margin, margin)]
+        return [*inside, *sides, *compared_with(design, name, "==", "!=", "in")]
+
+    marks = {name: landmarks(variable) for name, variable in design.variables.items() if not variable.levels}
+    computed = {name for term in design.terms for f in term.factors if f.codes is None for name in f.variables}
+    needed = (len(marks.get(name, design.variables[name].levels)) for name in computed)
+    count = 2 * max(needed, default=0) + 6
+    rows, random = design.probe(count), np.random.default_rng(0)
+    for name, values in marks.items():
+        rows[name][random.choice(count, 2 * len(values), replace=False)] = values * 2
+    return rows

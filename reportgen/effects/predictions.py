@@ -131,7 +131,7 @@ def predict(model: Model, scenarios: list[Scenario]) -> list[Prediction]:
     smearing = None
     if continuous and outcome.kind == "log":
         smearing = float(model.shares @ np.exp((outcome.values - fit.solution.eta) * outcome.log_unit))
-    predictions = []
+    predictions: list[Prediction] = []
     for scenario in scenarios:
         index = model.index(scenario.at).mapped(lambda x, size=scenario.exposure or 1: x + np.log(size))
         estimate, single = model.on_outcome_scale(index), None

@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from reportgen.design.bases import is_raw
 from reportgen.design.stored import invert
 from reportgen.design.terms import Term
 from reportgen.effects.engine import Model
@@ -52,7 +53,7 @@ class _Reader:
         for at, moves in islice(self.proposals(*self.design.column_terms[column]), MOST_PROPOSALS):
             rows = contrast_rows(self.design, self.model.probe, at, moves)
             multiple = float(rows[0, column])
-            if multiple and alike(multiple * unit, rows, self.model.spreads):
+            if 0 < abs(multiple) < np.inf and alike(multiple * unit, rows, self.model.spreads):
                 return Reading(column, coefficient, "read", moves, self.needed(at, moves, rows), multiple)
         return Reading(column, coefficient, "no_meaning")
 
@@ -67,10 +68,7 @@ class _Reader:
 
     def proposals(self, term: Term, part: tuple[int, ...]) -> Iterator[tuple[At, Moves]]:
         """Move as many of the term's variables as possible, and hold the others at the level that the column names."""
-        if any(
-            factor.basis and factor.width > 1 and not dict(getattr(factor.written, "options", ())).get("raw")
-            for factor in term.factors
-        ):
+        if any(factor.basis and factor.width > 1 and not is_raw(factor.written) for factor in term.factors):
             return
         named = {f.variables[0]: f.codes[index] for f, index in zip(term.factors, part, strict=True) if f.codes}
         # Numbers first, so that a sentence gives the slope and then says how a group shifts it.
@@ -125,8 +123,10 @@ class _Reader:
                 return max((float(np.abs(x).max()) for f in numeric for _, x in f.pieces(lookup)), default=0.0)
 
         def vanishes(value: float) -> bool:
-            return bool(np.isfinite(value)) and size(value) <= 1e-12 * min(
-                size(self.model.probe[name]), 1e3 * variable.sd + 1
-            )
+            """And leaves the model defined, as x / z is not at zero."""
+            with np.errstate(all="ignore"):
+                pieces = self.design.pieces({**self.model.probe, name: value}, self.design.terms_of[name])
+            usual = min(size(self.model.probe[name]), 1e3 * variable.sd + 1)
+            return size(value) <= 1e-12 * usual and all(np.isfinite(x).all() for _, x in pieces)
 
-        return next(filter(vanishes, candidates), None)
+        return next(filter(vanishes, filter(np.isfinite, candidates)), None)

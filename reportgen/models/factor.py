@@ -9,10 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.design.columns import Array
+from reportgen.design.evaluate import numbers
 from reportgen.design.matrix import Design
 from reportgen.design.terms import Term
 from reportgen.errors import InputError, listing
 from reportgen.models.problem import Problem
+from reportgen.syntax.tree import LOGICAL, is_call
 
 # A column is redundant when this little of it is left after the earlier ones: R's threshold. Powers and products
 # of a variable far from zero, such as a year, leave less and are still sound, so they get the floor of rounding.
@@ -37,7 +39,7 @@ def triangle(matrix: Array, response: Array) -> Array:
         block = np.empty((width + len(response[start : start + size]), width), order="F")
         block[:width] = upper
         block[width:, :-1], block[width:, -1] = matrix[start : start + size], response[start : start + size]
-        upper = np.linalg.qr(block, mode="r")
+        upper = np.asarray(np.linalg.qr(block, mode="r"))
     return upper
 
 
@@ -45,7 +47,7 @@ def independent(upper: Array, floors: Array) -> tuple[list[int], Array]:
     """The columns that add to those before them, and the triangle of those and the last."""
     kept = [column for column in range(len(floors)) if np.linalg.norm(upper[:, column]) > floors[column]]
     while True:
-        reduced = np.linalg.qr(upper[:, [*kept, -1]], mode="r")
+        reduced = np.asarray(np.linalg.qr(upper[:, [*kept, -1]], mode="r"))
         weak = np.flatnonzero(np.abs(np.diag(reduced)[:-1]) <= floors[kept])
         if not len(weak):
             return kept, reduced
@@ -108,16 +110,21 @@ def _refuse_unless_empty_cell(problem: Problem, column: int, involved: Array) ->
 
 def _has_empty_cell(design: Design, term: Term) -> bool:
     """Whether an interaction has a combination of levels with no rows, or too few values for its own slope."""
-    discrete = [design.variables[name] for name in term.variables if design.variables[name].levels]
-    if len(term.variables) < 2 or not discrete:
+    discrete = {name: design.variables[name] for name in term.variables if design.variables[name].levels}
+    tests = [f for f in term.factors if is_call(f.source, *LOGICAL) and not discrete.keys() >= set(f.variables)]
+    if len(term.variables) < 2 or not (discrete or tests):
         return False
     if sum(factor.codes is not None and factor.codes[0] == 0 for factor in term.factors) == len(term.factors):
         return True  # a:b alone has a column for every cell, which is one more than an intercept leaves room for
-    sizes = [len(variable.levels) for variable in discrete]
-    cells = np.ravel_multi_index([variable.values for variable in discrete], sizes)
+    codes = [variable.values for variable in discrete.values()]
+    codes += [numbers(test.source, design.lookup(design.rows)).astype(int) for test in tests]
+    if any(np.ptp(column) == 0 for column in codes):
+        return False
+    sizes = [len(variable.levels) for variable in discrete.values()] + [2] * len(tests)
+    cells = np.ravel_multi_index(codes, sizes)
     if len(np.unique(cells)) < np.prod(sizes):
         return True
-    for name in set(term.variables) - {variable.name for variable in discrete}:
+    for name in {name for factor in term.factors if factor not in tests for name in factor.variables} - discrete.keys():
         distinct = np.unique(np.column_stack([cells, design.variables[name].values]), axis=0)[:, 0].astype(int)
         needed = 1 + sum(len(own.columns) for own in design.terms_of[name] if own.variables == (name,))
         if np.bincount(distinct).min() < needed:

@@ -116,8 +116,10 @@ class Fit:
         """Of gradient·β, or of a nonlinear `value` with that gradient."""
         if not self.identifies(gradient):
             return NOT_ESTIMABLE
-        value = float(gradient @ self.beta) if value is None else float(value)
-        return interval(value, float(np.linalg.norm(gradient @ self.root)), self.df)
+        with np.errstate(all="ignore"):
+            value = float(gradient @ self.beta if value is None else value)
+            error = float(np.linalg.norm(gradient @ self.root))
+        return interval(value, error, self.df) if np.isfinite(value + error) else NOT_ESTIMABLE
 
     def identifies(self, gradient: Array) -> bool:
         null = self.solution.null

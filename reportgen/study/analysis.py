@@ -77,7 +77,8 @@ def set_up(config: Config, spec: ModelConfig, dataset: Dataset) -> tuple[Setup, 
 def analyse(
     config: Config, dataset: Dataset, model: Model, panel: Panel | None = None, earlier: Sequence[Analysis] = ()
 ) -> Analysis:
-    spec, did = model.setup.spec, None
+    spec = model.setup.spec
+    did: TwoByTwo | EventStudy | None = None
     if spec.did and panel:
         did = event_study(model, spec.did, panel)
     elif spec.did and spec.did.group and spec.did.period:
