@@ -1,5 +1,6 @@
 """A chart as data: panels of layers, with no colours, sizes or drawing library."""
 
+import unicodedata
 from dataclasses import dataclass
 
 Numbers = tuple[float, ...]
@@ -14,6 +15,10 @@ class Axis:
     limits: tuple[float, float] | None = None
     log: bool = False
     grouping: bool = True  # off for calendar years
+
+    @property
+    def is_money(self) -> bool:
+        return any(unicodedata.category(sign) == "Sc" for sign in self.prefix + self.suffix)
 
 
 @dataclass(frozen=True)

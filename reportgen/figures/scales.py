@@ -125,6 +125,7 @@ def numerals(values: Sequence[float], axis: Axis, look: Look) -> list[str]:
         digits = [_scientific(abs(value)) for value in values]
     else:
         decimals = next((n for n in range(15) if all(round(value, n) == value for value in values)), 15)
+        decimals += decimals == 1 and axis.is_money
         digits = [f"{abs(value):{',' if axis.grouping else ''}.{decimals}f}" for value in values]
     marks = str.maketrans({".": look.decimal_mark, ",": look.group_mark, "-": "−"})
     return [

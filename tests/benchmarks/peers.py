@@ -1,0 +1,86 @@
+"""reportgen beside a Python script and a Quarto document that make the same tables and figures.
+
+The workload folder holds report.yaml, make_data.py, peer.py and peer.qmd. docs/performance.md gives the method.
+"""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.benchmarks.timing import ENVIRONMENT, REPORTGEN, build, measure, race
+
+PEER_PACKAGES = ("statsmodels", "matplotlib", "weasyprint", "marginaleffects", "polars<2")
+PAPER, MILLION = 28_155, 1_000_000
+
+
+def peer_python(folder):
+    """The peer has its own environment, which is made on first use."""
+    python = folder / "bin" / "python"
+    if not python.exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *PEER_PACKAGES], check=True, env=ENVIRONMENT)
+    return str(python.absolute())
+
+
+def rebuild_seconds(folder, edits=5):
+    """From saving a changed label to the new page, under --watch."""
+    config, times = folder / "report.yaml", []
+    original = config.read_text()
+    command = [REPORTGEN, "build", config.name, "--watch", "--format", "html", "--out", "watched"]
+    with subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True) as watcher:
+        written = (line for line in watcher.stdout if line.startswith("Wrote"))
+        next(written)
+        for edit in range(edits):
+            time.sleep(0.3)
+            start = time.perf_counter()
+            config.write_text(original.replace("label: weekly wage", f"label: weekly pay {edit}"))
+            next(written)
+            times.append(time.perf_counter() - start)
+        watcher.terminate()
+    config.write_text(original)
+    return sorted(times)[edits // 2]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--workload", type=Path, default=Path("../shared/bench"))
+    parser.add_argument("--peer-env", type=Path, default=Path("build/peer"))
+    parser.add_argument("--rows", type=int, nargs="+", default=[PAPER, MILLION, 10 * MILLION])
+    args = parser.parse_args()
+    if not (args.workload / "peer.py").exists():
+        raise SystemExit(f"{args.workload} holds no peer.py. Name the workload's folder with --workload.")
+    python, ours = peer_python(args.peer_env), {}
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for name in ("report.yaml", "peer.py", "peer.qmd"):
+            shutil.copyfile(args.workload / name, folder / name)
+        for rows in args.rows:
+            subprocess.run(
+                [sys.executable, args.workload / "make_data.py", str(rows), folder / "wages.csv"], check=True
+            )
+            measure(build("report.yaml", "--format", "json"), folder)  # so that nobody pays for a cold disk
+            peers = {"peer.py": [python, "peer.py"]} if rows <= MILLION else {}
+            if rows == PAPER and shutil.which("quarto"):
+                peers["peer.qmd"] = ["quarto", "render", "peer.qmd"]
+            costs = race({"reportgen": build("report.yaml")} | peers, folder, 3 if rows <= PAPER else 2)
+            ours[rows] = own = costs.pop("reportgen")
+            print(f"{rows:,} rows: reportgen {own}", flush=True)
+            for name, cost in costs.items():
+                print(
+                    f"  {name} {cost}: {cost.seconds / own.seconds:.1f}× the time, {cost.mebibytes / own.mebibytes:.1f}× the memory"
+                )
+            if rows > MILLION and MILLION in ours:
+                print(f"  {own.seconds / ours[MILLION].seconds:.1f}× our time at a million rows")
+            if rows == PAPER:
+                cold = race({"html": build("report.yaml", "--format", "html")}, folder, 3)["html"].seconds
+                print(
+                    f"  a rebuild under --watch takes {rebuild_seconds(folder) / cold:.2f} of a cold build to HTML ({cold:.2f} s)"
+                )
+
+
+if __name__ == "__main__":
+    main()
