@@ -20,7 +20,8 @@ def stars_note(names: Names) -> str:
         return ""
     levels = enumerate(STARS[names.config.style], 1)
     bounds = (("*" * count, names.numbers.bounded(level, 3 if level < 0.01 else 2)) for count, level in levels)
-    return ", ".join(f"{stars}\u00a0{names.words.phrase('test.p_small', value=bound)}" for stars, bound in bounds) + "."
+    keys = (f"{stars}\u00a0{names.words.phrase('test.p_small', value=bound)}" for stars, bound in bounds)
+    return names.words.phrase("grammar.separator").join(keys) + "."
 
 
 def number(names: Names, value: float, places: int, unit: Unit = PLAIN, signed: bool = False) -> Cell:
@@ -76,6 +77,6 @@ def stacked(
     )
     values = (estimate.std_error,) if beneath == "errors" else (estimate.low, estimate.high)
     parts = [number(names, value, places, unit or PLAIN) for value in values]
-    inner = (", " if names.numbers.decimal_mark == "." else "; ").join(part.text for part in parts)
+    inner = names.words.phrase("grammar.separator").join(part.text for part in parts)
     below = f"({inner})" if beneath == "errors" else f"[{inner}]"
     return Cell(top.text + stars, top.value, below, tuple(part.value for part in parts if part.value is not None))

@@ -52,7 +52,9 @@ def compose_index(names: Names, groups: Mapping[str, GroupResult], ungrouped: in
     left_out = build.say(
         "groups.ungrouped", count=build.numbers.count(ungrouped), one=ungrouped == 1, variable=variable
     )
-    opening = build.say("groups.lead", written=len(written), count=len(groups), variable=variable)
+    opening = build.say(
+        "groups.lead", written=len(written), count=len(groups), all=len(written) == len(groups), variable=variable
+    )
     lead = build.paragraph([opening, left_out * bool(ungrouped)], "lead")
     links = tuple((Span(title, link=quote(result.link)),) for title, result in written.items())
     failures = tuple(

@@ -12,6 +12,7 @@ from reportgen.effects.findings import Finding, Interaction
 from reportgen.effects.readings import Reading
 from reportgen.models.fit import Estimate
 from reportgen.study.analysis import Analysis
+from reportgen.syntax.tree import Name, call
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.effects import reading_sentence
 from reportgen.wording.findings import time_text
@@ -104,9 +105,8 @@ def effects_table(build: Builder, speaker: Speaker, findings: list[Finding]) -> 
             by_move.setdefault(effect.moves, []).append(effect)
         odds = {(e.moves, tuple(e.at.items())): e.estimate for e in finding.effects if e.scale == "odds_ratio"}
         for effect in (effect for effects in by_move.values() for effect in effects):
-            label = ", ".join(speaker.setting(name, value) for name, value in effect.at.items()) or speaker.short(
-                effect.moves[0]
-            )
+            settings = (speaker.setting(name, value) for name, value in effect.at.items())
+            label = speaker.phrase("grammar.separator").join(settings) or speaker.short(effect.moves[0])
             numbers = _estimate_cells(build, effect.estimate, unit)
             if with_odds:
                 ratio = odds.get((effect.moves, tuple(effect.at.items())))
@@ -167,7 +167,7 @@ def lines_table(build: Builder, speaker: Speaker, pair: Interaction) -> Iterator
     unit = speaker.names.config.variable(number.name).unit
     label = names.label(number.name)
     x = (
-        f"log({label})"
+        names.expression(call("log", Name(number.name)))
         if number.logged
         else build.words.phrase("column.with_unit", label=label, unit=unit)
         if unit

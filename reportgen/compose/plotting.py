@@ -24,7 +24,7 @@ def floats(values: Iterable[float] | Array, multiple: float = 1.0) -> Numbers:
 
 def axis(names: Names, label: str, unit: Unit, **settings: object) -> Axis:
     """Signs go on the ticks, and a unit that is a word goes in the label."""
-    before, _, after = names.words.phrase("number.money", symbol=unit.symbol, number="\0").partition("\0")
+    before, _, after = names.numbers.money(unit.symbol, "\0").partition("\0")
     word = names.words.phrase("column.points") if unit.is_points else unit.plural
     if unit.plural == "%":
         before, _, after = names.words.phrase("number.percent", number="\0").partition("\0")
@@ -67,10 +67,7 @@ def variable_axis(names: Names, variable: Variable) -> Axis:
 
 
 def outcome_axis(speaker: Speaker, limits: tuple[float, float] | None = None) -> Axis:
-    label = speaker.outcome
-    if speaker.model.outcome.kind == "binary" or speaker.spec.exposure:
-        label = speaker.subject.removeprefix(speaker.phrase("grammar.article"))
-    return axis(speaker.names, label, speaker.level_unit, limits=limits)
+    return axis(speaker.names, speaker.bare_topic, speaker.level_unit, limits=limits)
 
 
 def difference_axis(speaker: Speaker, label: str, scale: Scale | None = None) -> Axis:

@@ -19,11 +19,13 @@ def summary_section(
 ) -> Iterator[Block]:
     speakers = [Speaker(build.names, analysis.model) for analysis in study.analyses]
     counts = {speaker.model.count for speaker in speakers}
+    topics = list(dict.fromkeys(speaker.topic for speaker in speakers))
     opening = build.say(
         "summary.lead",
         one=len(speakers) == 1,
         models=len(speakers),
-        outcomes=build.words.joined(list(dict.fromkeys(speaker.topic for speaker in speakers)), 5),
+        outcomes=build.words.joined(topics, 5),
+        several=len(topics) > 1,
         most=len(counts) > 1,
         count=build.numbers.count(max(counts)),
         ranked=len(chosen) > 1,

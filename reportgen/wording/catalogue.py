@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from datetime import date
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import yaml
+from babel.dates import format_date
 
 from reportgen.errors import InputError, listing, suggestion
 
 TOKEN = re.compile(r"\\(.)|\{(\w+)([?}])|([\[\]|}])|([^\\{}\[\]|]+|.)", re.DOTALL)
 # A pattern is a list of literal texts, ("slot", name), ("choice", name, this, that) and ("optional", pattern).
 Pattern = list[Any]
+HINT = "Write a slot as {name}, and put a backslash before a bracket or brace that is text."
+MOST_BRACKETS = 100
 
 
 @cache
@@ -40,10 +44,12 @@ def parsed(text: str) -> Pattern:
                 pattern.append(("choice", name, this, until("}")[0] if closer == "|" else []))
             elif sign == "[":
                 pattern.append(("optional", until("]")[0]))
+            elif sign in ("]", "}") or literal == "{":
+                raise InputError(f"a {sign or literal} has no partner. {HINT}")
             else:
                 pattern.append(("slot", name) if name else escaped or sign or literal)
         if closers:
-            raise InputError(f"a closing {closers[-1]} is missing. Write a literal bracket as \\[ or \\{{.")
+            raise InputError(f"a closing {closers[-1]} is missing. {HINT}")
         return pattern, ""
 
     return until()[0]
@@ -96,6 +102,9 @@ class Catalogue:
     def sentence(self, key: str, /, **slots: Any) -> str:
         return capitalised(self.phrase(key, **slots).strip())
 
+    def listed(self, key: str) -> list[str]:
+        return self.phrase(key).split()
+
     def joined(self, items: list[str], most: int = 8) -> str:
         if len(items) > most:
             return self.phrase("grammar.more", first=", ".join(items[: most - 1]), count=len(items) - most + 1)
@@ -106,12 +115,25 @@ class Catalogue:
         )
 
 
-def check_override(language: str, key: str, text: str) -> None:
-    own = built_in(language)
-    if key not in own or key.startswith("grammar.plural_label"):
-        raise InputError(f"'{key}' is not a key of the wording. {suggestion(key, own)}")
-    known = slots_of(parsed(own[key])) | slots_of(parsed(built_in("en")[key]))
-    if unknown := slots_of(parsed(text)) - known:
+def known_slots(key: str) -> set[str]:
+    """Those that the key's sentence uses in any language or template."""
+    key = key.partition("_template.")[2] or key
+    forms = (key, f"brief_template.{key}", f"update_template.{key}")
+    texts = (built_in(language).get(form, "") for language in ("en", "de") for form in forms)
+    return set().union(*(slots_of(parsed(text)) for text in texts))
+
+
+def check_override(key: str, text: str) -> None:
+    if key not in built_in("en"):
+        raise InputError(f"'{key}' is not a key of the wording. {suggestion(key, built_in('en'))}")
+    if text.count("{") + text.count("[") > MOST_BRACKETS:
+        raise InputError(f"a sentence may have at most {MOST_BRACKETS} slots and brackets. Shorten it.")
+    if unknown := slots_of(parsed(text)) - (known := known_slots(key)):
         raise InputError(
-            f"this sentence has no slot {{{min(unknown)}}}. Its slots are: {listing(sorted(known)) or 'none'}."
+            f"this sentence has no slot {{{min(unknown)}}}. Its slots are: {listing(sorted(known), 20) or 'none'}."
         )
+    if key == "number.date":
+        try:
+            format_date(date(2000, 1, 1), text, "en")
+        except (AttributeError, KeyError, ValueError, NotImplementedError):
+            raise InputError(f"'{text}' is not a date pattern. Use d, M and y, as in 'd MMM y'.") from None

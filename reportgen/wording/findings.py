@@ -87,7 +87,8 @@ def group_sizes(speaker: Speaker, finding: Finding) -> str:
     named = len(variable.spec.groups) >= 2
     slots = {}
     for code, side in enumerate(("start", "end")):
-        slots[side] = speaker.names.value(variable, code) if named else speaker.where({variable.name: code})
+        text = speaker.names.value(variable, code) if named else speaker.where({variable.name: code})
+        slots[side] = text.removeprefix(speaker.phrase("grammar.article"))  # "273 self-employed"
         slots[f"{side}_count"] = speaker.numbers.count(variable.counts[code])
     return speaker.say("support.sizes" if named else "support.sizes_plain", **slots)
 

@@ -18,16 +18,18 @@ from reportgen.errors import located
 from reportgen.syntax.parser import parse
 from reportgen.syntax.tree import Call, Constant, Name, Node, rewrite, shortened, show, unwrap
 from reportgen.wording.catalogue import Catalogue, check_override
-from reportgen.wording.numbers import SUPERSCRIPTS, Numbers, Unit, places_for
+from reportgen.wording.numbers import MINUS, SUPERSCRIPTS, Numbers, Unit, places_for
 
-SIGNS = {" == ": " = ", " != ": " ≠ ", " >= ": " ≥ ", " <= ": " ≤ ", " * ": " × ", " - ": " − "}
+SIGNS = {" == ": " = ", " != ": " ≠ ", " >= ": " ≥ ", " <= ": " ≤ ", " * ": " × "}
+NUMERAL = re.compile(r"(?<![\0\w])\d+(?:\.\d+)?(?:e[-+]\d+)?")
+OPERATOR = re.compile(r"\b(?:and|or|not|in|missing)\b")
 
 
 class Names:
     def __init__(self, config: Config, file_labels: Mapping[str, str] | None = None) -> None:
         for key, text in config.wording.items():
             with located(config.place("wording", key)):
-                check_override(config.language, key, text)
+                check_override(key, text)
         self.config, self.file_labels = config, file_labels or {}
         self.words = Catalogue(config.language, config.template, config.wording)
         self.numbers = Numbers(self.words, config.language, config.style)
@@ -41,21 +43,26 @@ class Names:
             return label
         if stored := self.file_labels.get(name, "").strip():
             # Files capitalise labels as headings, and sentences need them as they would stand mid-sentence.
-            titled = self.config.language == "en" and all(word[1:] == word[1:].lower() for word in stored.split())
-            return stored.lower() if titled else stored
+            titled = all(word[1:] == word[1:].lower() for word in stored.split())
+            return stored.lower() if titled and not self.words.phrase("grammar.capital_nouns") else stored
         return re.sub(r"(?<=[^\W_])_(?=[^\W\d_])", " ", name)
 
+    def mention(self, label: str) -> str:
+        """A label as a name within a sentence, which a language with cases sets in quotation marks."""
+        return self.words.phrase("grammar.name", label=label)
+
     def labels(self, names: tuple[str, ...] | list[str], most: int = 8) -> str:
-        return self.words.joined([self.label(name) for name in names], most)
+        return self.words.joined([self.mention(self.label(name)) for name in names], most)
 
     def is_plural(self, name: str) -> bool:
         if (declared := self.config.variable(name).plural) is not None:
             return declared
-        stops = self.words.texts["grammar.prepositions"].split()
+        stops = self.words.listed("grammar.prepositions")
         words = re.split(r"[(,]", self.label(name))[0].split() or [""]
         head = next((before for before, word in pairwise(words) if word in stops), words[-1])
+        plural, singular = (tuple(self.words.listed(f"grammar.{kind}_endings")) for kind in ("plural", "singular"))
         # A short name such as `vs` or `ses` is an abbreviation, not a plural.
-        return len(head) > 3 and bool(re.search(self.words.texts["grammar.plural_label"], head.lower()))
+        return len(head) > 3 and head.lower().endswith(plural) and not head.lower().endswith(singular)
 
     def unit(self, name: str) -> Unit:
         if name not in self._units:
@@ -67,9 +74,10 @@ class Names:
         """Calendar years are written with no thousands mark."""
         years = variable.whole and variable.low >= 1500 and variable.high <= 2200
         unit = self.unit(variable.name)
+        named = f"{unit.singular} {variable.name} {self.label(variable.name)}".lower()
         return (
             Unit(grouping=False)
-            if years and not unit.symbol and "year" in f"{unit.singular} {variable.name}".lower()
+            if years and not unit.symbol and any(word in named for word in self.words.listed("grammar.year"))
             else unit
         )
 
@@ -115,7 +123,7 @@ class Names:
             return (
                 self.date(level)
                 if dated
-                else level_text(level).replace("-", "−").replace(".", self.numbers.decimal_mark)
+                else level_text(level).replace("-", MINUS).replace(".", self.numbers.decimal_mark)
             )
         text = column.labels[code] if column.labels else str(level)
         return self.words.phrase("grammar.quoted", text=text) if quoted else text
@@ -139,21 +147,36 @@ class Names:
             labels.append(text)
             return f"\0{len(labels) - 1}\0"
 
+        def level(name: str, node: Node) -> Node:
+            if isinstance(node, Constant):
+                return Name(placeholder(self.level(name, Coded(None, (node.value,)), 0, quoted=True)))
+            return node
+
         def name_levels(part: Node) -> Node:
             match part:
-                case Call("==" | "!=" as sign, (Name(name), Constant(value))):
-                    text = self.level(name, Coded(None, (value,)), 0, quoted=True)
-                    return Call(sign, (Name(name), Name(placeholder(text))))
+                case Call("==" | "!=" as sign, (Name(name), value)):
+                    return Call(sign, (Name(name), level(name, value)))
+                case Call("in", (left, Call(_, values))):
+                    column = left.name if isinstance(left, Name) else ""
+                    return Call("in", (left, Call("", tuple(level(column, value) for value in values))))
             return part
 
-        text = show(
-            rewrite(shortened(unwrap(node)), name_levels),
-            lambda name: name if "\0" in name else placeholder(self.label(name)),
-        )
-        for typed, typeset in SIGNS.items():
+        def name_texts(part: Node) -> Node:
+            return level("", part) if isinstance(part, Constant) and isinstance(part.value, str) else part
+
+        # The user's words are lifted out first, so that only operators and numerals are translated.
+        node = rewrite(rewrite(shortened(unwrap(node)), name_levels), name_texts)
+        text = show(node, lambda name: name if "\0" in name else placeholder(self.label(name)))
+        for typed, typeset in (SIGNS | {", ": self.words.phrase("grammar.separator")}).items():
             text = text.replace(typed, typeset)
-        text = re.sub(r"\^(\d+)(?![.\d])", lambda power: power[1].translate(SUPERSCRIPTS), text)
+        text = re.sub(r"\^(\d+)(?![.\de])", lambda power: power[1].translate(SUPERSCRIPTS), text)
+        text = NUMERAL.sub(lambda found: self._numeral(float(found[0])), text).replace("-", MINUS)
+        text = OPERATOR.sub(lambda found: placeholder(self.words.phrase(f"operator.{found[0]}")), text)
         return re.sub("\0(\\d+)\0", lambda found: labels[int(found[1])], text)
+
+    def _numeral(self, value: float) -> str:
+        """Four digits may be a year, so they get no thousands mark."""
+        return self.numbers.exact(value, Unit(grouping=value >= 10_000))
 
     def filter(self, text: str | None) -> str:
         return self.expression(parse(text)) if text else ""

@@ -16,13 +16,15 @@ from reportgen.wording.speaker import Speaker
 
 def note_title(speaker: Speaker, note: Note, mid_sentence: bool = False) -> str:
     title = speaker.phrase(f"note.{note.code}.title")
-    return title[0].lower() + title[1:] if mid_sentence and speaker.names.config.language == "en" else title
+    return title[:1].lower() + title[1:] if mid_sentence and not speaker.phrase("grammar.capital_nouns") else title
 
 
 def note_text(speaker: Speaker, note: Note) -> str:
     slots: dict[str, Any] = {key: _fact(speaker, fact) for key, fact in note.facts.items()}
     if isinstance(low := note.facts.get("low"), Value):
         slots["low"] = speaker.names.value(low.variable, low.value, bare=True)
+    if "meaning" in slots:
+        slots["meaning"] = speaker.names.expression(speaker.model.setup.definitions[note.facts["column"]])
     counted = next((note.facts[key] for key in ("count", "rows", "events") if key in note.facts), None)
     slots |= {"one": counted == 1, "none": counted == 0, "same": note.facts.get("other_rows") == counted}
     key = f"note.{note.code}.{note.variant or 'text'}"
@@ -53,7 +55,7 @@ def _fact(speaker: Speaker, fact: Any) -> str | bool:
         case Share(value):
             return numbers.share(value)
         case Labels(columns):
-            return speaker.outcome if columns == (speaker.model.outcome.name,) else names.labels(columns)
+            return names.mention(speaker.outcome) if columns == (speaker.model.outcome.name,) else names.labels(columns)
         case Value(variable, value):
             return names.value(variable, value, quoted=True)
         case Move():

@@ -41,7 +41,7 @@ def places_for(value: float, digits: int) -> int:
 
 def places_of(estimate: Estimate) -> int:
     """Two significant digits of the interval's width, within what the estimate can bear."""
-    width, size = estimate.high - estimate.low, max(abs(estimate.value), 0)
+    width, size = estimate.high - estimate.low, abs(estimate.value)
     if not width > 1e-9 * size or not math.isfinite(width):
         return places_for(size, 4)
     places = places_for(width, 2)
@@ -118,7 +118,7 @@ class Numbers:
         one = text.lstrip("+" + MINUS) == "1"
         if unit.symbol:
             digits = text.lstrip("+" + MINUS)
-            text = text[: -len(digits)] + self.words.phrase("number.money", symbol=unit.symbol, number=digits)
+            text = text[: -len(digits)] + self.money(unit.symbol, digits)
         if unit.plural == "%":
             return self.words.phrase("number.percent", number=text)
         if unit.is_points and not bare:
@@ -134,27 +134,32 @@ class Numbers:
         places = next((p for p in range(start, most) if round(value, p) == round(value, most)), most)
         return self.amount(round(value, most), places, unit, bare=bare)
 
+    def money(self, symbol: str, number: str) -> str:
+        return self.words.phrase("number.money", symbol=symbol, number=number, code=symbol.isalpha())
+
     def unit(self, text: str | None, plural: str | None = None) -> Unit:
-        found = re.fullmatch(r"(?:(10+|1(?:,000)+)\s+)?(\S*)\s*(.*)", (text or "").strip(), re.DOTALL)
+        thousands = f"1(?:{re.escape(self.group_mark)}000)+"
+        found = re.fullmatch(rf"(?:(10+|{thousands})\s+)?(\S*)\s*(.*)", (text or "").strip(), re.DOTALL)
         assert found
-        multiple, first, rest = float((found[1] or "1").replace(",", "")), found[2], found[3]
-        if first in ("%", "percent") and not rest:
+        multiple, first, rest = float((found[1] or "1").replace(self.group_mark, "")), found[2], found[3]
+        if first in ("%", *self.words.listed("grammar.percent")) and not rest:
             return Unit("%", "%", multiple=multiple)
         if first in ("$", "€", "£", "¥") or (re.fullmatch("[A-Z]{3}", first) and is_currency(first)):
-            symbol = get_currency_symbol(first, self.language) if len(first) == 3 else first
-            return Unit(rest, rest, symbol + "\u00a0" * (symbol.isalpha() and self.language == "en"), multiple)
-        name, grammar = f"{first} {rest}".strip(), self.words.texts
-        head, *tail = re.split(r"(?= (?:per|of|a|an|in) )", name, maxsplit=1)
-        lead, _, noun = head.rpartition(" ")
-        is_word = bool(re.fullmatch(r"[^\W\d_]{3,}", noun) and re.search("[aeiouy]", noun) and noun[1:].islower())
-        is_word &= noun not in grammar["grammar.symbols"].split() and not name.startswith("per ")
+            return Unit(rest, rest, get_currency_symbol(first, self.language) if len(first) == 3 else first, multiple)
+        words, links = [first, *rest.split()], self.words.listed("grammar.unit_links")
+        head = next((index for index, word in enumerate(words) if word in links), len(words)) - 1
+        name, noun = " ".join(words), words[head] if head >= 0 else ""
+        is_word = bool(re.fullmatch(r"[^\W\d_]{3,}", noun) and re.search("[aeiouyäöü]", noun) and noun[1:].islower())
+        is_word &= noun not in self.words.listed("grammar.symbols")
         if plural or not is_word:
             return Unit(name, plural or name, "", multiple, is_word)
-        pairs = [pair.split(":") for pair in grammar["grammar.irregular"].split()]
-        suffix = grammar["grammar.plural_suffix"]
-        regular = [noun.removesuffix(suffix), noun.removesuffix(suffix) + suffix]
-        if suffix == "s" and re.search("[^aeiou](y|ies)$", noun):
-            regular = [re.sub("(y|ies)$", ending, noun) for ending in ("y", "ies")]
-        forms = next((pair for pair in pairs if noun in pair), regular)
-        singular, plural = (f"{lead} {form}{''.join(tail)}".strip() for form in forms)
+        singular, plural = (" ".join([*words[:head], form, *words[head + 1 :]]) for form in self._forms(noun))
         return Unit(singular, plural, "", multiple, True)
+
+    def _forms(self, noun: str) -> tuple[str, str]:
+        """The singular and the plural, from either."""
+        for one, _, many in (pair.partition(":") for pair in self.words.listed("grammar.plurals")):
+            for ending in (ending for ending in (many, one) if noun.lower().endswith(ending)):
+                stem = noun.lower().removesuffix(ending)
+                return noun[0] + (stem + one)[1:], noun[0] + (stem + many)[1:]
+        return noun, noun

@@ -27,7 +27,8 @@ class Speaker:
         self.outcome_plural = plain and names.is_plural(outcome.name)
         # "The chance of …" and "the number of …" are singular whatever they count.
         self.plural = self.outcome_plural and outcome.kind in ("level", "log")
-        self.topic_plural = self.outcome_plural and outcome.kind != "binary" and not self.spec.exposure
+        self._derived = outcome.kind == "binary" or bool(self.spec.exposure)  # a chance or a rate
+        self.topic_plural = self.outcome_plural and not self._derived
 
     def say(self, key: str, /, **slots: Any) -> str:
         return self.words.sentence(key, **self._common | slots)
@@ -56,7 +57,7 @@ class Speaker:
         kind: str = self.model.outcome.kind
         if kind == "binary":
             return self._event("subject")
-        if kind == "level" and self.outcome.split()[0].casefold() in self.words.texts["subject.average_word"].split():
+        if kind == "level" and self.outcome.partition(" ")[0].lower() in self.words.listed("subject.average_word"):
             kind = "plain"
         counted = self.outcome_plural and not self.outcome_unit.symbol
         return self.words.phrase(
@@ -73,12 +74,12 @@ class Speaker:
 
     @cached_property
     def topic(self) -> str:
-        return self.subject if self.model.outcome.kind == "binary" or self.spec.exposure else self.outcome
+        return self.subject if self._derived else self.names.mention(self.outcome)
 
     @property
     def bare_topic(self) -> str:
         """With no article, for an axis."""
-        return self.topic.removeprefix(self.words.phrase("grammar.article"))
+        return self.subject.removeprefix(self.words.phrase("grammar.article")) if self._derived else self.outcome
 
     @property
     def index_subject(self) -> str:
@@ -90,7 +91,8 @@ class Speaker:
                 if self.model.outcome.log_unit == 1
                 else self.names.expression(self.model.outcome.fitted)
             )
-        return self.subject if link == "identity" else self.phrase(f"index.{kind if kind == 'count' else link}")
+        key = f"index.{kind if kind == 'count' else link}"
+        return self.subject if link == "identity" else self.phrase(key, rate=bool(self.spec.exposure))
 
     def step(self, move: Move) -> str:
         if move.kind == "percent" or (move.kind == "bend" and self.variables[move.variable].logged):
@@ -122,16 +124,15 @@ class Speaker:
             if name in self.model.design.siblings:
                 members = next(group for group in self.model.design.categories if name in group)
                 return self.phrase("comparison.member", members=self.names.labels(members), **slots)
-            groups = [self._group(name, code) for code in (move.start, move.end)]
-            if all(groups):
-                return self.phrase("comparison.groups", start=groups[0], end=groups[1], **slots)
+            if group := self._compared_group(move):
+                return self.phrase("comparison.groups", start=self._group(name, move.start), end=group, **slots)
             return self.phrase(f"comparison.{move.kind}", **self.ends(move), **slots)
         unit = self._step_unit(name)
         single = unit.singular if unit.is_word and unit.multiple == move.size == 1 else ""
         if unit == PLAIN and move.size == 1 and move.kind != "percent":
             single = self.words.phrase("grammar.unit")
-        # "Years of schooling" already holds its unit.
-        measured = slots | {"variable": self.names.label(name).removeprefix(f"{unit.plural} of ")}
+        measure = self.words.phrase("grammar.measure", unit=unit.plural)
+        measured = slots | {"variable": self.names.label(name).removeprefix(measure)}
         if move.kind == "slope":
             return self.phrase(
                 "comparison.slope", unit=single or (self.step(move) if unit != PLAIN else ""), **measured
@@ -178,6 +179,11 @@ class Speaker:
         column = self.variables[name].column
         return self.names.group(name, column, int(code)) if isinstance(column, Coded) else None
 
+    def _compared_group(self, move: Move) -> str:
+        """The group that a move leads to, if it compares two named groups."""
+        between = move.kind == "between" and move.variable not in self.model.design.siblings
+        return (between and self._group(move.variable, move.start) and self._group(move.variable, move.end)) or ""
+
     def where(self, at: At) -> str:
         groups = {name: group for name in at if (group := self._group(name, at[name]))}
         # Only where every variable is set can a clause speak of "every other" one.
@@ -189,7 +195,7 @@ class Speaker:
         clauses += [self.phrase(key) for key in by_value if key in CATCH_ALL]
         # A clause that lists variables has its own "and", so a comma keeps the clauses apart.
         if len(clauses) == 2 and any(len(names) > 1 for text, names in by_value.items() if text not in CATCH_ALL):
-            clauses[0] += ","
+            clauses[0] += self.words.phrase("where.pause")
         among = self.words.joined(list(groups.values()), 200)
         if len(groups) > 1:
             among = self.phrase("where.all_groups", groups=among)
@@ -289,6 +295,7 @@ class Speaker:
             "variable": self.names.label(move.variable),
             "comparison": self.comparison(move, steady=steady, comparative=True),
             "difference": self.comparison(move, steady=steady),
+            "group": self._compared_group(move),
             "action": self.action(move),
             "where": self.where(effect.at) or (self.on_average if effect.averaged else ""),
         }

@@ -2,7 +2,7 @@
 # A key under `brief_template` or `update_template` replaces the key of the same name in that template.
 
 number:
-  money: "{symbol}{number}"
+  money: "{symbol}{code?\u00a0}{number}"
   percent: "{number}%"
   with_unit: "{number} {unit}"
   points: "{number} percentage {one?point|points}"
@@ -10,22 +10,35 @@ number:
   less_than: "< {number}"
 
 grammar:
-  # How a unit that is a word gets its plural, and the words that don't follow the rule.
-  plural_suffix: "s"
-  irregular: "foot:feet inch:inches person:people child:children box:boxes class:classes fish:fish"
+  # The singular and plural endings of a unit that is a word. The first pair that fits is used.
+  plurals: >-
+    foot:feet person:people child:children fish:fish calorie:calories inch:inches tch:tches sh:shes x:xes ss:sses
+    ay:ays ey:eys oy:oys y:ies :s
   symbols: "min sec cal kcal gal mol mmol psi amp bar dollars percent"
-  # A label whose head noun ends like this takes a plural verb.
-  plural_label: "(?<!s)(?<!u)(?<!i)(?<!ic)s$|^(people|children|men|women)$"
+  percent: "percent"
+  # The plural goes before these words: "hours per week".
+  unit_links: "per of a an in"
+  # How a label begins if it already holds its unit: "years of schooling".
+  measure: "{unit} of "
+  # A label takes a plural verb by the ending of its head noun, which is its last word before any preposition.
+  plural_endings: "s people children women"
+  singular_endings: "ss us is ics"
   prepositions: "of per in on at for to by from with since absent worked lost sold"
+  # Not empty in a language whose nouns keep their capital within a sentence.
+  capital_nouns: ""
   pair: "{first} and {last}"
   series: "{first} and {last}"
   more: "{first} and {count} more"
+  separator: ", "
   quoted: "“{text}”"
+  name: "{label}"
   cases: "rows"
   day: "day"
+  year: "year"
   article: "the "
   direction: "{up?higher|lower}"
   unit: "unit"
+operator: {and: and, or: or, not: not, in: in, missing: missing}
 
 writer: {table: "Table {number}", figure: "Figure {number}", contents: Contents, page: Page, standard_error: SE, low: Low, high: High}
 
@@ -83,6 +96,7 @@ where:
   both: "for {groups} where {clauses}"
   averaged: "{probability?averaged over|across} the sample"
   zero: "zero"
+  pause: ","
   mean: "at {plural?their|its} {logged?geometric }mean ({value})"
   others_zero: "every other number is zero"
   others_mean: "every other number is at its mean"
@@ -92,7 +106,6 @@ where:
 interval:
   range: "95% CI {low} to {high}"
   span: "95% CI {low} lower to {high} higher"
-  bare: "{low} to {high}"
 test:
   f: "F({df}, {df_denominator}) = {statistic}, {p}"
   chi_squared: "χ²({df}) = {statistic}, {p}"
@@ -123,7 +136,7 @@ ratio:
 interaction:
   clear: "{proportional?Taken as a ratio, the|The} difference in {subject} {first} shifts by {signed} {second}[ ({signed_interval})]."
   unclear: "The data cannot say whether the {proportional?proportional }difference in {subject} {first} shifts up or down {second}: the estimated shift is {signed} ({signed_interval})."
-  odds: "The odds ratio {first} is multiplied by {ratio} {second}[ ({ratio_interval})]."
+  odds: "The odds ratio {first} is multiplied by {ratio} {second}{clear?|, with the direction unclear}[ ({ratio_interval})]."
   inestimable: "How the difference {first} shifts {second} is not estimable, because a combination of levels has no rows."
   depends: "The link between {first} and {topic} depends on {second}[ ({test})]."
   may_depend: "The data cannot say whether the link between {first} and {topic} depends on {second}[ ({test})]."
@@ -159,9 +172,9 @@ did:
   panel: "From {start} on, {subject} {plural?are|is} {amount} {up?higher|lower} in the treated units than the other units' path would imply[ ({interval})]."
   panel_unclear: "The data cannot say whether, from {start} on, {subject} {plural?are|is} higher or lower in the treated units than the other units' path would imply: the estimate is {amount} {up?higher|lower} ({span})."
   panel_assumption: "That is the effect of the treatment only if, without it, the {one?treated unit|{treated} treated units} would have moved like the other {untreated}."
-  pre_trend_found: "Before the start, the two groups were already moving differently ({test}), which counts against that assumption."
-  pre_trend_unclear: "Before the start, a joint test finds no clear difference in trends ({test}), which is consistent with that assumption but does not prove it."
-  pre_trend_unreliable: "A joint test of the periods before the start gives {test}, but with so few treated units it is no reliable guide."
+  pre_trend_found: "Before the start, the two groups were already moving differently[ ({test})], which counts against that assumption."
+  pre_trend_unclear: "Before the start, a joint test finds no clear difference in trends[ ({test})], which is consistent with that assumption but does not prove it."
+  pre_trend_unreliable: "With so few treated units, a joint test of the periods before the start[ ({test})] is no reliable guide."
   pre_trend_none: "There are too few earlier periods or clusters to test for a difference in trends."
   role_gap: "It is the gap between the groups before the treatment."
   role_change: "It is the change in the untreated group."
@@ -236,9 +249,6 @@ errors:
   cluster_count: "{variable} ({count} clusters)"
   newey_west: "Newey–West standard errors with {lags} {one?lag|lags} of {time}"
   given: "the covariance of the supplied fit ({kind})"
-  short_classical: "Classical"
-  short_cluster: "Clustered"
-  short_newey_west: "HAC"
 
 model:
   name: "Model {number}"
@@ -248,7 +258,7 @@ model:
   held_focus: "{model} holds {controls} constant. The coefficients of such controls are in the tables, and are not total effects."
   within: "{model} compares {cases} within the same {groups}, {one?which removes whatever is constant there|in that it removes whatever is constant for any one of them}."
   logged: "Because the outcome is logged, differences are percentages of its typical value, the geometric mean."
-  transformed: "No honest way leads from {outcome} back to the original units, so results stay on that scale and are not percentages."
+  transformed: "Differences in {outcome} have no exact counterpart in the original units, so they stay on that scale and are not percentages."
   averaged: "Differences in probability are computed for every row and then averaged."
   exposure: "Rates are per unit of {exposure}."
   association: "These are associations: they compare {cases} that differ, and do not say what an intervention would change."
@@ -506,7 +516,7 @@ note:
     text: "Only {one?one unit is|{count} units are} treated, which is too few to trust the intervals: they are likely to be much too narrow. Placebo tests on the untreated units would be a better guide."
   pre_trend:
     title: "Earlier trends"
-    text: "The groups were already diverging before the start ({test}), so part of the estimate may be that trend. A closer comparison group would help."
+    text: "The groups were already diverging before the start[ ({test})], so part of the estimate may be that trend. A closer comparison group would help."
   intercept_outside_data:
     title: "An intercept outside the data"
     text: "The intercept describes a case outside the data: {outside}. The centred intercept is easier to read."
@@ -560,7 +570,7 @@ note:
     text: "The instruments say little about {term}{statistic? (first-stage F = {statistic}, below the usual bar of 10)}, so the estimate may be biased and its interval too narrow. A stronger instrument or a weak-instrument-robust test is needed."
   instruments_disagree:
     title: "Instruments that disagree"
-    text: "The instruments imply different effects ({test}). Either one of them is invalid or they move different groups, so they are best tried one at a time."
+    text: "The instruments imply different effects[ ({test})]. Either one of them is invalid or they move different groups, so they are best tried one at a time."
   different_rows:
     title: "Different rows"
     text: "This model uses {rows} rows and {other} uses {same?other ones|{other_rows}}, so part of any difference between them may come from the sample. A common filter would make them comparable."
@@ -611,12 +621,12 @@ update:
 
 groups:
   title: "Reports by {variable}"
-  lead: "{written} of {count} reports were written, one for each value of {variable}."
+  lead: "{all?There is one report for each value of {variable}, {count} in all|There is a report for {written} of the {count} values of {variable}}."
   failed: "Groups with no report"
   ungrouped: "{count} {one?row has|rows have} no {variable} and {one?is|are} in no report."
   compare: "Key estimates across groups"
   caption: "{comparison}: the estimated difference in {outcome} runs from {lowest} to {highest} across {variable}."
-  note: "Points are differences in {outcome} under the model {name}, with 95% confidence intervals.{cut? Only the lowest and highest are shown.} Overlap between intervals is not a test of whether groups differ."
+  note: "Points are differences in {outcome} under the model “{name}”, with 95% confidence intervals.{cut? Only the lowest and highest are shown.} Overlap between intervals is not a test of whether groups differ."
   table: "Estimates for each value of {variable}"
 
 update_template:
@@ -632,7 +642,7 @@ brief_template:
     predictions: "Scenarios"
     methods: "Technical notes"
   summary:
-    lead: "We analysed {outcomes} across {most?as many as }{count} {cases}. {ranked?The findings are ranked by the size of the difference over a realistic change.}"
+    lead: "We analysed {outcomes} across {most?as many as }{count} {cases}.{ranked? The findings are ranked by the size of the difference over a realistic change.}"
     more: "Smaller findings are in the technical notes."
     interval: "A plausible range is a 95% confidence interval. Where it includes zero, the data cannot tell us the direction."
   support:

@@ -1,0 +1,29 @@
+title: Schulbildung, Berufserfahrung und Stundenlöhne
+subtitle: Befunde aus dem Current Population Survey 1985
+language: de
+cases: Beschäftigte
+prefix: A
+data:
+  path: ../examples/cps1985.csv
+  filter: age >= 18 and wage >= 1.5
+
+variables:
+  wage: {label: Stundenlohn, unit: USD}
+  age: {label: Alter, unit: Jahr}
+  education: {label: Schulbildung, unit: Jahr}
+  experience: {label: Berufserfahrung, unit: Jahr, at: [5, 20, 40]}
+  gender: {label: Geschlecht, reference: male, groups: {male: Männer, female: Frauen}}
+  union: {label: Gewerkschaft, groups: {"yes": Gewerkschaftsmitglieder, "no": Nichtmitglieder}}
+
+models:
+  - name: basis
+    title: Schulbildung und Berufserfahrung
+    formula: log(wage) ~ education + experience + I(experience^2)
+    se: HC1
+  - name: erweitert
+    title: Mit Geschlecht und Gewerkschaft
+    formula: log(wage) ~ education + experience + I(experience^2) + gender + union
+    se: HC1
+    predict:
+      - {education: 12, experience: 10, gender: female, union: "no"}
+      - {education: 16, experience: 10, gender: female, union: "no"}
