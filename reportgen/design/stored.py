@@ -154,6 +154,7 @@ class _Search:
                 parts += [Call("==", (Name(name), Constant(level))) for level in values.levels]
             elif isinstance(values, np.ndarray) and np.isfinite(values).any():
                 parts += [Name(name), call("-", Name(name), values[np.isfinite(values)].mean())]
+                parts += [call("==", Name(name), 0.0)] if (np.nanmin(values), np.nanmax(values)) == (0, 1) else []
         factors = [factor for term in formula.terms for factor in term]
         logs = [factor for factor in factors if is_call(factor, *LOGS) and Name(names(factor)[0]) in parts]
         return list(dict.fromkeys(parts + [log for log in logs if len(names(log)) == 1]))
@@ -172,6 +173,7 @@ class _Search:
         def preference(candidate: Candidate) -> tuple[int, float]:
             return candidate[1], -SequenceMatcher(None, name, " ".join(names(candidate[0]))).ratio()
 
+        found = [candidate for candidate in found if not self.undoes_root(name, candidate[0])]
         for node, tried in sorted(found, key=preference)[:20]:
             if self.evidence(target, node) >= self.bar + np.log2(tried) and not any(
                 disagreements(np.asarray(rows[name]), node, {read: rows[read] for read in names(node)}).any()
@@ -179,6 +181,13 @@ class _Search:
             ):
                 return node
         return None
+
+    def undoes_root(self, name: str, node: Node) -> bool:
+        """Income is the square of a stored sqrt(income), so a power needs a sign that its base came first."""
+        base = names(node)[0]
+        if not any(is_call(part, "^") for part in walk(node)) or self.inside[self.pool.index(Name(base))]:
+            return False
+        return base.casefold() not in name.casefold() and bool(np.nansum(np.asarray(self.probe[base]) % 1))
 
     def evidence(self, target: Array, node: Node) -> float:
         """Bits needed to guess the column. Zeros that one factor of a product forces are no evidence for the other."""
@@ -238,6 +247,9 @@ class _Search:
                 return
             keep = np.abs(row[first] * row[second] - value) <= slack
         for a, b in zip(first[keep], second[keep], strict=True):
-            if not (self.binary[a] and self.reads[a] & self.reads[b]):
+            copied = any(np.array_equal(pool[:, index], target) for index in (a, b))
+            # Any flag is some wider flag less a second one, which is no reason to bring the wider one in.
+            carved = self.pool[a] == call("==", Name(min(self.reads[a])), 0.0) and self.binary[b] and not self.inside[b]
+            if not (copied or carved or (self.binary[a] and self.reads[a] & self.reads[b])):
                 tried = len(left) * (len(left) if self.inside[b] else len(right))
                 yield Call("*", (self.pool[a], self.pool[b])), tried // 4 + 1

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.config.model import VariableConfig
 from reportgen.design.columns import Array, Coded, Column, Level, categorical, level_text, typed_number
-from reportgen.errors import InputError, suggestion
+from reportgen.errors import InputError, listing, suggestion
 
 MAX_LEVELS = 1000
 
@@ -182,7 +182,12 @@ def exclusive_sets(variables: Mapping[str, Variable]) -> list[tuple[str, ...]]:
 
     def convincing(members: list[int]) -> bool:
         tried = comb(len(flags), 2) if len(members) == 2 else len(flags) ** min(len(members), 4)
-        some_none = sum(overlap[index, index] for index in members) < rows
-        return len(members) > 1 and some_none and log_chance(members) + np.log(tried) < np.log(1e-3)
+        return len(members) > 1 and log_chance(members) + np.log(tried) < np.log(1e-3)
 
+    for members in sets:
+        if sum(variables[flags[index]].counts[1] for index in members) == rows:
+            raise InputError(
+                f"exactly one of {listing(flags[index] for index in members)} is 1 in every row, so none can change "
+                "alone. Leave one out as the reference and keep the intercept, or use one column that holds them all."
+            )
     return [tuple(flags[index] for index in members) for members in sets if convincing(members)]

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from reportgen.design.columns import categorical
 from reportgen.diagnostics.note import Note, Value, labels
-from reportgen.effects.did import EventStudy
+from reportgen.effects.did import EventStudy, TwoByTwo
 from reportgen.effects.engine import Model
 from reportgen.effects.findings import Finding, Interaction
 from reportgen.effects.predictions import Prediction, outside_data
@@ -65,6 +66,14 @@ def instruments(model: Model) -> Iterator[Note]:
             yield Note("weak_instrument", facts)
     if (test := model.fit.overidentification) and test.p_value < 0.01:
         yield Note("instruments_disagree", {"test": test})
+
+
+def treated_clusters(model: Model, did: TwoByTwo) -> Iterator[Note]:
+    """Many clusters don't help when the treated rows lie in a few of them."""
+    for name, total in list(model.fit.errors.clusters.items())[:1]:
+        treated = categorical(model.setup.sample.columns[name][model.rows[did.group] == 1])
+        if len(treated.levels) < min(FEW_TREATED, total):
+            yield Note("few_treated_clusters", {"count": len(treated.levels)})
 
 
 def event_study(study: EventStudy) -> Iterator[Note]:

@@ -21,7 +21,8 @@ OVERDISPERSION = 1.5
 
 def is_perfect(model: Model) -> bool:
     residual, y = model.fit.solution.residual, model.outcome.values
-    return model.fit.solution.scaled and bool(np.sqrt(residual @ residual / model.count) < 1e-7 * y.std())
+    spread = y.std() if model.fit.solution.scaled else np.sqrt(y.std())  # a likelihood's residuals are standardised
+    return bool(np.sqrt(residual @ residual / model.count) < 1e-7 * spread)
 
 
 def probability_out_of_range(model: Model) -> Iterator[Note]:

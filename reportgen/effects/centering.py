@@ -31,7 +31,9 @@ def centred(model: Model, standardised: bool = False) -> Model | None:
             change[:, term.columns] = columns
     if standardised and model.problem.family == "ols" and model.outcome.kind != "binary":
         change /= standard_deviation(model.outcome.values, model.problem.weights)
-    solution = replace(fit.solution, beta=change @ fit.beta, null=change @ fit.solution.null)
+    solution = replace(
+        fit.solution, beta=change @ fit.beta, back=change @ fit.solution.back, null=change @ fit.solution.null
+    )
     return Model(
         model.setup, replace(model.problem, design=moved), replace(fit, solution=solution, root=change @ fit.root)
     )

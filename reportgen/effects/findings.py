@@ -11,6 +11,7 @@ from reportgen.effects.curves import Trace, Turn, is_quadratic, trace, turning_p
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.moves import At, Move, Moves, breaks, contrast_rows, jumps, natural_moves, touched
 from reportgen.models.fit import Estimate, JointTest
+from reportgen.syntax.tree import Name
 
 # Past this many rows, a predictor's moderators are varied one at a time and not in every combination.
 MOST_COMBINATIONS = 3000
@@ -130,13 +131,15 @@ def _test(model: Model, moves: Moves) -> JointTest | None:
     """That these variables make no difference together, wherever the others stand."""
     terms, moved = touched(model.design, moves), {move.variable for move in moves}
     columns = [column for term in terms for column in term.columns]
-    dummies = [factor.codes for term in terms for factor in term.factors if factor.variables[0] in moved]
-    if not any(codes and codes[0] == 0 for codes in dummies):
+    discrete = {name for name in moved if model.variables[name].levels}
+    factors = [factor for term in terms for factor in term.factors if discrete & set(factor.variables)]
+    if all(factor.codes[0] if factor.codes else isinstance(factor.source, Name) for factor in factors):
         return model.fit.joint_test(np.eye(model.design.width)[columns])
-    # Where every level has its own column, no difference means that the coefficients are equal, not that they are zero.
+    # Where the reference may have a column too, no difference means equal coefficients, not zero ones.
     choices = list(product(*(natural_moves(model.variables[move.variable]) for move in moves)))
-    probe = model.design.probe(4 + 3 * len(columns) // len(choices))
+    probe = model.design.probe(max(4 + 3 * len(columns) // len(choices), len(model.probe[moves[0].variable])))
     rows = np.vstack([contrast_rows(model.design, probe, {}, choice) for choice in choices]) / model.spreads
+    rows = np.nan_to_num(rows, posinf=0, neginf=0)  # a step may leave a root's or a log's domain
     _, sizes, directions = np.linalg.svd(rows, full_matrices=False)
     spanning = directions[sizes > 1e-8 * sizes[0]]
     return model.fit.joint_test(np.where(np.abs(spanning) > 1e-12, spanning, 0) * model.spreads)

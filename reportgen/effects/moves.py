@@ -98,12 +98,13 @@ def contrast_rows(design: Design, rows: Rows, at: At, moves: Moves) -> Array:
     """The contrast's vector for each row apart."""
     count, terms = len(next(iter(rows.values()), [0])), touched(design, moves)
     with np.errstate(all="ignore"):
-        return np.asarray(
-            sum(
-                np.reshape(weight, (-1, 1)) * dense(design.pieces({**rows, **changed}, terms), count, design.width)
-                for weight, changed in settings(design, rows, at, moves)
-            )
-        )
+        parts = [
+            np.reshape(weight, (-1, 1)) * dense(design.pieces({**rows, **changed}, terms), count, design.width)
+            for weight, changed in settings(design, rows, at, moves)
+        ]
+        total = np.sum(parts, axis=0)
+        # What cancels down to rounding error is zero, or it could pass for a tiny contrast.
+        return np.where(np.abs(total) < 1e-15 * np.abs(parts).sum(axis=0), 0, total)
 
 
 def alike(first: Array, second: Array, spreads: Array) -> bool:

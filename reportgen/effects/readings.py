@@ -14,7 +14,7 @@ from reportgen.design.terms import Term
 from reportgen.effects.engine import Model
 from reportgen.effects.moves import At, Move, Moves, alike, breaks, contrast_rows, jumps, natural_moves
 from reportgen.models.fit import Estimate
-from reportgen.syntax.tree import Call, walk
+from reportgen.syntax.tree import Call, Constant, Name, walk
 
 MOST_PROPOSALS = 200
 
@@ -73,17 +73,35 @@ class _Reader:
         named = {f.variables[0]: f.codes[index] for f, index in zip(term.factors, part, strict=True) if f.codes}
         # Numbers first, so that a sentence gives the slope and then says how a group shifts it.
         own = sorted(term.variables, key=lambda name: bool(self.design.variables[name].levels))
+        held = self.tested_levels(term) | named
+        joined = any(len(factor.variables) > 1 for factor in term.factors)
         for count in range(len(own), -1, -1):
             for moved in combinations(own, count):
-                if moved and set(moved) <= self.model.absorbed and count == 1:
+                if (count == 1 and moved[0] in self.model.absorbed) or (joined and not self.interact(moved)):
                     continue
                 sharing = self.design.terms_of[moved[0]] if moved else self.design.terms
                 others = {name for t in sharing if set(moved) <= set(t.variables) for name in t.variables}
-                anchors = {name: named.get(name, 1) if name in own else self.zero(name) for name in others - set(moved)}
+                anchors = {name: held.get(name, 1) if name in own else self.zero(name) for name in others - set(moved)}
                 at = {name: value for name, value in anchors.items() if value is not None}
                 for options in product(*(self.moves_for(name, named.get(name)) for name in moved)):
                     starts = {move.variable: start for move, start in options if start is not None}
                     yield at | starts, tuple(move for move, _ in options)
+
+    def tested_levels(self, term: Term) -> dict[str, int]:
+        """The codes that comparisons such as `g == 'b'` pick out."""
+        codes = {}
+        for part in (part for factor in term.factors for part in walk(factor.source)):
+            match part:
+                case Call("==", (Name(name), Constant(level))) if level in self.design.variables[name].levels:
+                    codes[name] = self.design.variables[name].levels.index(level)
+        return codes
+
+    def interact(self, moved: tuple[str, ...]) -> bool:
+        """In log(x / z) the two don't, and their difference of differences would be rounding error."""
+        return all(
+            any(self.model.depends_on((move,), other) for move in natural_moves(self.design.variables[name]))
+            for name, other in combinations(moved, 2)
+        )
 
     def moves_for(self, name: str, code: int | None) -> list[tuple[Move, float | None]]:
         """Each with the value that it starts from, if it needs one. The plainest come first."""

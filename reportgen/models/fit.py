@@ -119,7 +119,14 @@ class Fit:
         with np.errstate(all="ignore"):
             value = float(gradient @ self.beta if value is None else value)
             error = float(np.linalg.norm(gradient @ self.root))
-        return interval(value, error, self.df) if np.isfinite(value + error) else NOT_ESTIMABLE
+        return self._interval(gradient, value, error) if np.isfinite(value + error) else NOT_ESTIMABLE
+
+    def _interval(self, gradient: Array, value: float, error: float) -> Estimate:
+        # A group whose outcome never varies has no robust variance, and rounding error must not pass for a finding.
+        if self.errors.kind != "classical" and "sigma" in self.statistics:
+            rounding = 1e-9 * self.statistics["sigma"] * np.linalg.norm(gradient @ self.solution.back)
+            value, error = (0.0 if abs(number) < rounding else number for number in (value, error))
+        return interval(value, error, self.df)
 
     def identifies(self, gradient: Array) -> bool:
         null = self.solution.null
@@ -130,7 +137,8 @@ class Fit:
     def coefficient(self, column: int) -> Estimate:
         if self.solution.aliased[column]:
             return NOT_ESTIMABLE
-        return interval(float(self.beta[column]), float(np.linalg.norm(self.root[column])), self.df)
+        unit = np.eye(1, len(self.beta), column)[0]
+        return self._interval(unit, float(self.beta[column]), float(np.linalg.norm(self.root[column])))
 
     def joint_test(self, contrasts: Array) -> JointTest | None:
         """That these contrasts are all zero, or as many combinations of them as the data identify."""

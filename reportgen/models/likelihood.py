@@ -54,7 +54,11 @@ def fit_binary(problem: Problem) -> Fit:
 
 def fit_poisson(problem: Problem) -> Fit:
     fit = _Scoring(problem).fit(POISSON, _count_start(problem))
-    return replace(fit, statistics={"dispersion": float(np.sum(fit.solution.residual**2)) / fit.df_residual})
+    statistics, y = {"dispersion": float(np.sum(fit.solution.residual**2)) / fit.df_residual}, problem.outcome.values
+    if problem.weights is None and not np.any(y % 1):
+        eta = fit.solution.eta
+        statistics["log_likelihood"] = float(np.sum(y * eta - np.exp(eta) - special.gammaln(y + 1)))
+    return replace(fit, statistics=statistics)
 
 
 def fit_negative_binomial(problem: Problem) -> Fit:

@@ -132,6 +132,8 @@ def _notes(config: Config, dataset: Dataset, model: Model, analysis: Analysis) -
     yield from claims.instruments(model)
     if isinstance(analysis.did, EventStudy):
         yield from claims.event_study(analysis.did)
+    elif analysis.did:
+        yield from claims.treated_clusters(model, analysis.did)
     yield from form.masked_subgroups(model, focus)
     yield from form.missed_curvature(model, focus)
     yield from form.near_collinearity(model, focus)

@@ -14,7 +14,7 @@ CASES = json.loads((ROOT / "tests/reference/values.json").read_text())["cases"]
 
 def bare(term):
     """R writes genderfemale for gender[female]."""
-    return re.sub(r"[\[\]() ]|TRUE|True|true", "", term.replace("did", "treatment")).replace("raw=1", "raw=")
+    return re.sub(r"[\[\]() ]|degree ?=|raw ?= ?\w+", "", term.replace("did", "treatment"))
 
 
 def same(ours, theirs, fields, tolerance=2e-6, times=1):
