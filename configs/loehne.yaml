@@ -3,17 +3,17 @@ subtitle: Befunde aus dem Current Population Survey 1985
 language: de
 cases: Beschäftigte
 prefix: A
-data:
-  path: ../examples/cps1985.csv
-  filter: age >= 18 and wage >= 1.5
+data: ../examples/cps1985.csv
 
 variables:
   wage: {label: Stundenlohn, unit: USD}
-  age: {label: Alter, unit: Jahr}
   education: {label: Schulbildung, unit: Jahr}
   experience: {label: Berufserfahrung, unit: Jahr, at: [5, 20, 40]}
   gender: {label: Geschlecht, reference: male, groups: {male: Männer, female: Frauen}}
-  union: {label: Gewerkschaft, groups: {"yes": Gewerkschaftsmitglieder, "no": Nichtmitglieder}}
+  union:
+    label: Gewerkschaft
+    levels: {"yes": Mitglied, "no": kein Mitglied}
+    groups: {"yes": Gewerkschaftsmitglieder, "no": Nichtmitglieder}
 
 models:
   - name: basis

@@ -69,6 +69,7 @@ def _drawing(lead: Lead) -> Drawing | None:
 
 def _caveats(build: Builder, study: Study, top: list[Lead]) -> Iterator[Block]:
     items: list[Text] = []
+    cautions: dict[str, list[str]] = {}
     for analysis in [
         a for a in study.analyses if a.spec.predict or any(lead.analysis is a for lead in top)
     ] or study.analyses:
@@ -77,8 +78,10 @@ def _caveats(build: Builder, study: Study, top: list[Lead]) -> Iterator[Block]:
             (Span(text),) for sentence in models.conditions(speaker, analysis) if (text := build.fresh([sentence]))
         ]
         for note in (note for note in analysis.notes if note.code not in TOLD_ELSEWHERE):
-            if text := build.fresh([note_text(speaker, note)]):
-                items.append((Span(f"{note_title(speaker, note)}. ", bold=True), Span(text)))
+            cautions.setdefault(note_title(speaker, note), []).append(note_text(speaker, note))
+    for title, texts in cautions.items():
+        if text := build.fresh(texts):
+            items.append((Span(f"{title}. ", bold=True), Span(text)))
     yield from build.paragraph([build.say("summary.scope")])
     if items:
         yield Items(tuple(items))

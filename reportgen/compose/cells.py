@@ -1,5 +1,6 @@
 """Numbers as table cells."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from reportgen.compose.builder import finite
@@ -8,6 +9,7 @@ from reportgen.models.fit import Estimate
 from reportgen.wording.names import Names
 from reportgen.wording.numbers import PLAIN, Unit, places_for, places_of
 
+Beneath = Literal["errors", "intervals"]
 STARS = {"aea": (0.1, 0.05, 0.01), "apa": (0.05, 0.01, 0.001), "plain": (0.05, 0.01, 0.001)}
 
 
@@ -61,12 +63,19 @@ def coefficient_places(estimate: Estimate) -> int:
 def stacked(
     names: Names,
     estimate: Estimate,
-    beneath: Literal["errors", "intervals"] = "errors",
+    beneath: Beneath = "errors",
     unit: Unit | None = None,
     starred: bool = False,
+    beside: Sequence[Estimate] = (),
 ) -> Cell:
-    """An estimate over its standard error or interval. With no unit it is a coefficient."""
-    places = coefficient_places(estimate) if unit is None else max(places_of(estimate), places_for(estimate.value, 1))
+    """An estimate over its standard error or interval, to as many places as those `beside` it.
+
+    With no unit it is a coefficient.
+    """
+    places = max(
+        coefficient_places(found) if unit is None else max(places_of(found), places_for(found.value, 1))
+        for found in (estimate, *beside)
+    )
     top = number(names, estimate.value, places, unit or PLAIN)
     if top.value is None:
         return top

@@ -43,7 +43,8 @@ def data_section(build: Builder, study: Study) -> Iterator[Block]:
 def source_sentences(build: Builder, study: Study) -> Iterator[str]:
     names, rows, data = build.names, study.dataset.rows, study.config.data
     total = len(rows) + sum(drop.rows for drop in rows.dropped)
-    yield build.say("data.source", count=build.numbers.count(total), source=study.dataset.source)
+    source = build.words.phrase("data.frame") if study.dataset.source == "the DataFrame" else study.dataset.source
+    yield build.say("data.source", count=build.numbers.count(total), source=source)
     if data.filter:
         yield build.say(
             "data.kept" if rows.dropped else "data.all_kept",

@@ -12,7 +12,7 @@ from reportgen.document.charts import Axis, Chart, Panel, Rule
 from reportgen.models.fit import Estimate
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.names import Names
-from reportgen.wording.numbers import PERCENT, POINTS, Unit, places_for
+from reportgen.wording.numbers import PERCENT, POINTS, Unit, places_for, places_of
 
 MOST_COMPARISONS = 4
 MOST_ROWS = 30
@@ -82,10 +82,16 @@ def _comparisons(build: Builder, variable: str, written: Mapping[str, GroupResul
     yield from build.figures(_drawing(build, variable, question, written) for question in questions)
     columns = [Column(capitalised(variable), "label"), Column(build.say("column.rows"))]
     columns += [Column(question[3], group=capitalised(names.label(question[1]))) for question in questions]
+    # A column is given the places of its median estimate, so that one odd group does not stretch the rest.
+    known = {
+        q: sorted((r.estimates[q] for r in written.values() if q in r.estimates), key=places_of) for q in questions
+    }
     rows = []
     for title, result in written.items():
         found = (
-            cells.stacked(names, result.estimates[q], "intervals", _unit(names, q))
+            cells.stacked(
+                names, result.estimates[q], "intervals", _unit(names, q), beside=[known[q][len(known[q]) // 2]]
+            )
             if q in result.estimates
             else Cell("–")
             for q in questions

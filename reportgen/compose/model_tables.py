@@ -17,7 +17,7 @@ from reportgen.wording.catalogue import capitalised
 from reportgen.wording.effects import reading_sentence
 from reportgen.wording.findings import time_text
 from reportgen.wording.models import family_key, fitted_outcome, stage_label
-from reportgen.wording.numbers import MINUS, Unit, places_for, places_of
+from reportgen.wording.numbers import MINUS, Unit, effect_places, places_of
 from reportgen.wording.speaker import Speaker
 
 EQUATION_TERMS = 12
@@ -69,14 +69,12 @@ def _estimate_columns(build: Builder, header: str) -> list[Column]:
 
 
 def _estimate_cells(build: Builder, estimate: Estimate, unit: Unit) -> tuple[Cell, ...]:
-    names, places = build.names, places_of(estimate)
-    own = max(places, places_for(estimate.value, 2))
-    places = own if own - places == 1 else places
+    names, (own, places) = build.names, effect_places(estimate)
     ends = cells.interval(names, estimate.low, estimate.high, places, unit)
     return (cells.number(names, estimate.value, own, unit), *ends, cells.p_value(names, estimate))
 
 
-def _difference_header(build: Builder, speaker: Speaker) -> str:
+def difference_header(build: Builder, speaker: Speaker) -> str:
     unit = speaker.unit(speaker.model.scale)
     return (
         build.say("column.difference")
@@ -114,7 +112,7 @@ def effects_table(build: Builder, speaker: Speaker, findings: list[Finding]) -> 
             rows.append(Row((Cell(label), *numbers), indented=bool(effect.at)))
     columns = [
         Column(build.say("column.comparison"), "label"),
-        *_estimate_columns(build, _difference_header(build, speaker)),
+        *_estimate_columns(build, difference_header(build, speaker)),
     ]
     columns += [Column(build.say("column.odds_ratio"))] * with_odds
     notes = [speaker.say("table.effects_note")] * any(row.indented for row in rows)
@@ -186,7 +184,7 @@ def did_table(build: Builder, speaker: Speaker, did: TwoByTwo | EventStudy) -> I
         ]
         columns = [
             Column(capitalised(names.label(did.time)), "label"),
-            *_estimate_columns(build, _difference_header(build, speaker)),
+            *_estimate_columns(build, difference_header(build, speaker)),
         ]
         yield build.table(
             speaker.say("table.events", reference=time_text(speaker, did.time, did.reference, named=True)),

@@ -103,9 +103,10 @@ def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], diff
                 cells.stacked(names, prediction.difference, "intervals", gap_unit) if prediction.difference else Cell()
             )
         rows.append(Row(tuple(row)))
+    filled = bool(speaker.spec.predict) and any(prediction.scenario.filled for prediction in predictions)
     notes = [
         speaker.say("table.shared", values="; ".join(shared.values())) * bool(shared),
-        build.say("table.filled") * any("°" in text[-1] for setting in settings for text in setting.values()),
+        build.say("table.filled") * filled,
         build.say("table.flagged") * any(prediction.outside for prediction in predictions),
         build.say("table.against_first") * differences,
     ]

@@ -41,11 +41,9 @@ def summary_section(
         yield from build.paragraph(
             [speaker.say("support.mean", subject=speaker.full_subject, **speaker.level(speaker.model.level({})))]
         )
-    associations = any(
-        not (lead.analysis.spec.causal or lead.analysis.spec.instruments or lead.finding is None) for lead in chosen
-    )
+    assumed = [bool(lead.analysis.spec.causal or lead.analysis.spec.instruments or not lead.finding) for lead in chosen]
     closing = (
-        [build.say("model.association")] * associations
+        [build.say("model.association", mixed=any(assumed))] * (not all(assumed))
         + [build.say("summary.interval")]
         + [build.say("summary.more")] * more
     )

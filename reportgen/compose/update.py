@@ -9,7 +9,7 @@ from reportgen.compose import cells, plotting
 from reportgen.compose.appendix import Outline
 from reportgen.compose.builder import Builder, Drawing
 from reportgen.compose.commentary import commentary
-from reportgen.compose.data_section import with_unit
+from reportgen.compose.model_tables import difference_header
 from reportgen.compose.results import Json, estimate_of, move_fields
 from reportgen.document.blocks import Block, Cell, Column, Row
 from reportgen.document.charts import Axis, Chart, Panel, Rule
@@ -165,12 +165,11 @@ def _estimates(build: Builder, runs: list[Run]) -> Iterator[Block]:
         for movement in (movement for movement in movements if any(movement is other for other in kept)):
             words = _directions(speaker, movement)
             verdict = speaker.phrase("update.shift", **words) if movement.flipped else words["is"]
-            both = (
-                cells.stacked(build.names, e.estimate, "intervals", unit) if e else Cell("–")
-                for e in (movement.then, movement.now)
-            )
+            sides = [effect.estimate for effect in (movement.then, movement.now) if effect]
+            both = [Cell("–")] * (not movement.then)
+            both += [cells.stacked(build.names, side, "intervals", unit, beside=sides) for side in sides]
             rows.append(Row((Cell(_label(speaker, movement)), *both, Cell(verdict))))
-        header = with_unit(build, build.say("column.difference"), unit)
+        header = difference_header(build, speaker)
         columns = [
             Column(build.say("column.comparison"), "label"),
             *(Column(build.say(f"column.{key}"), group=header) for key in ("then", "now")),

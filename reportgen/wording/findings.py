@@ -1,6 +1,7 @@
 """A predictor's finding as a paragraph. Each item is a sentence, with any that lean on it for their subject."""
 
 from collections.abc import Iterator
+from math import isclose
 
 from reportgen.effects.curves import Trace
 from reportgen.effects.did import EventStudy, TwoByTwo
@@ -59,6 +60,8 @@ def finding_sentences(
         yield from _curve(speaker, finding, finding.slope)
     if finding.curved and not (short and finding.slope):
         sloping = [effect for effect in finding.changes(name) if effect.estimate.std_error > 0]
+        # A step that merely crosses a jump would tell that jump again.
+        sloping = [e for e in sloping if not any(isclose(e.estimate.value, j.estimate.value) for j in finding.jumps)]
         yield series(speaker, sloping if len(sloping) <= MOST_SPOKEN else [sloping[0], sloping[-1]])
     if len(averages) > 1:
         yield _category(speaker, finding)
@@ -87,7 +90,7 @@ def group_sizes(speaker: Speaker, finding: Finding) -> str:
     named = len(variable.spec.groups) >= 2
     slots = {}
     for code, side in enumerate(("start", "end")):
-        text = speaker.names.value(variable, code) if named else speaker.where({variable.name: code})
+        text = speaker.setting(variable.name, code) if named else speaker.where({variable.name: code})
         slots[side] = text.removeprefix(speaker.phrase("grammar.article"))  # "273 self-employed"
         slots[f"{side}_count"] = speaker.numbers.count(variable.counts[code])
     return speaker.say("support.sizes" if named else "support.sizes_plain", **slots)

@@ -50,6 +50,13 @@ def places_of(estimate: Estimate) -> int:
     return min(places, places_for(size, MOST_DIGITS + 2)) if size > width else places
 
 
+def effect_places(estimate: Estimate, least: int | None = None) -> tuple[int, int]:
+    """For a difference, which keeps two significant digits, and for the ends of its interval, which follow it."""
+    places = places_of(estimate)
+    own = max(places, places_for(estimate.value, 2), places if least is None else least)
+    return own, min(own, places + 1)
+
+
 def level_places(estimate: Estimate) -> int:
     """For a predicted value, whose size matters as well as its distance from zero."""
     return max(

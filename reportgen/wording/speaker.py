@@ -10,7 +10,7 @@ from reportgen.effects.moves import At, Move
 from reportgen.models.fit import Estimate
 from reportgen.syntax.tree import Name
 from reportgen.wording.names import Names
-from reportgen.wording.numbers import PERCENT, PLAIN, POINTS, Unit, level_places, places_for, places_of
+from reportgen.wording.numbers import PERCENT, PLAIN, POINTS, Unit, effect_places, level_places, places_for
 
 MOST_CLAUSES = 6
 CATCH_ALL = ("where.others_zero", "where.others_mean", "where.others_reference")
@@ -233,10 +233,8 @@ class Speaker:
 
     def amounts(self, estimate: Estimate, scale: Scale) -> dict[str, Any]:
         """Every way in which a sentence may quote an estimate."""
-        unit, places = self.unit(scale), places_of(estimate)
-        own = max(places, places_for(estimate.value, 2))
-        own = max(own, 2) if scale == "odds_ratio" and estimate.value < 10 else own
-        places = own if own - places == 1 else places
+        unit = self.unit(scale)
+        own, places = effect_places(estimate, 2 if scale == "odds_ratio" and estimate.value < 10 else None)
         number = self.numbers.amount
 
         def between(key: str, low: float, high: float) -> str:

@@ -91,7 +91,7 @@ where:
   conditions: "bei {clauses}"
   groups: "für {groups}"
   both: "für {groups} bei {clauses}"
-  averaged: "im Mittel der Stichprobe"
+  averaged: "{probability?im Mittel der|über die gesamte} Stichprobe"
   zero: "0"
   pause: ""
   mean: "{value} ({logged?geometrisches Mittel|Mittelwert})"
@@ -162,7 +162,7 @@ curve:
 did:
   changes: "Zwischen den beiden Perioden änderte sich {subject} {treated_where} um {treated} und {control_where} um {control}."
   effect: "{proportional?Aus dem Verhältnis dieser Änderungen ergibt sich als Differenz der Differenzen|Die Differenz der Differenzen beträgt} {signed}[ ({signed_interval})]{clear?|; die Daten lassen ihre Richtung also offen}."
-  assumption: "Das ist nur dann der Effekt der Maßnahme, wenn sich beide Gruppen ohne sie {proportional?prozentual }gleich entwickelt hätten. Mit zwei Perioden lässt sich das nicht prüfen."
+  assumption: "Das ist nur dann der Effekt der Maßnahme, wenn sich beide Gruppen ohne sie {proportional?prozentual }gleich entwickelt hätten; mit den zwei Perioden in {model} lässt sich das nicht prüfen."
   panel: "Ab {start} liegt {subject} in den behandelten Einheiten um {amount} {up?höher|niedriger}, als der Verlauf der übrigen erwarten ließe[ ({interval})]."
   panel_unclear: "Die Daten lassen offen, ob {subject} ab {start} in den behandelten Einheiten höher oder niedriger liegt, als der Verlauf der übrigen erwarten ließe: Die Schätzung beträgt {signed} ({signed_interval})."
   panel_assumption: "Das ist nur dann der Effekt der Maßnahme, wenn sich die {one?behandelte Einheit|{treated} behandelten Einheiten} ohne sie wie die übrigen {untreated} entwickelt {one?hätte|hätten}."
@@ -178,7 +178,7 @@ reading:
   mean: "Über alle Beobachtungen (N = {count}) beträgt {subject} {value}[ ({interval})]."
   baseline: "{where} beträgt {subject} laut Modell {value}[ ({interval})]."
   retold: "Demnach beträgt {subject}[ {where}] schätzungsweise {value}[ ({interval})]."
-  outside_retold: "Einen solchen Fall gibt es in den Daten nicht, denn „{variable}“ umfasst[ {among}] nur den Bereich {low} bis {high}."
+  outside_retold: "Einen solchen Fall gibt es in den Daten von {model} nicht, denn „{variable}“ umfasst[ {among}] nur den Bereich {low} bis {high}."
   impossible: "Diesen Wert kann keine Wahrscheinlichkeit annehmen."
   outside: "Das liegt außerhalb der Daten: „{variable}“ umfasst[ {among}] den Bereich {low} bis {high}."
   clear: "Demnach liegt {subject}[ für {group}] um {amount} {up?höher|niedriger}{group?|,} {comparison}[ ({interval})].[ Diese Lesart gilt nur {where}.]"
@@ -215,14 +215,14 @@ headline:
   instrumented: "{headline} (Instrumentvariablenschätzung)"
 support:
   estimate: "{where?{where} liegt {named?{subject}|der Wert}|{named?{subject}|Der Wert} liegt}[ für {group}] {averaged?im Mittel }um {amount} {up?höher|niedriger}{group?|,} {comparison} ([{interval}; ]{model})."
-  again: "{where} liegt der Wert um {amount} {up?höher|niedriger}[ ({interval})]."
+  again: "{where} liegt der Wert um {amount} {up?höher|niedriger} ([{interval}; ]{model})."
   levels: "Laut Modell beträgt {subject} {start_level} {start_where} und {end_level} {end_where}; der Unterschied beträgt {signed}[ ({signed_interval})]."
   turn: "Das {peak?Maximum|Minimum} liegt etwa beim Wert {value}."
   did: "{model} schätzt die Differenz der Differenzen auf {signed}[ ({signed_interval})]; das ist nur dann der Effekt der Maßnahme, wenn sich beide Gruppen sonst gleich entwickelt hätten."
   mean: "Laut {model} beträgt {subject} {value}[ ({interval})]."
   caution: "Zum Ergebnis für „{variable}“ {one?ist ein Hinweis|sind Hinweise} zu beachten: {titles}."
   unclear: "{where?{where} beträgt der geschätzte Unterschied|Der geschätzte Unterschied beträgt} {signed} {difference} ({signed_interval}; {model})."
-  again_unclear: "{where} ist die Richtung unklar ({span})."
+  again_unclear: "{where} ist die Richtung unklar ({span}; {model})."
   sizes: "Der Vergleich stützt sich auf {end_count} {end} und {start_count} {start}."
   sizes_plain: "Der Vergleich stützt sich auf {end_count} {cases} {end} und {start_count} {start}."
   gap: "Der {averaged?mittlere }Abstand beträgt {amount} ([{interval}; ]{model})."
@@ -250,13 +250,13 @@ model:
   heading: "Modell {number}[: {title}]"
   fitted: "{model} ist ein [mit „{weights}“ gewichtetes ]{family} für „{outcome}“ mit {errors} und stützt sich auf {count} {cases}[ mit {filter}]."
   held: "Jeder Vergleich in {model} hält {one?den anderen Prädiktor|die übrigen Prädiktoren} konstant."
-  held_focus: "{model} hält {controls} konstant. Die Koeffizienten solcher Kontrollvariablen stehen in den Tabellen und sind keine Gesamteffekte."
-  within: "{model} vergleicht {cases} mit gleichem Wert von {groups} und rechnet so alles heraus, was innerhalb {one?einer solchen Gruppe|einer dieser Gruppierungen} konstant ist."
+  held_focus: "{model} hält {controls} konstant; die Koeffizienten solcher Kontrollvariablen stehen in den Tabellen und sind keine Gesamteffekte."
+  within: "{model} enthält feste Effekte für {groups} und rechnet so alles heraus, was innerhalb einer solchen Gruppe konstant ist."
   logged: "Da die Zielgröße logarithmiert ist, sind Unterschiede in Prozent ihres typischen Werts, des geometrischen Mittels, angegeben."
   transformed: "„{outcome}“ lässt sich nicht verlässlich in die ursprünglichen Einheiten zurückrechnen; die Ergebnisse bleiben daher auf dieser Skala und sind keine Prozentwerte."
   averaged: "Unterschiede in der Wahrscheinlichkeit werden für jede Beobachtung berechnet und dann gemittelt."
   exposure: "Raten gelten je Einheit von „{exposure}“."
-  association: "Es handelt sich um Zusammenhänge: Verglichen werden {cases}, die sich unterscheiden; was ein Eingriff ändern würde, folgt daraus nicht."
+  association: "{mixed?Wo keine Annahme genannt ist, handelt es|Es handelt} sich um Zusammenhänge: Verglichen werden {cases}, die sich unterscheiden; was ein Eingriff ändern würde, folgt daraus nicht."
   causal: "{model} wird unter folgender Annahme kausal interpretiert: {assumption}"
   instruments: "{model} nutzt nur die Variation in {variables}, die auf {instruments} zurückgeht. Das Ergebnis ist nur dann ein kausaler Effekt, wenn {one?dieses Instrument|diese Instrumente} auf keinem anderen Weg mit der Zielgröße {one?zusammenhängt|zusammenhängen}. Es gilt dann für {cases}, deren Wert von {variables} auf {one?das Instrument|die Instrumente} reagiert, und kann für andere abweichen."
   first_stage: "In der ersten Stufe für „{term}“ ergibt der Test der Instrumente {test}."
@@ -296,6 +296,7 @@ summary:
 
 data:
   source: "Die Daten umfassen {count} {cases} (Quelle: {source})."
+  frame: "DataFrame"
   kept: "Nach dem Filter {filter} bleiben davon {count}."
   all_kept: "Verwendet werden nur {cases} mit {filter}."
   derived: "„{column}“ wird berechnet als {expression}."
@@ -358,6 +359,8 @@ column:
 
 table:
   comparison: "{models}: Koeffizienten"
+  levels: "{models}: Koeffizienten der Kategorien von „{variable}“"
+  levels_apart: "{variable} (eigene Tabelle)"
   models_range: "Modelle {first} bis {last}"
   beneath: "{intervals?95%-Konfidenzintervalle stehen in eckigen Klammern|Standardfehler stehen in Klammern}."
   errors: "{models} {one?ist|sind} mit {errors} geschätzt."
@@ -450,7 +453,7 @@ figure:
   levels: "In {model} liegt {subject} je nach „{variable}“ im Bereich {lowest} bis {highest}."
   levels_note: "Gezeigt sind Vorhersagen{others?, gemittelt über die übrigen Prädiktoren,} mit 95%-Konfidenzintervallen.{cut? Nur die größten Kategorien sind dargestellt.}"
   did: "Hätte sich die behandelte Gruppe wie die Kontrollgruppe entwickelt, betrüge laut {model} {subject} danach {counterfactual} statt geschätzt {actual}."
-  did_note: "Die Balken sind 95%-Konfidenzintervalle für {model}. Die gepunktete Linie ist der kontrafaktische Verlauf; er ist angenommen, nicht beobachtet."
+  did_note: "Die Balken zu {model} sind 95%-Konfidenzintervalle. Die gepunktete Linie ist der kontrafaktische Verlauf; er ist angenommen, nicht beobachtet."
   counterfactual: "Kontrafaktisch"
   events: "Nach dem Beginn weichen die behandelten Einheiten laut {model} um {one?{lowest}|{lowest} bis {highest}} vom Verlauf der übrigen ab."
   events_note: "Die Punkte sind Unterschiede relativ zu {reference}, der letzten Periode vor dem Beginn, mit 95%-Konfidenzintervallen.{pooled? Die äußersten Punkte fassen alle weiter entfernten Perioden zusammen.}"
@@ -629,6 +632,8 @@ update_template:
 
 brief_template:
   test: {f: ""}
+  interaction:
+    depends: "Insgesamt unterscheidet sich der Zusammenhang mit „{first}“ je nach „{second}“ stärker, als der Zufall erklären würde."
   interval:
     range: "plausibler Bereich: {low} bis {high}"
     span: "plausibler Bereich: {low} niedriger bis {high} höher"
@@ -641,18 +646,20 @@ brief_template:
     more: "Kleinere Befunde stehen in den technischen Hinweisen."
     interval: "Ein plausibler Bereich ist ein 95%-Konfidenzintervall. Schließt er null ein, lassen die Daten die Richtung offen."
   support:
-    estimate: "{where?{where} liegt {named?{subject}|der Wert}|{named?{subject}|Der Wert} liegt}[ für {group}] {averaged?im Mittel }um {amount} {up?höher|niedriger}{group?|,} {comparison}[ ({interval})]."
+    estimate: "{where?{where} liegt {named?{subject}|der Wert}|{named?{subject}|Der Wert} liegt} nach unserer Schätzung[ für {group}] {averaged?im Mittel }um {amount} {up?höher|niedriger}{group?|,} {comparison}[ ({interval})]."
+    again: "{where} schätzen wir den Wert um {amount} {up?höher|niedriger}[ ({interval})]."
+    again_unclear: "{where} können wir die Richtung nicht angeben ({span})."
     levels: "Nach unserer Schätzung beträgt {subject} {start_level} {start_where} und {end_level} {end_where}; der Unterschied beträgt {signed}[ ({signed_interval})]."
     did: "Wir schätzen den Unterschied auf {signed}[ ({signed_interval})]; das ist nur dann der Effekt der Maßnahme, wenn sich beide Gruppen sonst gleich entwickelt hätten."
     mean: "Nach unserer Schätzung beträgt {subject} {value}[ ({interval})]."
     unclear: "{where?{where} schätzen wir|Wir schätzen} den Unterschied {difference} auf {signed} ({signed_interval})."
     gap: "Der {averaged?mittlere }Abstand beträgt {amount}[ ({interval})]."
   model:
-    held: "Jeder Befund zu „{outcome}“ vergleicht Gleiches mit Gleichem, berücksichtigt also die jeweils übrigen der Merkmale {variables}. Andere Unterschiede bleiben unberücksichtigt."
-    held_focus: "Jeder Vergleich zu „{outcome}“ hält {controls} konstant. Andere Unterschiede bleiben unberücksichtigt."
-    within: "Für „{outcome}“ vergleichen wir nur {cases} mit gleichem Wert von {groups}."
+    held: "Jeder Befund zu „{outcome}“ vergleicht Gleiches mit Gleichem, berücksichtigt also die jeweils übrigen der Merkmale {variables}, aber keine weiteren Unterschiede."
+    held_focus: "Jeder Vergleich zu „{outcome}“ hält {controls} konstant, berücksichtigt aber keine weiteren Unterschiede."
+    within: "Für „{outcome}“ rechnen wir alles heraus, was innerhalb der Gruppen von {groups} konstant ist."
     logged: "Ein typischer Wert ist ein geometrisches Mittel, das sehr große Werte schwächer gewichtet als der gewöhnliche Durchschnitt."
-    association: "Dies sind Muster in den Daten. Sie beweisen nicht, dass eine Änderung der einen Größe die andere ändern würde."
+    association: "{mixed?Befunde ohne genannte Annahme|Dies} sind Muster in den Daten. Sie beweisen nicht, dass eine Änderung der einen Größe die andere ändern würde."
   predictions:
     intro: "Der Bereich für den Durchschnitt (KI) gilt für das Mittel aller Fälle, die einem Szenario entsprechen."
     single: "Der Bereich für einen Einzelfall (PI) ist breiter, weil einzelne Fälle um diesen Durchschnitt streuen."

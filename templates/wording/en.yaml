@@ -168,7 +168,7 @@ curve:
 did:
   changes: "Between the two periods, {subject} changed by {treated} {treated_where} and by {control} {control_where}."
   effect: "The {proportional?ratio of those changes gives a }difference-in-differences {proportional?of|is} {signed}[ ({signed_interval})]{clear?|, so the data cannot say in which direction it lies}."
-  assumption: "That is the effect of the treatment only if, without it, both groups would have moved alike{proportional? in proportional terms}. Two periods cannot test this."
+  assumption: "That is the effect of the treatment only if, without it, both groups would have moved alike{proportional? in proportional terms}, which the two periods in {model} cannot test."
   panel: "From {start} on, {subject} {plural?are|is} {amount} {up?higher|lower} in the treated units than the other units' path would imply[ ({interval})]."
   panel_unclear: "The data cannot say whether, from {start} on, {subject} {plural?are|is} higher or lower in the treated units than the other units' path would imply: the estimate is {amount} {up?higher|lower} ({span})."
   panel_assumption: "That is the effect of the treatment only if, without it, the {one?treated unit|{treated} treated units} would have moved like the other {untreated}."
@@ -184,7 +184,7 @@ reading:
   mean: "Over all {count} {cases}, {subject} {plural?are|is} {value}[ ({interval})]."
   baseline: "{where}, the model puts {subject} at {value}[ ({interval})]."
   retold: "It puts {subject} at {value}[ ({interval})] {where}."
-  outside_retold: "No row is like that, because [{among} ]{variable} {plural?run|runs} only from {low} to {high}."
+  outside_retold: "No row of {model} is like that, because [{among} ]{variable} {plural?run|runs} only from {low} to {high}."
   impossible: "No probability can have that value."
   outside: "That is outside the data: [{among}, ]{variable} {plural?run|runs} from {low} to {high}."
   clear: "This gives the difference in {subject} {difference}[, but only {where}]: {amount} {up?higher|lower}[ ({interval})]."
@@ -221,14 +221,14 @@ headline:
   instrumented: "{headline}, by the instrumented estimate"
 support:
   estimate: "[{where}, ]{named?{subject} {plural?are|is}|{topic_plural?they are|it is}} {averaged?on average }{amount} {up?higher|lower} {comparison} ([{interval}; ]{model})."
-  again: "{where}, {plural?they are|it is} {amount} {up?higher|lower}[ ({interval})]."
+  again: "{where}, {plural?they are|it is} {amount} {up?higher|lower} ([{interval}; ]{model})."
   levels: "The model puts {subject} at {start_level} {start_where} and at {end_level} {end_where}, a difference of {signed}[ ({signed_interval})]."
   turn: "{peak?The peak|The low point} is near {value}."
   did: "{model} puts the difference-in-differences at {signed}[ ({signed_interval})], which is the treatment's effect only if both groups would otherwise have moved alike."
   mean: "{model} gives {value} as {subject}[ ({interval})]."
   caution: "The result for {variable} comes with {one?a caution|cautions}: {titles}."
   unclear: "[{where}, ]the estimated difference is {signed} {difference} ({signed_interval}; {model})."
-  again_unclear: "{where}, the direction is unclear ({span})."
+  again_unclear: "{where}, the direction is unclear ({span}; {model})."
   sizes: "The comparison rests on {end_count} {end} and {start_count} {start}."
   sizes_plain: "The comparison rests on {end_count} {cases} {end} and {start_count} {start}."
   gap: "The {averaged?average }gap is {amount} ([{interval}; ]{model})."
@@ -253,15 +253,15 @@ errors:
 model:
   name: "Model {number}"
   heading: "Model {number}[: {title}]"
-  fitted: "{model} is a {family} of {outcome} on {count} {cases}[ with {filter}][, weighted by {weights}], with {errors}."
+  fitted: "{model} is a {family} of {outcome}, fitted to {count} {cases}[ with {filter}][, weighted by {weights}], with {errors}."
   held: "Each comparison in {model} holds {one?the other predictor|the other predictors} constant."
-  held_focus: "{model} holds {controls} constant. The coefficients of such controls are in the tables, and are not total effects."
-  within: "{model} compares {cases} within the same {groups}, {one?which removes whatever is constant there|in that it removes whatever is constant for any one of them}."
+  held_focus: "{model} holds {controls} constant; the coefficients of such controls are in the tables, and are not total effects."
+  within: "{model} {one?compares {cases} within the same {groups}, which removes whatever is constant there|has fixed effects for {groups}, which remove whatever is constant within any one of them}."
   logged: "Because the outcome is logged, differences are percentages of its typical value, the geometric mean."
   transformed: "Differences in {outcome} have no exact counterpart in the original units, so they stay on that scale and are not percentages."
   averaged: "Differences in probability are computed for every row and then averaged."
   exposure: "Rates are per unit of {exposure}."
-  association: "These are associations: they compare {cases} that differ, and do not say what an intervention would change."
+  association: "{mixed?Findings with no stated assumption|These} are associations: they compare {cases} that differ, and do not say what an intervention would change."
   causal: "{model} is read causally under this assumption: {assumption}"
   instruments: "{model} uses only the variation in {variables} that comes from {instruments}. The result is a causal effect only if {one?that instrument bears|those instruments bear} on the outcome in no other way. It is then the effect for {cases} whose {variables} the {one?instrument moves|instruments move}, and may differ for others."
   first_stage: "In the first stage for {term}, the test of the instruments gives {test}."
@@ -301,6 +301,7 @@ summary:
 
 data:
   source: "The data are {count} {cases} from {source}."
+  frame: "a DataFrame"
   kept: "The filter {filter} keeps {count} of them."
   all_kept: "Only {cases} with {filter} are used."
   derived: "{column} {plural?are|is} computed as {expression}."
@@ -363,6 +364,8 @@ column:
 
 table:
   comparison: "Coefficients of {models}"
+  levels: "Coefficients of {models} for each level of {variable}"
+  levels_apart: "{variable} (own table)"
   models_range: "Models {first} to {last}"
   beneath: "{intervals?95% confidence intervals are in brackets|Standard errors are in parentheses}."
   errors: "{models} {one?has|have} {errors}."
@@ -455,7 +458,7 @@ figure:
   levels: "In {model}, {subject} {plural?run|runs} from {lowest} to {highest} across levels of {variable}."
   levels_note: "Marks are predictions{others?, averaged over the other predictors}, with 95% confidence intervals.{cut? Only the largest levels are shown.}"
   did: "Had the treated group moved like the other, {model} would put {subject} at {counterfactual} afterwards, against the {actual} that it estimates."
-  did_note: "Bars are 95% confidence intervals for {model}. The dotted line is the counterfactual, which is assumed and not observed."
+  did_note: "Bars for {model} are 95% confidence intervals. The dotted line is the counterfactual, which is assumed and not observed."
   counterfactual: "Counterfactual"
   events: "After the start, {model} puts the treated units' departure from the other units' path {one?at {lowest}|between {lowest} and {highest}}."
   events_note: "Points are differences relative to {reference}, the last period before the start, with 95% confidence intervals.{pooled? The outermost points pool all periods beyond them.}"
@@ -560,8 +563,8 @@ note:
     text: "The finding {comparison} rests on {one?row|rows} {rows} of the data. Without {one?it|them}, the difference is {without}. {one?That row is|Those rows are} worth checking."
   overdispersion:
     title: "Overdispersion"
-    classical: "The counts vary {dispersion} times as much as a Poisson model assumes, so these classical intervals are too narrow. Robust errors or a negative binomial model would correct that."
-    robust: "The counts vary {dispersion} times as much as a Poisson model assumes. The robust intervals allow for that, though a negative binomial model may be more precise."
+    classical: "The variance of the counts is {dispersion} times what a Poisson model assumes, so these classical intervals are too narrow. Robust errors or a negative binomial model would correct that."
+    robust: "The variance of the counts is {dispersion} times what a Poisson model assumes. The robust intervals allow for that, though a negative binomial model may be more precise."
   serial_correlation:
     title: "Serial correlation"
     text: "Residuals that are neighbours in {time} are correlated ({correlation}), so the intervals are probably too narrow. Newey–West errors would allow for that."
@@ -625,7 +628,7 @@ groups:
   failed: "Groups with no report"
   ungrouped: "{count} {one?row has|rows have} no {variable} and {one?is|are} in no report."
   compare: "Key estimates across groups"
-  caption: "{comparison}: the estimated difference in {outcome} runs from {lowest} to {highest} across {variable}."
+  caption: "{comparison}: the estimated difference in {outcome} runs from {lowest} to {highest}, depending on {variable}."
   note: "Points are differences in {outcome} under the model “{name}”, with 95% confidence intervals.{cut? Only the lowest and highest are shown.} Overlap between intervals is not a test of whether groups differ."
   table: "Estimates for each value of {variable}"
 
@@ -634,6 +637,8 @@ update_template:
 
 brief_template:
   test: {f: ""}
+  interaction:
+    depends: "Taken together, the differences by {second} in the link with {first} are more than chance would explain."
   interval:
     range: "plausible range {low} to {high}"
     span: "plausible range {low} lower to {high} higher"
@@ -646,18 +651,20 @@ brief_template:
     more: "Smaller findings are in the technical notes."
     interval: "A plausible range is a 95% confidence interval. Where it includes zero, the data cannot tell us the direction."
   support:
-    estimate: "[{where}, ]{named?{subject} {plural?are|is}|{topic_plural?they are|it is}} {averaged?on average }{amount} {up?higher|lower} {comparison}[ ({interval})]."
+    estimate: "[{where}, ]we estimate that {named?{subject} {plural?are|is}|{topic_plural?they are|it is}} {averaged?on average }{amount} {up?higher|lower} {comparison}[ ({interval})]."
+    again: "{where}, we put {plural?them|it} {amount} {up?higher|lower}[ ({interval})]."
+    again_unclear: "{where}, we cannot tell the direction ({span})."
     levels: "We put {subject} at {start_level} {start_where} and at {end_level} {end_where}, a difference of {signed}[ ({signed_interval})]."
     did: "We put the difference at {signed}[ ({signed_interval})], which is the treatment's effect only if both groups would otherwise have moved alike."
     mean: "We put {subject} at {value}[ ({interval})]."
     unclear: "[{where}, ]our best estimate of the difference is {signed} {difference} ({signed_interval})."
     gap: "The {averaged?average }gap is {amount}[ ({interval})]."
   model:
-    held: "Each finding on {outcome} compares like with like, allowing for the others among {variables}. Anything else that differs is not accounted for."
-    held_focus: "Each comparison of {outcome} is like for like in {controls}. Anything else that differs is not accounted for."
-    within: "For {outcome}, we compare {cases} only within the same {groups}."
+    held: "Each finding on {outcome} compares like with like, allowing for the others among {variables} but for nothing else that differs."
+    held_focus: "Each comparison of {outcome} is like for like in {controls}, but allows for nothing else that differs."
+    within: "For {outcome}, we {one?compare {cases} only within the same|allow for whatever is constant within each} {groups}."
     logged: "A typical value is a geometric mean, which gives less weight to very large values than an ordinary average does."
-    association: "These are patterns in the data. They do not prove that changing one thing would change the other."
+    association: "{mixed?Findings with no stated assumption|These} are patterns in the data. They do not prove that changing one thing would change the other."
   predictions:
     intro: "The range for the average (CI) covers the average over all {cases} that match a scenario."
     single: "The range for one case (PI) is wider, because individual cases vary around that average."
