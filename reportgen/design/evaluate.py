@@ -30,6 +30,16 @@ def _not(value: Any) -> Any:
     return 1 - np.abs(np.sign(value))
 
 
+def _center(values: Any) -> Any:
+    # numpy's nanmean and nanstd print a warning when there are too few values.
+    return values - np.nansum(values) / np.sum(~np.isnan(values))
+
+
+def _scale(values: Any) -> Any:
+    centred = _center(values)
+    return centred / np.sqrt(np.nansum(centred**2) / (np.sum(~np.isnan(values)) - 1))
+
+
 NUMERIC: dict[str, Callable[..., Any]] = {
     **{"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "%": np.mod, "^": np.power},
     **{"log": np.log, "log2": np.log2, "log10": np.log10, "log1p": np.log1p, "exp": np.exp, "sqrt": np.sqrt},
@@ -37,8 +47,7 @@ NUMERIC: dict[str, Callable[..., Any]] = {
     **{"floor": np.floor, "round": np.round, "min": np.minimum, "max": np.maximum},
     **{part: _calendar(part) for part in ("year", "month", "quarter")},
     **{"and": _and, "not": _not, "or": lambda left, right: _not(_and(_not(left), _not(right)))},
-    "center": lambda values: values - np.nanmean(values),
-    "scale": lambda values: (values - np.nanmean(values)) / np.nanstd(values, ddof=1),
+    **{"center": _center, "scale": _scale},
 }
 ORDERINGS = {"==": np.equal, "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 

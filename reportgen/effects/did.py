@@ -42,7 +42,6 @@ class EventStudy:
     effect: Effect
     events: dict[float, Estimate]  # by time, on the report's scale
     pre_trend: JointTest | None
-    periods_before: int
     treated_units: int
     units: int
     pooled: bool  # whether the first and last estimates stand for all periods beyond them
@@ -79,7 +78,6 @@ def event_study(model: Model, did: DidConfig, panel: Panel) -> EventStudy:
         model.effect({}, (Move(TREATMENT, "between", start=0, end=1),)),
         {times[code]: study.estimate({}, move) for code, move in moves.items()},
         study.fit.joint_test(np.array(before)) if before else None,
-        len(before),
         panel.treated_units,
         panel.units,
         max(panel.start, len(times) - 1 - panel.start) > EVENT_WINDOW,

@@ -14,7 +14,7 @@ from reportgen.design.terms import Term
 from reportgen.effects.engine import Model
 from reportgen.effects.moves import At, Move, Moves, alike, breaks, contrast_rows, jumps, natural_moves
 from reportgen.models.fit import Estimate
-from reportgen.syntax.tree import Call, Constant, Name, walk
+from reportgen.syntax.tree import Call, Constant, Name, is_call, names, walk
 
 MOST_PROPOSALS = 200
 
@@ -83,7 +83,7 @@ class _Reader:
                 others = {name for t in sharing if set(moved) <= set(t.variables) for name in t.variables}
                 anchors = {name: held.get(name, 1) if name in own else self.zero(name) for name in others - set(moved)}
                 at = {name: value for name, value in anchors.items() if value is not None}
-                for options in product(*(self.moves_for(name, named.get(name)) for name in moved)):
+                for options in product(*(self.moves_for(term, name, named.get(name)) for name in moved)):
                     starts = {move.variable: start for move, start in options if start is not None}
                     yield at | starts, tuple(move for move, _ in options)
 
@@ -103,7 +103,7 @@ class _Reader:
             for name, other in combinations(moved, 2)
         )
 
-    def moves_for(self, name: str, code: int | None) -> list[tuple[Move, float | None]]:
+    def moves_for(self, term: Term, name: str, code: int | None) -> list[tuple[Move, float | None]]:
         """Each with the value that it starts from, if it needs one. The plainest come first."""
         variable = self.design.variables[name]
         if code is not None:
@@ -117,7 +117,11 @@ class _Reader:
             options.insert(1, (Move(name, "slope"), None))
         options.insert(-1, (Move(name, "bend", options[0][0].size), None))
         if (zero := self.zero(name)) is not None:
-            options += [(Move(name, "slope"), zero), (Move(name, "bend", options[0][0].size), zero)]
+            # A power is flat at zero, where a numerical slope would find only its own error.
+            uses = [part for factor in term.factors for part in walk(factor.source) if name in names(part)]
+            if uses.count(Name(name)) == 1 and not any(is_call(part, "^") for part in uses):
+                options.append((Move(name, "slope"), zero))
+            options.append((Move(name, "bend", options[0][0].size), zero))
         return options
 
     def _zero(self, name: str) -> float | None:

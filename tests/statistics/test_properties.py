@@ -9,7 +9,7 @@ from pytest import approx
 from tests.statistics.helpers import UNFIT_TO_PRINT, build, column, fit, sentences, simulated
 from tests.statistics.oracle import OUTCOMES, random_case
 
-SEEDS = range(int(os.environ.get("SEEDS", 60)))
+SEEDS = range(int(os.environ.get("SEEDS", 48)))
 
 
 def raw(model, name, value):

@@ -29,6 +29,7 @@ REFUSALS = [
     ("y ~ x + I(x > 0)", {}, "same in every row"),
     ("y ~ g * I(x > 0)", {}, "same in every row"),
     ("same ~ x", {}, "can't be modelled"),
+    ("scale(y) ~ x", {"filter": "name == 'p0'"}, "undefined"),
     ("y ~ name", {}, "too few"),
     ("y ~ log(noise)", {}, "zero or less.*row"),
     ("log(yes) ~ x", {}, "poisson"),

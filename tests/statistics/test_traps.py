@@ -149,3 +149,7 @@ def test_rounding_error_is_never_a_finding():
 def test_a_logged_ratio_is_read_as_a_percent_change(term):
     reading = build(FRAME, f"y ~ {term}").study.analyses[0].readings[1]
     assert ([move.kind for move in reading.moves], reading.multiple) == (["percent"], approx(np.log(1.01)))
+
+
+def test_a_cube_is_not_read_as_a_slope_at_zero():
+    assert build(FRAME, "y ~ I(x^2) + I(x^3)").study.analyses[0].readings[2].status == "no_meaning"
