@@ -655,6 +655,7 @@ brief_template:
     unclear: "{where?{where} schätzen wir|Wir schätzen} den Unterschied {difference} auf {signed} ({signed_interval})."
     gap: "Der {averaged?mittlere }Abstand beträgt {amount}[ ({interval})]."
   model:
+    fitted: "{model} beschreibt „{outcome}“ für {count} {cases}[ mit {filter}][, gewichtet mit „{weights}“]."
     held: "Jeder Befund zu „{outcome}“ vergleicht Gleiches mit Gleichem, berücksichtigt also die jeweils übrigen der Merkmale {variables}, aber keine weiteren Unterschiede."
     held_focus: "Jeder Vergleich zu „{outcome}“ hält {controls} konstant, berücksichtigt aber keine weiteren Unterschiede."
     within: "Für „{outcome}“ rechnen wir alles heraus, was innerhalb der Gruppen von {groups} konstant ist."
@@ -671,6 +672,7 @@ brief_template:
   figure:
     curve: "{subject} geht vom Wert {first} auf {last}, während „{variable}“ den Bereich {low} bis {high} durchläuft{uneven?, allerdings nicht gleichmäßig}{unclear?; die Daten lassen die Richtung jedoch offen}."
     curve_turns: "{subject} ist etwa bei „{variable}“ = {value} am {peak?höchsten|niedrigsten} und beträgt dort {extreme}."
+    curve_relative: "{subject} unterscheidet sich zwischen dem niedrigsten und dem höchsten gezeigten Wert von „{variable}“ um geschätzt {signed}{unclear?; die Daten lassen die Richtung jedoch offen}."
     levels: "{subject} liegt je nach „{variable}“ im Bereich {lowest} bis {highest}."
     lines_differ: "{topic} verläuft entlang von „{variable}“ je nach „{group}“ unterschiedlich."
     two_levels: "{subject} beträgt {first} {first_where} und {second} {second_where}."

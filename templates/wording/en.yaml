@@ -660,6 +660,7 @@ brief_template:
     unclear: "[{where}, ]our best estimate of the difference is {signed} {difference} ({signed_interval})."
     gap: "The {averaged?average }gap is {amount}[ ({interval})]."
   model:
+    fitted: "{model} describes {outcome} in {count} {cases}[ with {filter}][, weighted by {weights}]."
     held: "Each finding on {outcome} compares like with like, allowing for the others among {variables} but for nothing else that differs."
     held_focus: "Each comparison of {outcome} is like for like in {controls}, but allows for nothing else that differs."
     within: "For {outcome}, we {one?compare {cases} only within the same|allow for whatever is constant within each} {groups}."
@@ -676,6 +677,7 @@ brief_template:
   figure:
     curve: "{subject} {plural?go|goes} from {first} to {last} as {variable} {variable_plural?go|goes} from {low} to {high}{uneven?, though not steadily}{unclear?, but the data do not settle the direction}."
     curve_turns: "{subject} {plural?are|is} {peak?highest|lowest}, at {extreme}, where {variable} {variable_plural?are|is} about {value}."
+    curve_relative: "We put the difference in {subject} between the lowest and highest {variable} shown at {signed}{unclear?, but the data do not settle the direction}."
     levels: "{subject} {plural?run|runs} from {lowest} to {highest} across levels of {variable}."
     lines_differ: "{topic} {plural?follow|follows} a different path along {variable} for different levels of {group}."
     two_levels: "{subject} {plural?are|is} {first} {first_where} and {second} {second_where}."

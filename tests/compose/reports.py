@@ -48,6 +48,7 @@ def unusual():
     """Designs and faults that the example configs lack."""
     data = simulated().assign(
         twin=lambda d: d.x + d.noise / 30,
+        flipped=lambda d: d.won.where(d.kind == "a", 1 - d.won),
         twice=lambda d: 2 * d.x,
         in_a=lambda d: (d.kind == "a") * 1,
         in_b=lambda d: (d.kind == "b") * 1,
@@ -61,6 +62,7 @@ def unusual():
         {"formula": "drift ~ day", "se": {"newey_west": "day"}},
         {"formula": "won ~ x * kind", "family": "probit"},
         {"formula": "won ~ arm * treated", "family": "logit"},
+        {"formula": "flipped ~ x * kind", "family": "logit"},
         {"formula": "visits ~ size", "family": "poisson", "se": "classical"},
         "sqrt(size) ~ noise + I(noise^2)",
         "z ~ arm * cell",
