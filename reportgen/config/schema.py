@@ -1,5 +1,6 @@
 """The whole config."""
 
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PrivateAttr, field_validator
@@ -54,6 +55,11 @@ class ChecksConfig(Section):
 
 def _just_path(value: Any) -> Any:
     return value if isinstance(value, dict | list | DataConfig) else {"path": value}
+
+
+@cache
+def _undescribed() -> VariableConfig:
+    return VariableConfig.model_validate({})
 
 
 class Config(Section):
@@ -117,7 +123,7 @@ class Config(Section):
         return tuple(model.model_copy(update={"name": name}) for model, name in zip(models, given, strict=True))
 
     def variable(self, name: str) -> VariableConfig:
-        return self.variables.get(name) or VariableConfig.model_validate({})
+        return self.variables.get(name) or _undescribed()
 
     def computed_from(self) -> dict[str, Any]:
         """The settings that can change a number. The others only change words and looks."""

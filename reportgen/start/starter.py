@@ -23,6 +23,8 @@ from reportgen.wording.catalogue import capitalised
 MOST_PREDICTORS = 5
 MOST_LEVELS = 12
 TRIAL_ROWS = 5000
+UNITS = {unit.lower(): unit for unit in ("mm", "cm", "km", "mg", "g", "kg", "lb", "ml", "kWh", "USD", "EUR", "GBP")}
+UNITS |= {"pct": "%", "percent": "%"}
 NOT_MEASURES = re.compile(r"(^|[_ .])(id|idcode|key|index|rownames?|no|nr|code|zip|phone)$|^unnamed|^$", re.IGNORECASE)
 USUAL_OUTCOMES = ("^(y|outcome|target|response)$", "wage|salary|earnings", "revenue|sales|claims", "price")
 SELDOM_OUTCOMES = re.compile(r"year|date|time|month|(^|[_ .])(age|sex|gender)$", re.IGNORECASE)
@@ -130,6 +132,14 @@ def _listed(names: list[str]) -> str:
     return listing((" ".join(name.split()) for name in names), 15)
 
 
+def _described(name: str) -> list[str]:
+    """A name such as body_mass_g gives a label and a unit."""
+    *words, last = re.split(r"_|(?<=[^\W\d])\.(?=[^\W\d])", name)
+    if words and last.lower() in UNITS:
+        return [f"label: {_yaml(' '.join(words))}", f"unit: {_yaml(UNITS[last.lower()])}"]
+    return [f"label: {_yaml(' '.join([*words, last]))}"]
+
+
 def _lines(table: Table, data: Mapping[str, Any], outcome: str, predictors: list[str], family: str) -> Iterator[str]:
     used = [outcome, *predictors]
     yield f"title: {_yaml(capitalised(Path(data['path']).name.split('.')[0].replace('_', ' ')))}\n"
@@ -143,7 +153,7 @@ def _lines(table: Table, data: Mapping[str, Any], outcome: str, predictors: list
     for name in used:
         column = table.frame[name]
         column = column[~column.isin([found.value for found in table.suspects if found.column == name])]
-        settings = [] if name in table.labels else [f"label: {_yaml(name.replace('_', ' '))}"]
+        settings = [] if name in table.labels else _described(name)
         if name != outcome and column.dtype.kind == "f" and column.nunique() > 2 and not 0.7 < column.std() < 30:
             settings.append(f"step: {10 ** np.floor(np.log10(column.std())):.12g}")
         yield f"  {_yaml(name)}: {{{', '.join(settings)}}}\n"

@@ -111,7 +111,7 @@
 {% endif %}
 {{ loop(part.blocks) }}
 {% elif part.kind == "paragraph" %}
-{{ paragraph("BodyText" if part.role == "body" else part.role | capitalize, text(part.text)) }}
+{{ paragraph("BodyText" if part.role == "body" else part.role | capitalize, text(part.text), template == "brief" and loop.first and loop.nextitem is defined and loop.nextitem.kind == "figure") }}
 {% elif part.kind == "list" %}
 {% set counted.lists = counted.lists + 1 %}
 {% set stacked = part.role == "findings" and template != "appendix" %}
