@@ -46,7 +46,13 @@ def _model(build: Builder, analysis: Analysis, centering: Centering) -> Iterator
     pairs = list(zip(analysis.readings, centering.readings, strict=True))
     labels = [names.column(model.design, raw.column, model.setup.definitions) for raw, _ in pairs]
     moved = [
-        not np.isclose(a.coefficient.value, b.coefficient.value, 1e-8, 1e-8 * a.coefficient.std_error, equal_nan=True)
+        not np.isclose(
+            a.coefficient.value,
+            b.coefficient.value,
+            1e-8,
+            1e-8 * np.nan_to_num(a.coefficient.std_error),
+            equal_nan=True,
+        )
         for a, b in pairs
     ]
     sentences = []

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+import yaml
+
 from reportgen.compose.builder import Builder
 from reportgen.compose.results import Json
 from reportgen.config.model import ModelConfig
@@ -10,6 +12,15 @@ from reportgen.document.blocks import Block, Paragraph, Span
 from reportgen.study.analysis import Study
 from reportgen.wording.models import errors_phrase, family_key
 from reportgen.wording.speaker import Speaker
+
+
+def _as_typed(spec: ModelConfig) -> str:
+    """The formula, with the keys that change what it fits."""
+    keys = spec.model_dump(
+        mode="json", include={"did", "weights", "exposure", "absorb", "instruments"}, exclude_defaults=True
+    )
+    flow = yaml.safe_dump(keys, default_flow_style=True, allow_unicode=True, width=10**6).strip()[1:-1]
+    return "; ".join(filter(None, [" ".join(spec.formula.split()), flow]))
 
 
 def methods_section(build: Builder, study: Study, results: Json) -> Iterator[Block]:
@@ -36,7 +47,7 @@ def methods_section(build: Builder, study: Study, results: Json) -> Iterator[Blo
     slots = {"clustered": any(model.fit.errors.clusters for model in linear), "version": provenance["reportgen"]}
     slots["logged"] = any(model.scale == "percent" for model in models)
     yield from build.paragraph([*sentences, *(build.say(f"methods.{key}", **slots) for key in applies if applies[key])])
-    records = [(names.model(model.setup.spec), " ".join(model.setup.spec.formula.split())) for model in models]
+    records = [(names.model(model.setup.spec), _as_typed(model.setup.spec)) for model in models]
     records += [
         (build.say("methods.data_hash"), provenance["data_sha256"]),
         (build.say("methods.config_hash"), provenance["config_sha256"]),

@@ -17,17 +17,17 @@ def fold(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def text_categories(cells: Cells, missing: np.ndarray) -> pd.Categorical:
+def text_categories(cells: Cells, missing: np.ndarray, case_sensitive: bool) -> pd.Categorical:
     spellings = _tidied(cells.texts.filter(~missing)).dictionary_encode()
     spelling_of = spellings.indices.to_numpy()
-    groups = pc.utf8_lower(spellings.dictionary).dictionary_encode()
+    groups = (spellings.dictionary if case_sensitive else pc.utf8_lower(spellings.dictionary)).dictionary_encode()
     group_of, names = groups.indices.to_numpy(), spellings.dictionary
     if len(groups.dictionary) < len(names):
         uses = np.bincount(spelling_of, cells.counts()[~missing])
         # Ties go by the spelling itself, so that the order of rows never matters.
         commonest_first = np.lexsort((pc.rank(names).to_numpy(), -uses, group_of))
         names = names.take(commonest_first[np.unique(group_of[commonest_first], return_index=True)[1]])
-    order = _order(groups.dictionary, cells.ordered)
+    order = _order(pc.utf8_lower(groups.dictionary), cells.ordered)
     codes = np.full(len(cells.texts), -1, np.int32)
     codes[~missing] = np.argsort(order)[group_of[spelling_of]]
     return pd.Categorical.from_codes(codes[cells.codes], pd.Index(names.take(order), dtype="str"), validate=False)

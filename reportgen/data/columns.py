@@ -32,6 +32,7 @@ class Conversion:
     spec: DataConfig
     reader: Reader
     among_numbers: Callable[[str], bool]  # whether the file uses a marker in some column of numbers
+    case_sensitive: bool
 
     def typed(self, column: Column) -> Typed:
         if not isinstance(column, Cells):
@@ -165,7 +166,7 @@ class Conversion:
             elif marker == "NA" and self.spec.missing is None:
                 advice = "Under `data`, set `missing: [NA]` if it is missing, or `missing: []` if it is a name."
                 self._refuse(cells, found, "could mean a missing value or a name such as North America", advice)
-        return text_categories(cells, missing)
+        return text_categories(cells, missing, self.case_sensitive)
 
     def _declared(self, texts: pa.Array) -> np.ndarray:
         return among(pc.utf8_lower(texts), [marker.strip().lower() for marker in self.spec.missing or ()])

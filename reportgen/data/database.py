@@ -27,7 +27,7 @@ def run_query(spec: DataConfig, parameters: Mapping[str, str]) -> Held:
     url = _address(spec.url.get_secret_value() if spec.url else "")
     is_sqlite = url.get_backend_name() == "sqlite"
     file = spec.folder / Path(url.database or "").expanduser()
-    source = file.name if is_sqlite else f"the {url.get_backend_name()} database {url.database or ''}".strip()
+    source = file.name if is_sqlite else f"{url.database or ''} ({url.get_backend_name()})".strip()
     place, advice = f"data.url: can't connect to {source}", "Check the address and credentials, and that it is running."
     try:
         with (_sqlite(file) if is_sqlite else _server(url)).connect() as connection:  # closing rolls back

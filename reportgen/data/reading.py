@@ -159,7 +159,8 @@ class Source:
         return columns
 
     def _conversion(self, name: str, kind: Kind | None, block: Block) -> Conversion:
-        return Conversion(name, kind, block.rows, self._spec, self._reader, self._among_numbers)
+        exact = name in self._wanted.case_sensitive
+        return Conversion(name, kind, block.rows, self._spec, self._reader, self._among_numbers, exact)
 
     def _is_coded(self, position: int, values: np.ndarray) -> bool:
         """Whether every value present has a label that is more than the number itself."""

@@ -14,6 +14,7 @@ class Wanted:
     columns: dict[str, str]  # each required column, and the place in the config that asks for it
     optional: tuple[str, ...] = ()  # read if present and usable, otherwise left out
     kinds: dict[str, Kind] = field(default_factory=dict)  # where the config settles it
+    case_sensitive: tuple[str, ...] = ()  # columns in which "AB" and "ab" may be different clients
 
 
 @dataclass(frozen=True)

@@ -124,6 +124,15 @@ def _rounding(values: Array) -> Array:
     return half + 2.4e-7 * np.abs(values) + 1e-7 * np.abs(seen).mean() if len(seen) else half
 
 
+def _near_parabolas(columns: Array, target: Array, slack: float) -> Array:
+    """Which columns have a parabola that passes near every value of the target."""
+    x = np.nan_to_num((columns - columns.mean(axis=0)) / columns.std(axis=0), posinf=0, neginf=0).T
+    basis = np.linalg.qr(x[:, :, None] ** np.arange(3))[0]
+    return np.linalg.norm(target - np.einsum("cij,cj->ci", basis, target @ basis), axis=1) <= slack * np.sqrt(
+        len(target)
+    )
+
+
 class _Search:
     """Candidates are screened together on a few rows. Only survivors are checked on all of them."""
 
@@ -201,9 +210,12 @@ class _Search:
         slack = LOOSEST * target.std()
         raw = np.flatnonzero(allowed & self.plain & ~self.binary) if len(np.unique(target)) > 2 else np.arange(0)
 
+        few = slice(None, None, -(-len(target) // 8))
+        first = pool[few][:, raw]
+
         def matching(forms: Iterable[Node]) -> Iterator[Candidate]:
             for form in forms:
-                close = raw[np.abs(numbers(form, lambda _: pool[0, raw]) - target[0]) <= slack]
+                close = raw[np.all(np.abs(numbers(form, lambda _: first) - target[few, None]) <= slack, axis=0)]
                 if len(close):
                     values = numbers(form, {"x": pool[:, close]}.__getitem__)
                     for index in close[np.all(np.abs(values - target[:, None]) <= slack, axis=0)]:
@@ -214,7 +226,8 @@ class _Search:
             return
         powers = ((call("^", Name("x"), power), divisor) for power, divisor in POWERS)
         yield from matching(power if divisor == 1 else call("/", power, divisor) for power, divisor in powers)
-        yield from self.shifted(target, pool, raw, slack)
+        # A copy or a shifted square is all but a parabola in its source, which a few rows suffice to rule out.
+        yield from self.shifted(target, pool, raw[_near_parabolas(first, target[few], slack)], slack)
         yield from self.products(target, pool, allowed, slack)
 
     def applied(self, form: Node, index: int) -> Node:

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+import pandas as pd
+
 from reportgen.design.columns import categorical
 from reportgen.diagnostics.note import Note, Value, labels
 from reportgen.effects.did import EventStudy, TwoByTwo
@@ -13,6 +16,7 @@ from reportgen.effects.readings import Reading
 THIN_ROWS = 10
 WEAK_F = 10
 FEW_TREATED = 10
+FEW_FOR_A_LEVEL = 5
 
 
 def intercept_outside_data(model: Model, readings: list[Reading]) -> Iterator[Note]:
@@ -74,6 +78,17 @@ def treated_clusters(model: Model, did: TwoByTwo) -> Iterator[Note]:
         treated = categorical(model.setup.sample.columns[name][model.rows[did.group] == 1])
         if len(treated.levels) < min(FEW_TREATED, total):
             yield Note("few_treated_clusters", {"count": len(treated.levels)})
+
+
+def narrow_levels(model: Model, focus: Iterable[str]) -> Iterator[Note]:
+    """A level that occurs in few clusters is a small sample, however many clusters the rest of the data have."""
+    for cluster, total in model.fit.errors.clusters.items():
+        members = categorical(model.setup.sample.columns[cluster]).codes
+        for variable in (model.variables[name] for name in focus if model.variables[name].levels):
+            counts = np.bincount(pd.unique(variable.values.astype(np.int64) * total + members) // total)
+            if counts.min() < min(FEW_FOR_A_LEVEL, total):
+                facts = {"variable": labels(variable.name), "level": Value(variable, int(counts.argmin()))}
+                yield Note("few_clusters", facts | {"count": int(counts.min())}, variable.name, "level")
 
 
 def event_study(study: EventStudy) -> Iterator[Note]:

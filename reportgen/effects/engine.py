@@ -7,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from reportgen.design.columns import Array
-from reportgen.design.terms import Piece, Rows, Term, combine, dense, totals
-from reportgen.effects.moves import At, Moves, alike, contrast_rows, searching_rows, settings, touched
+from reportgen.design.terms import Factor, Piece, Rows, Term, combine, dense, totals
+from reportgen.effects.moves import At, Moves, alike, anchored, contrast_rows, searching_rows, settings, touched
 from reportgen.models.families import fit_problem
 from reportgen.models.fit import Estimate, Fit
 from reportgen.models.problem import Problem
@@ -43,7 +43,7 @@ class Model:
         self.offset: Any = 0.0 if problem.offset is None else problem.offset[chosen]
         self.count = len(problem.outcome.values[chosen])
         self._weights = problem.weights if isinstance(chosen, slice) else None
-        self._means: dict[Any, Array] = {}
+        self._averages: dict[Any, Array] = {}
 
     @staticmethod
     def fitted(setup: Setup) -> "Model":
@@ -57,7 +57,7 @@ class Model:
         """Without the row-by-column arrays that only the checks need."""
         solution = replace(self.fit.solution, basis=np.empty((0, self.fit.solution.basis.shape[1])))
         light = Model(self.setup, self.problem, replace(self.fit, solution=solution))
-        light._means = self._means
+        light._averages = self._averages
         return light
 
     @cached_property
@@ -107,24 +107,37 @@ class Model:
 
     def gradient(self, at: At, moves: Moves = ()) -> Array:
         """The average contrast vector L, so that the comparison on the linear predictor is Lβ."""
-        total, terms = np.zeros(self.design.width), touched(self.design, moves)
-        with np.errstate(all="ignore"):
-            for weight, changed in settings(self.design, self.rows, at, moves):
-                if np.ndim(weight):
-                    total += self._totals(self.design.pieces({**self.rows, **changed}, terms), self.shares * weight)
-                else:
-                    total += weight * sum(self._mean(term, changed) for term in terms)
+        total, anchors = np.zeros(self.design.width), anchored(self.design, at, moves)
+        pinned = {*anchors, *(move.variable for move in moves if move.kind in ("between", "jump"))}
+        for term in touched(self.design, moves):
+            # Factors that are the same in every row come out of the average, which is then reused along a curve.
+            varying = {name for f in term.factors if not pinned.issuperset(f.variables) for name in f.variables}
+            fixed = tuple(factor for factor in term.factors if varying.isdisjoint(factor.variables))
+            rest = tuple(factor for factor in term.factors if factor not in fixed)
+            if any(name in factor.variables for factor in rest for other in fixed for name in other.variables):
+                fixed, rest = (), term.factors
+            block = np.ones(())
+            for part in filter(None, (fixed, rest)):
+                shape = [factor.width if factor in part else 1 for factor in term.factors]
+                block = block * self._average(part, anchors, moves).reshape(shape, order="F")
+            total[term.start : term.columns.stop] = block.ravel(order="F")
         return total
 
-    def _mean(self, term: Term, changed: dict[str, Any]) -> Array:
-        values: list[Any] = [changed.get(name) for name in term.variables]
-        key = None if any(np.ndim(value) for value in values) else (term, *values)
-        if key not in self._means:
-            mean = totals(self.design.pieces({**self.rows, **changed}, [term]), self.shares, self.design.width, 1.0)
-            if key is None or len(self._means) > 2000:
-                return mean
-            self._means[key] = mean
-        return self._means[key]
+    def _average(self, factors: tuple[Factor, ...], anchors: At, moves: Moves) -> Array:
+        """The contrast in a product of factors, averaged over the rows."""
+        term = Term(factors, 0)
+        at = {name: anchors[name] for name in term.variables if name in anchors}
+        moves = tuple(move for move in moves if move.variable in term.variables)
+        if (key := (factors, *at.items(), moves)) not in self._averages:
+            total = np.zeros(len(term.columns))
+            with np.errstate(all="ignore"):
+                for weight, changed in settings(self.design, self.rows, at, moves):
+                    pieces = self.design.pieces({**self.rows, **changed}, [term])
+                    shares = self.shares * weight if np.ndim(weight) else self.shares
+                    mean = totals(pieces, shares, len(total), float(shares.sum()) if np.ndim(weight) else 1.0)
+                    total += mean if np.ndim(weight) else weight * mean
+            self._averages[key] = total
+        return self._averages[key]
 
     def _totals(self, pieces: list[Piece], weights: Array) -> Array:
         return totals(pieces, weights, self.design.width, float(weights.sum()))

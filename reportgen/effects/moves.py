@@ -68,12 +68,14 @@ def natural_moves(variable: Variable) -> Moves:
     return (Move(variable.name, "step", variable.spec.step),)
 
 
+def anchored(design: Design, at: At, moves: Moves) -> dict[str, Any]:
+    """Among 0/1 columns that form one category, raising one lowers the rest."""
+    raised = (*(name for name in at if at[name]), *(move.variable for move in moves))
+    return {other: 0 for name in raised for other in design.siblings.get(name, ())} | dict(at)
+
+
 def settings(design: Design, rows: Rows, at: At, moves: Moves) -> list[Setting]:
-    anchors: dict[str, Any] = {}
-    # Among 0/1 columns that form one category, raising one lowers the rest.
-    for name in (*(name for name in at if at[name]), *(move.variable for move in moves)):
-        anchors |= dict.fromkeys(design.siblings.get(name, ()), 0)
-    anchors |= at
+    anchors = anchored(design, at, moves)
     stencils = [
         move.points(design.variables[move.variable], anchors.get(move.variable, rows[move.variable])) for move in moves
     ]

@@ -17,9 +17,9 @@ def aligned(lines: Sequence[str], type: Type, look: Look) -> dict[str, str]:
     sides = {}
     for line in lines:
         found = list(number.finditer(line))
-        if not found or _WORD.search(line, 0, found[0].start()):
-            continue  # words are simply centred
-        pivot = found[0].end(1) if len(found) == 1 else found[0].end()  # an interval hangs from its separator
+        if len(found) != 1 or _WORD.search(line, 0, found[0].start()):
+            continue  # words and intervals are simply centred
+        pivot = found[0].end(1)
         sides[line] = type.width(line[:pivot]), type.width(line[pivot:])
     offset = max((left for left, _ in sides.values()), default=0) - max((r for _, r in sides.values()), default=0)
     padded = {}

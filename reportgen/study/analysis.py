@@ -1,6 +1,8 @@
 """Fit each model, and gather its findings and notes."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from reportgen.config.model import ModelConfig
@@ -56,12 +58,20 @@ class Study:
 
 
 def study(config: Config, dataset: Dataset, progress: Callable[[str], None] = lambda _: None) -> Study:
+    def fit(spec: ModelConfig) -> tuple[Model, Panel | None]:
+        setup, panel = set_up(config, spec, dataset)
+        return Model.fitted(setup), panel
+
     analyses: list[Analysis] = []
-    for index, spec in enumerate(config.models):
-        progress(f"Fitting {spec.name} ({index + 1} of {len(config.models)})")
-        with located(f"{config.place('models', index)}, model '{spec.name}'"):
-            setup, panel = set_up(config, spec, dataset)
-            analyses.append(analyse(config, dataset, Model.fitted(setup), panel, analyses))
+    # Each model is fitted on a second core while the one before it is read. One ahead is all that memory need hold.
+    with ThreadPoolExecutor(1) as fitter:
+        ahead = deque([fitter.submit(fit, config.models[0])])
+        for index, spec in enumerate(config.models):
+            progress(f"Fitting {spec.name} ({index + 1} of {len(config.models)})")
+            with located(f"{config.place('models', index)}, model '{spec.name}'"):
+                model, panel = ahead.popleft().result()
+                ahead.extend(fitter.submit(fit, following) for following in config.models[index + 1 : index + 2])
+                analyses.append(analyse(config, dataset, model, panel, analyses))
     return Study(config, dataset, analyses)
 
 
@@ -134,6 +144,8 @@ def _notes(config: Config, dataset: Dataset, model: Model, analysis: Analysis) -
         yield from claims.event_study(analysis.did)
     elif analysis.did:
         yield from claims.treated_clusters(model, analysis.did)
+    else:
+        yield from claims.narrow_levels(model, focus)
     yield from form.masked_subgroups(model, focus)
     yield from form.missed_curvature(model, focus)
     yield from form.near_collinearity(model, focus)

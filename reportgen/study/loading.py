@@ -105,7 +105,12 @@ def _wanted(config: Config) -> Wanted:
     grouping = [config.by, *(name for model in config.models for name in model.grouping_columns)]
     kinds: dict[str, Kind] = {name: "identifier" for name in grouping if name and name not in computed_with}
     kinds |= {name: spec.type for name, spec in config.variables.items() if spec.type and name not in derived}
-    return Wanted(places, tuple(name for name in (*names(*meanings), *starts) if name not in places), kinds)
+    return Wanted(
+        places,
+        tuple(name for name in (*names(*meanings), *starts) if name not in places),
+        kinds,
+        (config.by,) if config.by else (),
+    )
 
 
 def _derived(node: Node, rows: Sample, as_category: bool) -> Column:

@@ -10,6 +10,7 @@ from reportgen.effects.did import EventStudy, TwoByTwo
 from reportgen.effects.engine import Effect, Scale
 from reportgen.effects.predictions import outside_data
 from reportgen.effects.readings import Reading
+from reportgen.models.fit import Estimate
 from reportgen.wording.numbers import places_for, places_of
 from reportgen.wording.speaker import Speaker
 
@@ -25,11 +26,13 @@ def is_causal(speaker: Speaker, name: str) -> bool:
 
 def effect_sentence(speaker: Speaker, effect: Effect) -> str:
     slots, estimate = speaker.slots(effect), effect.estimate
+    if _is_bare_zero(estimate) and speaker.model.gradient(effect.at, effect.moves).any():
+        return speaker.say("change.exact", **slots | {"comparison": " ".join(map(speaker.comparison, effect.moves))})
     if len(effect.moves) == 2:
         slots |= _pair(speaker, effect)
         kind = "odds" if effect.scale == "odds_ratio" else "clear" if estimate.direction else "unclear"
         return speaker.say(f"interaction.{kind if estimate.estimable else 'inestimable'}", **slots)
-    if not estimate.estimable or (estimate.value == estimate.null and not estimate.std_error):
+    if not estimate.estimable or _is_bare_zero(estimate):
         key = "change.fixed" if estimate.estimable else "change.inestimable"
         return speaker.say(key, **slots | {"comparison": slots["difference"]})
     family = "ratio" if effect.scale == "odds_ratio" else "slope" if effect.moves[0].kind == "slope" else "change"
@@ -38,6 +41,10 @@ def effect_sentence(speaker: Speaker, effect: Effect) -> str:
     if effect.scale == "units" and speaker.spec.exposure:
         slots["subject"] = speaker.phrase("subject.count", plural=speaker.outcome_plural)
     return speaker.say(f"{family}.{'clear' if estimate.direction else 'unclear'}", **slots)
+
+
+def _is_bare_zero(estimate: Estimate) -> bool:
+    return estimate.value == estimate.null and not estimate.std_error
 
 
 def _pair(speaker: Speaker, effect: Effect) -> dict[str, str]:
@@ -118,6 +125,8 @@ def _comparison(speaker: Speaker, reading: Reading) -> list[str]:
     scale, moves = _scale(speaker, reading), reading.moves
     effect = Effect(moves, reading.at or {}, scale, speaker.model.rescaled(reading.index, scale))
     slots = speaker.slots(effect) | ({"subject": speaker.index_subject, "plural": False} if scale == "index" else {})
+    if _is_bare_zero(reading.coefficient):
+        return [effect_sentence(speaker, effect)] if len(moves) < 3 else _comparison_withheld(speaker, reading)
     bends = [move for move in moves if move.kind == "bend"]
     if len(moves) > 2 or (bends and len(moves) == 2):
         *inner, last = sorted(moves, key=lambda move: move.kind != "bend")

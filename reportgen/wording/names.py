@@ -135,8 +135,9 @@ class Names:
             return self.date(value)
         if value in variable.at or value == float(f"{value:.4g}"):
             return self.numbers.exact(value, self.unit_of(variable), bare=bare)
-        # A computed value is rounded by the variable's spread, and a mean keeps a digit more.
-        places = max(places_for(variable.sd, 2), places_for(value, 3 if value == variable.centre else 2))
+        # A computed value is rounded by the variable's spread, and a mean or an end of the data keeps a digit more.
+        digits = 3 if value in (variable.centre, variable.low, variable.high) else 2
+        places = max(places_for(variable.sd, 2), places_for(value, digits))
         return self.numbers.amount(value, places, self.unit_of(variable), bare=bare)
 
     def expression(self, node: Node) -> str:

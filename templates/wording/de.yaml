@@ -119,6 +119,7 @@ change:
   again_unclear: "{where} ist die Richtung unklar ({span})."
   next_clear: "{group?Für {group} liegt der Wert|Der Wert liegt} um {amount} {up?höher|niedriger}{group?|,} {comparison}[ ({interval})]."
   next_unclear: "{difference} ist die Richtung unklar ({span})."
+  exact: "Wie sich {subject}[ {where}] {comparison} unterscheidet, wird auf genau null geschätzt; ein Intervall fehlt, weil die Zielgröße in den zugrunde liegenden Zeilen nicht variiert."
 slope:
   clear: "{where?{where} {up?steigt|sinkt} {subject}|{subject} {up?steigt|sinkt}} um {amount} {difference}[ ({interval})]."
   unclear: "Die Daten lassen offen, ob {subject}[ {where}] mit „{variable}“ steigt oder sinkt: Die geschätzte Steigung beträgt {signed} {difference} ({signed_interval})."
@@ -509,6 +510,7 @@ note:
   few_clusters:
     title: "Wenige Cluster"
     text: "Bei nur {count} Clustern von {variable} können die Intervalle zu schmal sein. Ein Wild-Cluster-Bootstrap wäre eine sinnvolle Gegenprobe."
+    level: "Der Vergleich für {variable} beruht auf wenigen Clustern: {level} kommt nur in {count} von ihnen vor. Sein Intervall ist wahrscheinlich viel zu schmal; ein Placebotest über die Cluster wäre aussagekräftiger."
   few_treated_clusters:
     title: "Wenige behandelte Einheiten"
     text: "Nur {one?eine Einheit ist|{count} Einheiten sind} behandelt, zu wenig für verlässliche Intervalle: Diese sind wahrscheinlich viel zu schmal. Placebotests mit den unbehandelten Einheiten wären aussagekräftiger."
@@ -591,7 +593,7 @@ methods:
   software: "Die Analyse wurde mit reportgen {version} durchgeführt."
   data_hash: "SHA-256 der Daten"
   config_hash: "SHA-256 der Konfiguration"
-  libraries: "Bibliotheken"
+  libraries: "Installierte Bibliotheken"
 
 update:
   lead: "{one?Für die eine seit dem letzten Lauf verfolgte Schätzung hat sich die Schlussfolgerung {changed?|nicht }geändert|Bei {changed?{changed}|keiner} der {count} seit dem letzten Lauf verfolgten Schätzungen hat sich die Schlussfolgerung geändert}."

@@ -124,6 +124,7 @@ change:
   # Another level of the same category.
   next_clear: "{plural?they are|it is} {amount} {up?higher|lower} {comparison}[ ({interval})]."
   next_unclear: "The direction is unclear {difference} ({span})."
+  exact: "[{where}, ]the estimated difference in {subject} {comparison} is exactly zero, and has no interval because the outcome does not vary in the rows behind it."
 slope:
   clear: "[{where}, ]{subject} {up?{plural?rise|rises}|{plural?fall|falls}} at a rate of {amount} {comparison}[ ({interval})]."
   unclear: "The data cannot say whether[, {where},] {subject} {plural?rise or fall|rises or falls} with {variable}: the estimated rate is {signed} {comparison} ({signed_interval})."
@@ -514,6 +515,7 @@ note:
   few_clusters:
     title: "Few clusters"
     text: "With only {count} clusters of {variable}, the intervals may be too narrow. A wild cluster bootstrap would be a useful check."
+    level: "The comparison for {variable} rests on few clusters: {level} occurs in only {count} of them. Its interval is likely to be much too narrow, and a placebo test across clusters would be a better guide."
   few_treated_clusters:
     title: "Few treated units"
     text: "Only {one?one unit is|{count} units are} treated, which is too few to trust the intervals: they are likely to be much too narrow. Placebo tests on the untreated units would be a better guide."
@@ -596,7 +598,7 @@ methods:
   software: "The analysis was run with reportgen {version}."
   data_hash: "Data SHA-256"
   config_hash: "Config SHA-256"
-  libraries: "Libraries"
+  libraries: "Installed libraries"
 
 update:
   lead: "Of {count} {one?estimate|estimates} followed since the last run, {changed?{changed} changed {one_changed?its|their} conclusion|none changed its conclusion}."

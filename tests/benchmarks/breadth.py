@@ -6,13 +6,16 @@ Name cases to run only those: python -m tests.benchmarks.breadth groups absorb
 import sqlite3
 import sys
 import tempfile
+import timeit
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyfixest
 import pyreadstat
 import yaml
 
+import reportgen
 from tests.benchmarks.timing import REPORTGEN, build, measure, race
 
 FORMULA = "x + I(x^2) + z * group"
@@ -116,19 +119,17 @@ def shapes(folder):
 
 
 def absorb(folder):
+    """The fit alone, on rows already in memory, and then the whole process."""
+    frame = survey(1_000_000)[["y", "x", "z", "firm", "year"]]
     model = {"formula": "y ~ x + z", "absorb": ["firm", "year"], "se": {"cluster": "firm"}}
-    config = configured(folder, survey(1_000_000), [model])
-    script = "import pandas, pyfixest; pyfixest.feols('y ~ x + z | firm + year', pandas.read_csv('data.csv'), vcov={'CRV1': 'firm'})"
-    commands = {
-        "pyfixest": [sys.executable, "-c", script],
-        "json": build(config, "--format", "json"),
-        "pdf": build(config),
+    whole = measure(build(configured(folder, frame, [model])), folder)
+    fits = {
+        "reportgen": lambda: reportgen.build({"models": [model]}, frame),
+        "pyfixest": lambda: pyfixest.feols("y ~ x + z | firm + year", frame, vcov={"CRV1": "firm"}),
     }
-    costs = race(commands, folder, 3)
-    for name in ("json", "pdf"):
-        print(
-            f"100,000 firms, to {name}: {costs[name]}, {costs[name].seconds / costs['pyfixest'].seconds:.2f}× pyfixest ({costs['pyfixest']})"
-        )
+    seconds = {name: min(timeit.repeat(fit, number=1, repeat=3)) for name, fit in fits.items()}
+    print(f"100,000 firms: fit, findings and checks take {seconds['reportgen'] / seconds['pyfixest']:.2f}× pyfixest's")
+    print(f"  fit ({seconds['pyfixest']:.2f} s); the whole process to PDF takes {whole}", flush=True)
 
 
 def groups(folder):

@@ -70,16 +70,14 @@ def main():
             ours[rows] = own = costs.pop("reportgen")
             print(f"{rows:,} rows: reportgen {own}", flush=True)
             for name, cost in costs.items():
-                print(
-                    f"  {name} {cost}: {cost.seconds / own.seconds:.1f}× the time, {cost.mebibytes / own.mebibytes:.1f}× the memory"
-                )
+                slower, larger = cost.seconds / own.seconds, cost.mebibytes / own.mebibytes
+                print(f"  {name} {cost}: {slower:.1f}× the time, {larger:.1f}× the memory")
             if rows > MILLION and MILLION in ours:
                 print(f"  {own.seconds / ours[MILLION].seconds:.1f}× our time at a million rows")
             if rows == PAPER:
                 cold = race({"html": build("report.yaml", "--format", "html")}, folder, 3)["html"].seconds
-                print(
-                    f"  a rebuild under --watch takes {rebuild_seconds(folder) / cold:.2f} of a cold build to HTML ({cold:.2f} s)"
-                )
+                share = rebuild_seconds(folder) / cold
+                print(f"  a rebuild under --watch takes {share:.2f} of a cold build to HTML ({cold:.2f} s)")
 
 
 if __name__ == "__main__":

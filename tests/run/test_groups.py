@@ -83,7 +83,7 @@ def test_rows_without_a_group_are_counted(project):
 
 
 def test_unsafe_names_stay_inside_and_are_linked(project):
-    regions = ("../x", "a/b", "CON", "index.html", "<b>#?%", "São Paulo", "Straße", "STRASSE")
+    regions = ("../x", "a/b", "CON", "index.html", "<b>#?%", "São Paulo", "Straße", "STRASSE", "East", "east")
     project.data(shops(regions=regions, rows=10))
     assert project.build().status == 0
     assert os.listdir(project.out.parent) == ["shops"]
