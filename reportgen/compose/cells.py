@@ -7,7 +7,7 @@ from reportgen.compose.builder import finite
 from reportgen.document.blocks import Cell
 from reportgen.models.fit import Estimate
 from reportgen.wording.names import Names
-from reportgen.wording.numbers import PLAIN, Unit, places_for, places_of
+from reportgen.wording.numbers import PLAIN, Unit, effect_places, places_for
 
 Beneath = Literal["errors", "intervals"]
 STARS = {"aea": (0.1, 0.05, 0.01), "apa": (0.05, 0.01, 0.001), "plain": (0.05, 0.01, 0.001)}
@@ -73,7 +73,7 @@ def stacked(
     With no unit it is a coefficient.
     """
     places = max(
-        coefficient_places(found) if unit is None else max(places_of(found), places_for(found.value, 1))
+        coefficient_places(found) if unit is None else max(effect_places(found)[1], places_for(found.value, 1))
         for found in (estimate, *beside)
     )
     top = number(names, estimate.value, places, unit or PLAIN)

@@ -36,7 +36,10 @@ def forest(speaker: Speaker, labels: Sequence[str], effects: Sequence[Effect], t
 
 def overview(speaker: Speaker, findings: Sequence[Finding]) -> Drawing | None:
     effects = [
-        effect for finding in findings for effect in finding.jumps or finding.realistic if effect.estimate.std_error > 0
+        effect
+        for finding in findings
+        for effect in (*finding.realistic, *finding.jumps)
+        if effect.estimate.std_error > 0
     ]
     if len(effects) < 3:
         return None
@@ -122,7 +125,7 @@ def curve(speaker: Speaker, finding: Finding, with_slope: bool = True) -> Drawin
             unclear=not whole.estimate.direction,
             **slots,
         )
-    elif turn and finding.slope and finding.slope.clear:
+    elif turn and finding.slope and len(finding.slope.solid) == 2:
         extreme = speaker.rough(model.sketch.level({variable.name: turn.value}).value, np.ptp(values))
         caption = speaker.say(
             "figure.curve_turns", peak=turn.peak, extreme=extreme, value=names.value(variable, turn.value), **slots
@@ -130,9 +133,7 @@ def curve(speaker: Speaker, finding: Finding, with_slope: bool = True) -> Drawin
     else:
         first, last = (speaker.rough(values[end], np.ptp(values), bare=not end) for end in (0, -1))
         monotonic = abs(np.sign(np.diff(values)).sum()) == np.count_nonzero(np.diff(values))
-        unclear = not (
-            finding.slope.clear if finding.slope else finding.realistic[0].estimate.direction or finding.jumps
-        )
+        unclear = not (model.sketch.estimate({}, (Move(variable.name, "between", start=x[0], end=x[-1]),)).direction)
         caption = speaker.say("figure.curve", first=first, last=last, uneven=not monotonic, unclear=unclear, **slots)
     note = speaker.say(
         "figure.curve_note",

@@ -1,5 +1,6 @@
 """The equation and tables of one model."""
 
+import re
 from collections.abc import Iterator
 
 from reportgen.compose import cells
@@ -49,7 +50,7 @@ def equation(speaker: Speaker, analysis: Analysis) -> Paragraph:
                 names.factor(model.design, f, i, model.setup.definitions)
                 for f, i in zip(term.factors, indices, strict=True)
             )
-            label = " × ".join(f"[{text}]" if ":" in text else text for text in labels)
+            label = " × ".join(f"[{text}]" if re.search("[:<>≤≥=≠]", text) else text for text in labels)
             parts.append((MINUS if found.value < 0 else "+", size, label))
     if len(parts) > EQUATION_TERMS:
         parts[EQUATION_TERMS - 1 :] = [

@@ -21,7 +21,7 @@ from reportgen.effects.readings import Reading
 from reportgen.models.fit import Estimate, JointTest
 from reportgen.study.analysis import Analysis, Study
 from reportgen.study.summary import described_variables
-from reportgen.syntax.tree import quote
+from reportgen.syntax.tree import Name, quote
 from reportgen.version import FORMAT_VERSION, VERSION, library_versions
 from reportgen.wording.effects import effect_sentence, reading_sentence, turn_sentence
 from reportgen.wording.names import Names
@@ -48,10 +48,19 @@ def results(study: Study, names: Names) -> Json:
                 "config_sha256": hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest(),
                 "libraries": library_versions(),
             },
+            "period": _period(study),
             "variables": [_variable(variable) for variable in described_variables(study)],
             "models": [_model(study, analysis, Speaker(names, analysis.model)) for analysis in study.analyses],
         }
     )
+
+
+def _period(study: Study) -> list[str] | None:
+    """The first and last dates in the data."""
+    if (column := study.config.data.time or "") not in study.dataset.dates:
+        return None
+    days = study.dataset.rows.numbers(Name(column))
+    return None if np.isnan(days).all() else [str(moment(end(days)).date()) for end in (np.nanmin, np.nanmax)]
 
 
 def _plain(value: Any) -> Any:
@@ -70,7 +79,10 @@ def public(name: str) -> str:
 
 
 def raw(variable: Variable, value: float) -> Level:
-    found = variable.levels[int(value)] if variable.levels else value
+    return raw_number(variable, variable.levels[int(value)] if variable.levels else value)
+
+
+def raw_number(variable: Variable, found: Level) -> Level:
     if isinstance(found, str) or not math.isfinite(found):
         return found
     if variable.is_date and abs(found) < 2_000_000:
@@ -167,7 +179,9 @@ def _prediction(speaker: Speaker, prediction: Prediction) -> Json:
     sizes = {name: size for name, size in ((spec.exposure, scenario.exposure), (spec.weights, scenario.weight)) if size}
     row: Json = {
         "name": scenario.name or None,
-        "at": _at(speaker.model, scenario.at) | sizes,
+        "at": _at(speaker.model, scenario.at)
+        | {name: raw_number(speaker.variables[name], x) for name, x in scenario.typed.items() if x is not None}
+        | sizes,
         "filled": scenario.filled,
     }
     row |= {"estimate": estimate.value, "conf_low": estimate.low, "conf_high": estimate.high}

@@ -30,7 +30,13 @@ def summary_section(
         count=build.numbers.count(max(counts)),
         ranked=len(chosen) > 1,
     )
-    yield from build.paragraph([opening], "lead")
+    yield from build.paragraph(
+        [
+            opening,
+            build.say("summary.held") * any(len(lead.speaker.variables) > 1 and bool(lead.finding) for lead in chosen),
+        ],
+        "lead",
+    )
     items = [
         (Span(build.fresh([headline(lead)]) + ". ", bold=True), Span(build.fresh([support(lead, in_levels)])))
         for lead in chosen

@@ -9,8 +9,10 @@ from reportgen.compose import cells, plotting
 from reportgen.compose.appendix import Outline
 from reportgen.compose.builder import Builder, Drawing
 from reportgen.compose.commentary import commentary
+from reportgen.compose.model_section import TOLD_ELSEWHERE
 from reportgen.compose.model_tables import difference_header
 from reportgen.compose.results import Json, estimate_of, move_fields
+from reportgen.design.columns import days
 from reportgen.document.blocks import Block, Cell, Column, Row
 from reportgen.document.charts import Axis, Chart, Panel, Rule
 from reportgen.effects.engine import Effect
@@ -93,20 +95,29 @@ def _summary(build: Builder, results: Json, previous: Json | None, runs: list[Ru
     ]
     if previous and previous["provenance"]["data_sha256"] == results["provenance"]["data_sha256"]:
         opening.append(build.say("update.same_data"))
+    if results["period"]:
+        before = previous["period"][1:] if previous and previous.get("period") else ()
+        first, last, *ended = (build.names.date(day) for day in days([*results["period"], *map(str, before)]))
+        opening.append(build.say("update.period", first=first, last=last, before="".join(ended)))
     yield from build.paragraph(opening, "lead")
     for analysis, row, before, movements in runs:
         speaker = Speaker(build.names, analysis.model)
         yield from build.paragraph(_model_sentences(speaker, row, before, movements, first=previous is None))
         known = {(note["code"], note["variable"]) for note in before["notes"]} if before else set()
+        standing: dict[str, None] = {}
         for note, stored in zip(analysis.notes, row["notes"], strict=True):
-            new = (stored["code"], stored["variable"]) not in known
-            if note.code in SERIOUS or (
-                new and note.code not in ("intercept_outside_data", "stored_column", "extrapolation")
-            ):
-                title = note_title(speaker, note)
-                yield from build.callout(
-                    speaker.say("update.new_note", title=title) if new and before else title, [note_text(speaker, note)]
-                )
+            new, title = (stored["code"], stored["variable"]) not in known, note_title(speaker, note)
+            if note.code in TOLD_ELSEWHERE:
+                continue
+            if new or note.code in SERIOUS:
+                heading = speaker.say("update.new_note", title=title) if new and before else title
+                yield from build.callout(heading, [note_text(speaker, note)])
+            else:
+                standing[speaker.phrase("grammar.quoted", text=title)] = None
+        titles = speaker.words.joined(list(standing))
+        yield from build.paragraph(
+            [speaker.say("update.still", titles=titles, one=len(standing) == 1)] * bool(standing)
+        )
     current = {row["name"] for _, row, *_ in runs}
     gone = [model["name"] for model in previous["models"] if model["name"] not in current] if previous else []
     yield from build.paragraph(build.say("update.model_gone", name=name) for name in gone)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.config.model import VariableConfig
+from reportgen.design.bands import banded, threshold_cuts
 from reportgen.design.bases import freeze_scaling, learn_basis
 from reportgen.design.columns import Array, Coded, level_text
 from reportgen.design.evaluate import Lookup
@@ -123,8 +124,13 @@ def make_design(
     variables = {}
     for name in names(*sources):
         column, dummies = discrete_form(name, sample.columns[name], spec_of(name), name in forced)
+        cuts = threshold_cuts(name, sources) if isinstance(column, np.ndarray) else ()
+        bands = banded(np.asarray(column), cuts, spec_of(name).at) if cuts else None
+        column, cuts = (bands, cuts) if bands else (column, ())
         logged = name not in unlogged and isinstance(column, np.ndarray) and column.min() > 0
-        variables[name] = Variable(name, column, sample.weights, spec_of(name), dummies, bool(logged), name in dates)
+        variables[name] = Variable(
+            name, column, sample.weights, spec_of(name), dummies, bool(logged), name in dates, cuts
+        )
         if variables[name].low == variables[name].high:
             only = variables[name].levels[0] if variables[name].levels else variables[name].low
             raise InputError(

@@ -8,10 +8,12 @@ from math import comb, lgamma
 import numpy as np
 
 from reportgen.config.model import VariableConfig
+from reportgen.design.bands import Cut, band_of
 from reportgen.design.columns import Array, Coded, Column, Level, categorical, level_text, typed_number
 from reportgen.errors import InputError, listing, suggestion
 
 MAX_LEVELS = 1000
+YEAR = 365.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,13 @@ class Variable:
     dummies: bool = False  # its bare name in a formula stands for dummy columns, not for a number
     logged: bool = False  # it enters only through its log
     is_date: bool = False
+    cuts: tuple[Cut, ...] = ()  # the thresholds between its levels, if it is a number read in bands
+
+    @property
+    def step(self) -> float:
+        """One day is too small a step for dates that span years."""
+        long_run = self.is_date and self.high - self.low > 3 * YEAR and "step" not in self.spec.model_fields_set
+        return YEAR if long_run else self.spec.step
 
     @property
     def levels(self) -> tuple[Level, ...]:
@@ -115,13 +124,13 @@ class Variable:
 
     def parse(self, text: str) -> float:
         """A value typed in the config, as a number or a code."""
-        if isinstance(self.column, Coded):
+        if isinstance(self.column, Coded) and not self.cuts:
             return level_code(self.name, self.column, self.spec, text)
         if (value := typed_number(text)) is None:
             raise InputError(f"'{text}' is not a number, and '{self.name}' holds numbers. Write it as 1234.5.")
         if self.logged and value <= 0:
             raise InputError(f"'{self.name}' is logged, so it can't be {text}. Give a value above zero.")
-        return value
+        return int(band_of(self.cuts, value)) if self.cuts else value
 
 
 def standard_deviation(values: Array, weights: Array | None) -> float:
@@ -164,7 +173,7 @@ def discrete_form(name: str, column: Column, spec: VariableConfig, forced: bool)
 
 def exclusive_sets(variables: Mapping[str, Variable]) -> list[tuple[str, ...]]:
     """Sets of 0/1 columns that are never 1 together, where chance would not explain it."""
-    flags = [name for name, variable in variables.items() if variable.levels == (0.0, 1.0)]
+    flags = [name for name, variable in variables.items() if variable.levels == (0.0, 1.0) and not variable.cuts]
     if len(flags) < 2:
         return []
     ones = np.column_stack([variables[name].values for name in flags]).astype(np.float32)

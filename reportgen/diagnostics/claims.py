@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 
 from reportgen.design.columns import categorical
-from reportgen.diagnostics.note import Note, Value, labels
+from reportgen.diagnostics.form import MOST_GROUPS
+from reportgen.diagnostics.note import Note, Share, Value, labels
+from reportgen.effects.curves import THIN_ROWS
 from reportgen.effects.did import EventStudy, TwoByTwo
 from reportgen.effects.engine import Model
 from reportgen.effects.findings import Finding, Interaction
-from reportgen.effects.predictions import Prediction, outside_data
+from reportgen.effects.predictions import Prediction, outside_data, value_range
 from reportgen.effects.readings import Reading
 
-THIN_ROWS = 10
 WEAK_F = 10
 FEW_TREATED = 10
 FEW_FOR_A_LEVEL = 5
@@ -39,7 +40,10 @@ def turning_points(model: Model, findings: Iterable[Finding]) -> Iterator[Note]:
             continue
         facts = {"variable": labels(finding.variable), "value": Value(variable, turn.value), "peak": turn.peak}
         facts |= {"low": Value(variable, variable.low), "high": Value(variable, variable.high)}
-        ends = finding.slope.stretches[0].direction, finding.slope.stretches[-1].direction
+        ends = [
+            stretch.direction * (not stretch.thin)
+            for stretch in (finding.slope.stretches[0], finding.slope.stretches[-1])
+        ]
         if not turn.inside:
             yield Note("turning_point_outside_data", facts, about=finding.variable)
         elif ends[0] * ends[1] != -1:
@@ -61,6 +65,19 @@ def thin_ranges(model: Model, interactions: Iterable[Interaction]) -> Iterator[N
                     facts |= {"low": Value(along, stretch.low), "high": Value(along, stretch.high)}
                     variant = "group" if model.variables[name].levels else "number"
                     yield Note("thin_data", facts, about=name, variant=variant)
+
+
+def poor_overlap(model: Model, interactions: Iterable[Interaction], focus: list[str]) -> Iterator[Note]:
+    """An average gap between groups with their own lines extends each line over every row of the data."""
+    for pair in interactions:
+        number, group = model.variables[pair.first], model.variables[pair.second]
+        if number.levels or pair.second not in focus or not 1 < len(group.levels) <= MOST_GROUPS:
+            continue
+        ranges = (value_range(model, number.name, {group.name: code}) for code in range(len(group.levels)))
+        beyond = [np.mean((number.values < low) | (number.values > high)) for low, high in ranges]
+        if max(beyond) > 0.5 and group.counts[code := int(np.argmax(beyond))] >= THIN_ROWS:
+            facts = {"variable": labels(group.name), "moderator": labels(number.name), "level": Value(group, code)}
+            yield Note("thin_data", facts | {"share": Share(float(max(beyond)))}, group.name, "overlap")
 
 
 def instruments(model: Model) -> Iterator[Note]:

@@ -1,11 +1,12 @@
 """Checks across models that a reader will compare."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
 from reportgen.diagnostics.note import Note, labels
-from reportgen.effects.engine import Model
+from reportgen.effects.engine import Effect, Model
 from reportgen.effects.findings import Finding
 from reportgen.errors import InputError
 from reportgen.syntax.formula import Factors
@@ -41,23 +42,41 @@ def shifts(small: Model, before: dict[str, Finding], large: Model, after: dict[s
     """A clear effect that reverses or collapses, and the one addition that alone takes it furthest."""
     known = {frozenset(term) for term in small.setup.formula.terms}
     added = [term for term in large.setup.formula.terms if frozenset(term) not in known]
-    for name in (name for name in after if name in before and len(after[name].moves) == len(before[name].moves) == 1):
-        old, new = before[name].changes()[0], after[name].changes()[0]
-        # Adding x beside log(x) turns a percent change into a step, and the two can't be compared.
-        new = new if new.moves == old.moves else large.effect({}, old.moves)
-        kept = new.estimate.value / old.estimate.value if old.estimate.direction else np.nan
-        # A change within the noise of the first estimate is no news.
-        if not (kept < COLLAPSE and abs(new.estimate.value - old.estimate.value) > 2 * old.estimate.std_error):
+    refits = cache(lambda: [(culprit, model.lightened()) for culprit, model in _one_at_a_time(small, large, added)])
+    for name in (name for name in after if name in before and comparable(small, large, name)):
+        if not (shifted := list(_shifted(before[name], large, after[name]))):
             continue
-        results = {}
-        for culprit, model in _one_at_a_time(small, large, added):
-            results[culprit] = model.estimate({}, old.moves).value / old.estimate.value
+        kept, old, new = min(
+            shifted, key=lambda row: (row[0] >= 0 or not row[2].estimate.direction, -abs(row[1].estimate.value))
+        )
+        results = {
+            culprit: model.estimate({}, old.moves).value / old.estimate.value
+            for culprit, model in refits()
+            if comparable(small, model, name)
+        }
         facts = {"comparison": old.moves[0], "before": old, "after": new, "other": small.setup.spec}
         culprit = min(results, key=results.__getitem__, default=())
         if culprit and results[culprit] < (1 + kept) / 2:
             facts["culprit"] = labels(*(other for other in culprit if other != name or len(culprit) == 1))
         code = "sign_change" if kept < 0 and new.estimate.direction else "collapse"
         yield Note(code, {"culprit": None} | facts, about=name)
+
+
+def comparable(first: Model, second: Model, name: str) -> bool:
+    """Whether a variable's moves mean the same in both."""
+    return first.variables[name].levels == second.variables[name].levels
+
+
+def _shifted(before: Finding, large: Model, after: Finding) -> Iterator[tuple[float, Effect, Effect]]:
+    """The share that is left of each effect that has fallen away, with the effect before and after."""
+    same = {effect.moves: effect for effect in after.changes()}
+    for old in (effect for effect in before.changes() if effect.estimate.direction):
+        # Adding x beside log(x) turns a percent change into a step, and the two can't be compared.
+        new = same.get(old.moves) or large.effect({}, old.moves)
+        kept = new.estimate.value / old.estimate.value
+        # A change within the noise of the first estimate is no news.
+        if kept < COLLAPSE and abs(new.estimate.value - old.estimate.value) > 2 * old.estimate.std_error:
+            yield kept, old, new
 
 
 def _one_at_a_time(small: Model, large: Model, added: list[Factors]) -> Iterator[tuple[tuple[str, ...], Model]]:

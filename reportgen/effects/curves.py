@@ -13,6 +13,7 @@ from reportgen.effects.moves import At, Move, Moves, alike, contrast_rows
 from reportgen.models.fit import Estimate
 
 GRID = 41
+THIN_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ class Stretch:
     high: float
     direction: int
     rows: int
+
+    @property
+    def thin(self) -> bool:
+        return self.rows < THIN_ROWS
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,11 @@ class Trace:
     @property
     def clear(self) -> tuple[Stretch, ...]:
         return tuple(stretch for stretch in self.stretches if stretch.direction)
+
+    @property
+    def solid(self) -> tuple[Stretch, ...]:
+        """Those that are clear and rest on more than a few rows, unless a few rows are all there are."""
+        return tuple(stretch for stretch in self.clear if not stretch.thin or len(self.stretches) == 1)
 
 
 @dataclass(frozen=True)

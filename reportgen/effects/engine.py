@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+from scipy.special import expit, logit
 
 from reportgen.design.columns import Array
 from reportgen.design.terms import Factor, Piece, Rows, Term, combine, dense, totals
@@ -205,15 +206,17 @@ class Model:
         return index.mapped(self.fit.link.mean)
 
     def level(self, at: At) -> Estimate:
-        """The average prediction with some variables set. Counts are per unit of exposure, averaged as logs."""
-        if self.scale != "points" or self.fit.link.name == "identity":
+        """The average prediction with some variables set. Counts are per unit of exposure."""
+        if self.fit.link.name == "identity":
             return self.on_outcome_scale(self.index(at))
-        # The interval is taken on the log odds, so that it stays within 0 and 1.
+        # The interval is taken on the log or the log odds, so that it stays within what is possible.
         mean = self.response(at)
-        share = float(np.clip(mean.value, 1e-12, 1 - 1e-12))
-        margin = self.fit.critical * mean.std_error / (share * (1 - share))
-        low, high = (share / (share + (1 - share) * np.exp(min(x, 700))) for x in (margin, -margin))
-        return replace(mean, low=float(low), high=float(high))
+        if self.outcome.kind == "count":
+            exposure = float(np.sum(self.shares * np.exp(self.offset)))
+            return mean.mapped(np.log).around(self.fit.critical).mapped(lambda log: np.exp(log) / exposure)
+        return (
+            mean.mapped(lambda share: logit(np.clip(share, 1e-12, 1 - 1e-12))).around(self.fit.critical).mapped(expit)
+        )
 
     @cached_property
     def absorbed(self) -> frozenset[str]:

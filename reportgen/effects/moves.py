@@ -65,7 +65,7 @@ def natural_moves(variable: Variable) -> Moves:
         return tuple(Move(variable.name, "between", start=0, end=code) for code in range(1, len(variable.levels)))
     if variable.logged:
         return (Move(variable.name, "percent", variable.spec.percent),)
-    return (Move(variable.name, "step", variable.spec.step),)
+    return (Move(variable.name, "step", variable.step),)
 
 
 def anchored(design: Design, at: At, moves: Moves) -> dict[str, Any]:

@@ -1,12 +1,12 @@
 """Predictions for scenarios, with confidence and prediction intervals."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
 
-from reportgen.design.columns import typed_number
+from reportgen.design.columns import Array, typed_number
 from reportgen.design.stored import invert
 from reportgen.effects.engine import Model
 from reportgen.effects.moves import At
@@ -33,6 +33,7 @@ class Scenario:
     filled: tuple[str, ...] = ()
     exposure: float | None = None
     weight: float | None = None  # a precision weight
+    typed: Mapping[str, float | None] = field(default_factory=dict)  # numbers that `at` holds only as their band
 
 
 @dataclass(frozen=True)
@@ -61,11 +62,17 @@ def outside_data(model: Model, at: At) -> tuple[Outside, ...]:
 
 
 def value_range(model: Model, name: str, among: At) -> tuple[float, float]:
-    variable = model.variables[name]
     if not among:
-        return variable.low, variable.high
-    values = variable.values[np.all([model.variables[other].values == code for other, code in among.items()], axis=0)]
+        return model.variables[name].low, model.variables[name].high
+    values = _among(model, name, among)
     return float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
+
+
+def _among(model: Model, name: str, among: At) -> Array:
+    inside = np.ones(model.count, dtype=bool)
+    for other, code in among.items():
+        inside &= model.variables[other].values == code
+    return model.variables[name].values[inside]
 
 
 def typed_scenarios(model: Model, elsewhere: Collection[str]) -> list[Scenario]:
@@ -96,7 +103,8 @@ def _scenario(model: Model, typed: Mapping[str, str], elsewhere: Collection[str]
             raise InputError(f"{listing(raised)} are never 1 together in the data. Set only one of them to 1.")
     scenario = _completed(model, at, sizes.get(spec.exposure or ""))
     name = "" if "name" in model.variables else typed.get("name", "")
-    return replace(scenario, name=name, weight=sizes.get(spec.weights or ""))
+    banded = {key: typed_number(typed[key]) for key in at if key in typed and model.variables[key].cuts}
+    return replace(scenario, name=name, weight=sizes.get(spec.weights or ""), typed=banded)
 
 
 def _positive(name: str, text: str) -> float:
@@ -121,7 +129,20 @@ def typical_scenarios(model: Model, focus: list[str]) -> list[Scenario]:
     values = [model.variables[name].at[:6] for name in varied]
     if len(values) == 2 and len(values[0]) * len(values[1]) > 6:
         values = [few if len(few) < 3 else (few[0], few[-1]) for few in values]
-    return [_completed(model, dict(zip(varied, choice, strict=True))) for choice in product(*values)]
+    scenarios = [
+        _within_data(model, _completed(model, dict(zip(varied, choice, strict=True)))) for choice in product(*values)
+    ]
+    return list({tuple(scenario.at.items()): scenario for scenario in scenarios}.values())
+
+
+def _within_data(model: Model, scenario: Scenario) -> Scenario:
+    """A typical case must be one that its group could have, so a value beyond the group gives way to its quartile."""
+    at = dict(scenario.at)
+    for outside in outside_data(model, at):
+        variable = model.variables[outside.variable]
+        own = replace(variable, column=_among(model, variable.name, outside.among), weights=None)
+        at[variable.name] = own.quartiles[0 if outside.value < outside.low else -1] if own.low < own.high else own.low
+    return replace(scenario, at=at)
 
 
 def predict(model: Model, scenarios: list[Scenario]) -> list[Prediction]:

@@ -110,7 +110,8 @@ class _Reader:
             return [(Move(name, "between", start=0, end=code), None)] if code else []
         options: list[tuple[Move, float | None]] = [(move, None) for move in natural_moves(variable)]
         if variable.levels:
-            return options
+            neighbours = range(1, len(variable.cuts))  # each threshold's coefficient compares the bands beside it
+            return options + [(Move(name, "between", start=band, end=band + 1), None) for band in neighbours]
         options += [(move, None) for move in jumps(self.design, name)]
         options.append((Move(name, "between", start=variable.quartiles[0], end=variable.quartiles[-1]), None))
         if breaks(self.design, name):

@@ -24,5 +24,5 @@ def markers(points: Sequence[Point], style: Series, radius: float = 2.7) -> list
 def bars(boxes: Sequence[Box], style: Series, clip: Box | None = None) -> Shape:
     """Lighter than the series' colour, so that a whisker shows against them."""
     return Shape(
-        [box.corners() for box in boxes], fill=mix(style.color, WHITE, 0.3 if style.hollow else 0.7), clip=clip
+        [box.corners() for box in boxes], fill=mix(style.color, WHITE, 0.25 if style.hollow else 0.5), clip=clip
     )

@@ -1,6 +1,6 @@
 """The one result that every family returns, and the inference that follows from it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,10 @@ class Estimate:
     def direction(self) -> int:
         """+1 or −1 where the interval excludes no difference, otherwise 0."""
         return int(self.low > self.null) - int(self.high < self.null)
+
+    def around(self, critical: float) -> "Estimate":
+        """With an interval that is symmetric on the present scale."""
+        return replace(self, low=self.value - critical * self.std_error, high=self.value + critical * self.std_error)
 
     def mapped(self, function: Any) -> "Estimate":
         """Through a monotonic function, with the standard error by the delta method."""

@@ -1,5 +1,6 @@
 """The results of an earlier run, checked for all that an update reads."""
 
+from datetime import date
 from pathlib import Path
 from typing import Any, Literal
 
@@ -43,6 +44,7 @@ class _Provenance(BaseModel):
 class _Results(BaseModel):
     format_version: Literal[1]
     provenance: _Provenance
+    period: tuple[date, date] | None = None
     models: list[_Model]
 
 

@@ -139,6 +139,7 @@ def _notes(config: Config, dataset: Dataset, model: Model, analysis: Analysis) -
         return
     yield from claims.turning_points(model, findings.values())
     yield from claims.thin_ranges(model, analysis.interactions)
+    yield from claims.poor_overlap(model, analysis.interactions, focus)
     yield from claims.instruments(model)
     if isinstance(analysis.did, EventStudy):
         yield from claims.event_study(analysis.did)

@@ -24,7 +24,8 @@ def is_causal(speaker: Speaker, name: str) -> bool:
     return bool(spec.causal) and (name in claimed or not (claimed or spec.did))
 
 
-def effect_sentence(speaker: Speaker, effect: Effect) -> str:
+def effect_sentence(speaker: Speaker, effect: Effect, hedged: bool = True) -> str:
+    """A causal sentence names its assumption, unless the one before it has just `hedged`."""
     slots, estimate = speaker.slots(effect), effect.estimate
     if _is_bare_zero(estimate) and speaker.model.gradient(effect.at, effect.moves).any():
         return speaker.say("change.exact", **slots | {"comparison": " ".join(map(speaker.comparison, effect.moves))})
@@ -37,7 +38,7 @@ def effect_sentence(speaker: Speaker, effect: Effect) -> str:
         return speaker.say(key, **slots | {"comparison": slots["difference"]})
     family = "ratio" if effect.scale == "odds_ratio" else "slope" if effect.moves[0].kind == "slope" else "change"
     if family == "change" and estimate.direction and is_causal(speaker, effect.variable):
-        return speaker.say("change.causal", **slots)
+        return speaker.say("change.causal", hedged=hedged, **slots)
     if effect.scale == "units" and speaker.spec.exposure:
         slots["subject"] = speaker.phrase("subject.count", plural=speaker.outcome_plural)
     return speaker.say(f"{family}.{'clear' if estimate.direction else 'unclear'}", **slots)

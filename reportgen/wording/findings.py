@@ -34,7 +34,7 @@ def series(speaker: Speaker, effects: list[Effect]) -> str:
     for previous, effect in zip([None, *effects], effects, strict=False):
         follows = previous and previous.estimate.std_error > 0 and effect.estimate.std_error > 0
         if previous is None or not follows or is_causal(speaker, effect.variable):
-            sentences.append(effect_sentence(speaker, effect))
+            sentences.append(effect_sentence(speaker, effect, hedged=not (previous and previous.estimate.direction)))
             continue
         kind = "again" if effect.moves == previous.moves else "next"
         # After an unclear result, "it" has nothing near to refer to.
@@ -65,21 +65,38 @@ def finding_sentences(
         yield series(speaker, sloping if len(sloping) <= MOST_SPOKEN else [sloping[0], sloping[-1]])
     if len(averages) > 1:
         yield _category(speaker, finding)
-    if not finding.jumps and not (short and finding.slope):
-        yield " ".join([series(speaker, extremes(averages)), *_ratio(speaker, finding, averages)])
+    known = [effect for effect in averages if effect.estimate.estimable] if finding.moderators else averages
+    if known and not finding.jumps and not (short and finding.slope):
+        yield " ".join([series(speaker, extremes(known)), *_ratio(speaker, finding, averages)])
+    if len(known) < len(averages):
+        yield from _despite_gaps(speaker, finding, none_known=not known)
     for pair in (pair for pair in pairs if name in (pair.first, pair.second)):
         moderator = speaker.variables[pair.second if name == pair.first else pair.first]
         # With several moderators, those that make no clear difference are left to the table.
         detailed = len(finding.moderators) == 1 or rejects(pair.test)
         effects = finding.changes(moderator.name) if len(finding.moves) == 1 and detailed else []
+        effects = [effect for effect in effects if effect.estimate.estimable]
+        if moderator.levels and len(effects) > MOST_SPOKEN:
+            yield speaker.say(
+                "category.across", variable=speaker.names.label(name), moderator=speaker.names.label(moderator.name)
+            )
         effects = extremes(effects) if moderator.levels else effects[:1] + effects[1:][-1:]
         tested = ""
-        if (pair.first, pair.second) not in told:
+        if (pair.first, pair.second) not in told and not (short and len(effects) > 1 and not moderator.levels):
             tested = interaction_sentence(speaker, pair, both_told=len(effects) == len(moderator.levels) == 2)
             told.add((pair.first, pair.second))
         yield f"{series(speaker, effects)} {tested}"
-        for trace in (trace for trace in pair.traces if trace.moves[0].variable == name and detailed):
+        for trace in (trace for trace in pair.traces if trace.moves[0].variable == name and detailed and not short):
             yield from _ranges(speaker, trace)
+
+
+def _despite_gaps(speaker: Speaker, finding: Finding, none_known: bool) -> Iterator[str]:
+    """Where empty cells leave no average, the comparisons that can still be made."""
+    within = [effect for effect in finding.changes(*finding.moderators) if effect.estimate.estimable]
+    labels = {"variable": speaker.names.label(finding.variable), "moderators": speaker.names.labels(finding.moderators)}
+    yield speaker.say("category.gaps", all=none_known, some=len(within) > MOST_SPOKEN, **labels)
+    if len(finding.moves) > 1:
+        yield from (effect_sentence(speaker, effect) for effect in extremes(within))
 
 
 def group_sizes(speaker: Speaker, finding: Finding) -> str:
@@ -125,7 +142,7 @@ def _ratio(speaker: Speaker, finding: Finding, averages: list[Effect]) -> Iterat
 def _curve(speaker: Speaker, finding: Finding, slope: Trace) -> Iterator[str]:
     label = speaker.names.label(finding.variable)
     sentences = []
-    for index, stretch in enumerate(slope.clear):
+    for index, stretch in enumerate(slope.solid):
         key = "throughout" if len(slope.stretches) == 1 else "then" if index else "stretch"
         ends = speaker.span(slope.along, stretch.low, stretch.high)
         where = speaker.on_average if finding.moderators else ""
@@ -139,6 +156,10 @@ def _curve(speaker: Speaker, finding: Finding, slope: Trace) -> Iterator[str]:
                 **ends,
             )
         )
+    for stretch in (stretch for stretch in slope.clear if stretch not in slope.solid):
+        few = {"rows": stretch.rows, "one": stretch.rows == 1, "variable_plural": speaker.names.is_plural(slope.along)}
+        ends = speaker.span(slope.along, stretch.low, stretch.high)
+        sentences.append(speaker.say("curve.thin", variable=label, up=stretch.direction > 0, **few, **ends))
     if not slope.clear:
         sentences.append(speaker.say("curve.never_clear", variable=label))
     elif len(slope.stretches) > 1 and not (slope.stretches[0].direction and slope.stretches[-1].direction):
@@ -169,7 +190,12 @@ def interaction_sentence(speaker: Speaker, pair: Interaction, both_told: bool) -
     linked = speaker.model.fit.link.name in ("logit", "probit")
     key = f"interaction.{'depends' if rejects(pair.test) else 'may_depend'}{'_link' * linked}"
     labels = {"first": speaker.names.label(pair.first), "second": speaker.names.label(pair.second)}
-    return speaker.say(key, test=speaker.numbers.test(pair.test), index=speaker.index_subject, **labels)
+    tested = speaker.say(key, test=speaker.numbers.test(pair.test), index=speaker.index_subject, **labels)
+    # Between two categories no other sentence says what the dependence is, so its largest clear part is given.
+    clear = [effect for effect in differences if effect.estimate.direction and speaker.variables[pair.first].levels]
+    if not (clear and rejects(pair.test)):
+        return tested
+    return f"{tested} {effect_sentence(speaker, max(clear, key=lambda effect: abs(effect.estimate.value)))}"
 
 
 def _ranges(speaker: Speaker, trace: Trace) -> Iterator[str]:

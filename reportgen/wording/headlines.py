@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.design.variables import standard_deviation
+from reportgen.diagnostics.nested import comparable
+from reportgen.effects.curves import Turn
 from reportgen.effects.engine import Effect
 from reportgen.effects.findings import Finding, Interaction
 from reportgen.study.analysis import Analysis
@@ -57,7 +59,7 @@ def leads(names: Names, analyses: list[Analysis]) -> list[Lead]:
                 chosen[*scope, *sorted(designed)] = Lead(analysis, speaker, None, did.effect)
         pairs = [pair for pair in analysis.interactions if rejects(pair.test)]
         for finding in (analysis.findings[name] for name in analysis.focus if name not in designed):
-            effects = [effect for effect in finding.jumps or finding.realistic if effect.estimate.std_error > 0]
+            effects = [effect for effect in (*finding.realistic, *finding.jumps) if effect.estimate.std_error > 0]
             if not effects:
                 continue
             pair = next((pair for pair in pairs if finding.variable in (pair.first, pair.second)), None)
@@ -94,7 +96,7 @@ def headline(lead: Lead) -> str:
     if len(finding.moves) > 1:
         return _scoped(lead, "category" if rejects(finding.test) else "unclear")
     if finding.slope and (len(finding.slope.stretches) > 1 or not finding.slope.clear):
-        stretches = finding.slope.clear
+        stretches = finding.slope.solid
         directions = [stretch.direction for stretch in stretches]
         if len(stretches) == 1:
             ends = speaker.span(finding.variable, stretches[0].low, stretches[0].high)
@@ -105,14 +107,19 @@ def headline(lead: Lead) -> str:
     if not clear:
         return _scoped(lead, "unclear")
     if is_causal(speaker, finding.variable):
-        return _scoped(lead, "causal")
+        return _scoped(lead, "causal", action=speaker.action(_stated(lead).moves[0]))
     return _scoped(lead, "level" if speaker.variables[finding.variable].levels or finding.jumps else "number")
 
 
 def sized_headline(lead: Lead) -> str:
     """The realistic comparison itself, with its number."""
     if lead.finding is None:
-        return _scoped(lead, "did_sized")
+        return _scoped(lead, "did_sized" if lead.effect.estimate.direction else "did_open")
+    turn, move = _turn(lead.finding), lead.effect.moves[0]
+    if turn and move.start < turn.value < move.end:  # the two sides of the turn would cancel
+        names = lead.speaker.names
+        value = names.value(lead.speaker.variables[turn.variable], turn.value)
+        return _scoped(lead, "peak", peak=turn.peak, value=value, variable_plural=names.is_plural(turn.variable))
     return _scoped(lead, "sized" if lead.effect.estimate.direction else "open", subject=lead.speaker.subject)
 
 
@@ -132,20 +139,30 @@ def support(lead: Lead, in_levels: bool = False) -> str:
             _estimate(speaker, first, named=True),
             speaker.say(again, **speaker.slots(last)) * (last is not first),
         ]
-    elif in_levels and not speaker.model.fit.absorbed and not finding.jumps and (text := _levels(speaker, effect)):
+    elif (
+        in_levels
+        and not speaker.model.fit.absorbed
+        and effect.moves[0].kind != "jump"
+        and (text := _levels(speaker, effect))
+    ):
         sentences = [text]
     else:
-        stepwise = len(finding.moves) == 1 and not finding.curved and not in_levels
         named = (
             bool(speaker.spec.filter or speaker.spec.causal or speaker.spec.instruments)
             or not effect.estimate.direction
         )
-        named |= not rejects(finding.test) or bool(finding.slope and len(finding.slope.clear) not in (1, 2))
-        sentences = [_estimate(speaker, finding.changes()[0] if stepwise else effect, named)]
-    if finding and finding.slope and len(finding.slope.clear) == 2:
-        for turn in (turn for turn in finding.turns if turn.inside and not turn.at):
-            value = speaker.names.value(speaker.variables[turn.variable], turn.value)
-            sentences.append(speaker.say("support.turn", peak=turn.peak, value=value))
+        named |= not rejects(finding.test) or bool(finding.slope and len(finding.slope.solid) not in (1, 2))
+        sentences = [_estimate(speaker, effect if in_levels else _stated(lead), named)]
+    if finding and (turn := _turn(finding)):
+        value = speaker.names.value(speaker.variables[turn.variable], turn.value)
+        sentences.append(speaker.say("support.turn", peak=turn.peak, value=value))
+    if finding:
+        sentences.append(_before_controls(lead, effect if in_levels else _stated(lead)))
+    if speaker.spec.causal and is_causal(speaker, effect.variable):
+        claim = speaker.spec.causal.strip().rstrip(".") + "."
+        sentences.append(
+            speaker.say("support.assumption", variable=speaker.names.label(effect.variable), assumption=claim)
+        )
     about = {"", *(move.variable for move in effect.moves)}
     serious = [note for note in lead.analysis.notes if note.code in SERIOUS and note.about in about]
     if titles := list(dict.fromkeys(note_title(speaker, note, mid_sentence=True) for note in serious)):
@@ -154,6 +171,33 @@ def support(lead: Lead, in_levels: bool = False) -> str:
             speaker.say("support.caution", titles=speaker.words.joined(titles), one=len(titles) == 1, variable=label)
         )
     return " ".join(filter(None, sentences))
+
+
+def _stated(lead: Lead) -> Effect:
+    """One step where every step does the same, and otherwise the realistic change."""
+    finding = lead.finding
+    return finding.changes()[0] if finding and len(finding.moves) == 1 and not finding.curved else lead.effect
+
+
+def _turn(finding: Finding) -> Turn | None:
+    """A turning point that the slopes on both sides confirm."""
+    confirmed = finding.slope is not None and len(finding.slope.solid) == 2
+    return next((turn for turn in finding.turns if confirmed and turn.inside and not turn.at), None)
+
+
+def _before_controls(lead: Lead, effect: Effect) -> str:
+    """A clear result in the smallest nested model, where this one loses or reverses it."""
+    first, model, name = lead.analysis, lead.analysis.model, effect.variable
+    while first.extends and name in first.extends.findings:
+        first = first.extends
+    added = [other for other in model.variables if other not in first.model.variables]
+    added += [other for other in model.fit.absorbed if other not in first.model.fit.absorbed]
+    if not added or lead.pair or not comparable(first.model, model, name):
+        return ""
+    before = first.model.effect({}, effect.moves)
+    if before.estimate.direction in (0, effect.estimate.direction):
+        return ""
+    return lead.speaker.say("support.earlier", added=lead.speaker.names.labels(added, 5), **lead.speaker.slots(before))
 
 
 def _estimate(speaker: Speaker, effect: Effect, named: bool) -> str:

@@ -8,6 +8,7 @@ from babel.dates import format_date
 
 from reportgen.config.model import ModelConfig
 from reportgen.config.schema import Config
+from reportgen.design.bands import Cut
 from reportgen.design.columns import Coded, level_text, moment, same_level
 from reportgen.design.matrix import Design
 from reportgen.design.panel import TREATMENT
@@ -67,8 +68,16 @@ class Names:
     def unit(self, name: str) -> Unit:
         if name not in self._units:
             spec = self.config.variable(name)
-            self._units[name] = self.numbers.unit(spec.unit, spec.unit_plural)
+            unit = self.numbers.unit(spec.unit, spec.unit_plural)
+            self._units[name] = Unit() if self.counted(name) else unit
         return self._units[name]
+
+    def counted(self, name: str) -> str:
+        """Where a label already ends in its unit, as "doctor visits" does, one of what it counts."""
+        spec = self.config.variable(name)
+        unit, label = self.numbers.unit(spec.unit, spec.unit_plural), self.label(name)
+        ends_so = unit.is_word and unit.multiple == 1 and f" {label}".endswith(f" {unit.plural}")
+        return label.removesuffix(unit.plural) + unit.singular if ends_so else ""
 
     def unit_of(self, variable: Variable) -> Unit:
         """Calendar years are written with no thousands mark."""
@@ -82,6 +91,9 @@ class Names:
         )
 
     def model(self, spec: ModelConfig) -> str:
+        """An update has no section that introduces the models, so there they go by their titles."""
+        if self.config.template == "update" and spec.title:
+            return self.words.phrase("model.titled", title=spec.title)
         return self.words.phrase("model.name", number=self.number(spec))
 
     def number(self, spec: ModelConfig) -> int:
@@ -129,6 +141,8 @@ class Names:
         return self.words.phrase("grammar.quoted", text=text) if quoted else text
 
     def value(self, variable: Variable, value: float, *, quoted: bool = False, bare: bool = False) -> str:
+        if variable.cuts:
+            return self._band(variable, int(value))
         if isinstance(variable.column, Coded):
             return self.level(variable.name, variable.column, int(value), quoted, variable.is_date)
         if variable.is_date:
@@ -139,6 +153,16 @@ class Names:
         digits = 3 if value in (variable.centre, variable.low, variable.high) else 2
         places = max(places_for(variable.sd, 2), places_for(value, digits))
         return self.numbers.amount(value, places, self.unit_of(variable), bare=bare)
+
+    def _band(self, variable: Variable, band: int) -> str:
+        def side(key: str, cut: Cut) -> str:
+            edge = self.date(cut.value) if variable.is_date else self.numbers.exact(cut.value, self.unit(variable.name))
+            return self.words.phrase(f"band.{key}", value=edge, inclusive=cut.inclusive, date=variable.is_date)
+
+        sides = [side("above", cut) for cut in variable.cuts[:band][-1:]] + [
+            side("below", cut) for cut in variable.cuts[band:][:1]
+        ]
+        return self.words.phrase("band.between", above=sides[0], below=sides[1]) if len(sides) == 2 else sides[0]
 
     def expression(self, node: Node) -> str:
         """In labels and typeset signs."""

@@ -25,6 +25,7 @@ class Unit:
     is_word: bool = False
     grouping: bool = True
     is_points: bool = False
+    is_chance: bool = False
 
     @property
     def name(self) -> str:
@@ -32,6 +33,8 @@ class Unit:
 
 
 PLAIN, PERCENT, POINTS = Unit(), Unit("%", "%"), Unit(is_points=True)
+CHANCE = Unit("%", "%", multiple=100, is_chance=True)
+SCALES = {12: "trillion", 9: "billion", 6: "million"}
 
 
 def places_for(value: float, digits: int) -> int:
@@ -53,6 +56,8 @@ def places_of(estimate: Estimate) -> int:
 def effect_places(estimate: Estimate, least: int | None = None) -> tuple[int, int]:
     """For a difference, which keeps two significant digits, and for the ends of its interval, which follow it."""
     places = places_of(estimate)
+    # A very narrow interval does not make a fourth digit worth reading, so long as its ends stay apart.
+    places = min(places, max(places_for(estimate.value, 3), places - 1))
     own = max(places, places_for(estimate.value, 2), places if least is None else least)
     return own, min(own, places + 1)
 
@@ -116,12 +121,22 @@ class Numbers:
     def share(self, value: float) -> str:
         return self.amount(100 * value, 0 if 0.1 <= value <= 0.99 else max(places_for(100 * value, 2), 1), PERCENT)
 
-    def amount(self, value: float, places: int, unit: Unit, *, signed: bool = False, bare: bool = False) -> str:
-        """A number with its unit. `bare` leaves off a unit that is a word, for the second mention."""
+    def amount(
+        self, value: float, places: int, unit: Unit, *, signed: bool = False, bare: bool = False, spoken: bool = False
+    ) -> str:
+        """A number with its unit. `bare` leaves off a unit that is a word, and `spoken` allows "8 billion"."""
         value, places = value * unit.multiple, places - round(math.log10(unit.multiple))
         if unit.symbol and places == 1:
             places = 2
+        if unit.is_chance and (0 < value < 0.01 or 99.99 < value < 100):
+            bound = self.amount(0.01 if value < 1 else 99.99, 2, PERCENT)
+            return self.words.phrase("number.less_than" if value < 1 else "number.more_than", number=bound)
+        places = min(places, max(2, places_for(value, 2))) if unit.is_chance else places
         text = self.fixed(value, places, signed=signed, grouping=unit.grouping)
+        if spoken and (power := next((power for power in SCALES if 10**power <= abs(value) < 1e15), 0)):
+            short = f"{value / 10**power:.4g}"
+            if math.isclose(float(short) * 10**power, value):
+                text = self.words.phrase(f"number.{SCALES[power]}", number=short.translate(self._marks))
         one = text.lstrip("+" + MINUS) == "1"
         if unit.symbol:
             digits = text.lstrip("+" + MINUS)
@@ -139,7 +154,7 @@ class Numbers:
         most = places_for(value, 10) if most_places is None else most_places
         start = min(round(math.log10(unit.multiple)), most)
         places = next((p for p in range(start, most) if round(value, p) == round(value, most)), most)
-        return self.amount(round(value, most), places, unit, bare=bare)
+        return self.amount(round(value, most), places, unit, bare=bare, spoken=True)
 
     def money(self, symbol: str, number: str) -> str:
         return self.words.phrase("number.money", symbol=symbol, number=number, code=symbol.isalpha())

@@ -5,12 +5,13 @@ from functools import cached_property
 from typing import Any
 
 from reportgen.design.columns import TRUTH, Coded
+from reportgen.design.variables import YEAR
 from reportgen.effects.engine import Effect, Model, Scale
 from reportgen.effects.moves import At, Move
 from reportgen.models.fit import Estimate
 from reportgen.syntax.tree import Name
 from reportgen.wording.names import Names
-from reportgen.wording.numbers import PERCENT, PLAIN, POINTS, Unit, effect_places, level_places, places_for
+from reportgen.wording.numbers import CHANCE, PERCENT, PLAIN, POINTS, Unit, effect_places, level_places, places_for
 
 MOST_CLAUSES = 6
 CATCH_ALL = ("where.others_zero", "where.others_mean", "where.others_reference")
@@ -39,7 +40,12 @@ class Speaker:
     @cached_property
     def _common(self) -> dict[str, Any]:
         about = {"subject": self.subject, "topic": self.topic, "outcome": self.outcome, "event": self._event("odds")}
-        return about | {"plural": self.plural, "model": self.title, "cases": self.names.cases}
+        return about | {
+            "plural": self.plural,
+            "model": self.title,
+            "cases": self.names.cases,
+            "adjusted": len(self.variables) > 1,
+        }
 
     def _event(self, prefix: str) -> str:
         outcome = self.model.outcome
@@ -97,6 +103,8 @@ class Speaker:
     def step(self, move: Move) -> str:
         if move.kind == "percent" or (move.kind == "bend" and self.variables[move.variable].logged):
             return self.numbers.exact(move.size, PERCENT)
+        if self.variables[move.variable].is_date and move.size == YEAR:
+            return self.numbers.exact(1, self.numbers.unit(self.words.phrase("grammar.one_year")))
         return self.numbers.exact(move.size, self._step_unit(move.variable))
 
     def _step_unit(self, name: str) -> Unit:
@@ -121,12 +129,20 @@ class Speaker:
         name, variable = move.variable, self.variables[move.variable]
         slots = {"variable": self.names.label(name), "plural": self.names.is_plural(name), "comparative": comparative}
         if move.kind in ("between", "jump"):
-            if name in self.model.design.siblings:
+            if name in self.model.design.siblings and not self._compared_group(move):
                 members = next(group for group in self.model.design.categories if name in group)
-                return self.phrase("comparison.member", members=self.names.labels(members), **slots)
+                return self.phrase(
+                    "comparison.member",
+                    members=self.words.joined(
+                        [self.phrase("grammar.quoted", text=self.names.label(m)) for m in members]
+                    ),
+                    **slots,
+                )
             if group := self._compared_group(move):
                 return self.phrase("comparison.groups", start=self._group(name, move.start), end=group, **slots)
             return self.phrase(f"comparison.{move.kind}", **self.ends(move), **slots)
+        if move == Move(name, "step") and (one := self.names.counted(name)):
+            return self.phrase("comparison.counted", one=one, steady=steady, **slots)
         unit = self._step_unit(name)
         single = unit.singular if unit.is_word and unit.multiple == move.size == 1 else ""
         if unit == PLAIN and move.size == 1 and move.kind != "percent":
@@ -149,6 +165,8 @@ class Speaker:
 
     def action(self, move: Move) -> str:
         label = self.names.label(move.variable)
+        if group := self._compared_group(move):
+            return self.phrase("action.groups", start=self._group(move.variable, move.start), end=group)
         if move.kind in ("between", "jump"):
             return self.phrase(f"action.{move.kind}", variable=label, **self.ends(move))
         return self.phrase("action.step", variable=label, amount=self.step(move))
@@ -181,7 +199,7 @@ class Speaker:
 
     def _compared_group(self, move: Move) -> str:
         """The group that a move leads to, if it compares two named groups."""
-        between = move.kind == "between" and move.variable not in self.model.design.siblings
+        between = move.kind == "between"
         return (between and self._group(move.variable, move.start) and self._group(move.variable, move.end)) or ""
 
     def where(self, at: At) -> str:
@@ -191,6 +209,9 @@ class Speaker:
         by_value: dict[str, list[str]] = defaultdict(list)
         for name in (name for name in at if name not in groups):
             by_value[self._anchor(name, at[name], crowded)].append(name)
+        if {"where.others_zero", "where.others_mean"} <= by_value.keys():
+            for name in by_value.pop(min(CATCH_ALL[:2], key=lambda key: len(by_value[key]))):
+                by_value[self._anchor(name, at[name], crowded=False)].append(name)
         clauses = [self.clause(names, text) for text, names in by_value.items() if text not in CATCH_ALL]
         clauses += [self.phrase(key) for key in by_value if key in CATCH_ALL]
         # A clause that lists variables has its own "and", so a comma keeps the clauses apart.
@@ -267,7 +288,7 @@ class Speaker:
 
     @property
     def level_unit(self) -> Unit:
-        return Unit("%", "%", multiple=100) if self.model.outcome.kind == "binary" else self.outcome_unit
+        return CHANCE if self.model.outcome.kind == "binary" else self.outcome_unit
 
     def level(self, estimate: Estimate, places: int | None = None) -> dict[str, Any]:
         """A predicted value of the outcome, and its interval."""

@@ -9,6 +9,10 @@ number:
   points: "{number} {one?Prozentpunkt|Prozentpunkte}"
   date: "dd.MM.y"
   less_than: "< {number}"
+  more_than: "> {number}"
+  million: "{number}\u00a0Mio."
+  billion: "{number}\u00a0Mrd."
+  trillion: "{number}\u00a0Bio."
 
 grammar:
   plurals: >-
@@ -35,6 +39,7 @@ grammar:
   article: "die "
   direction: "{up?höher|niedriger}"
   unit: "Einheit"
+  one_year: "Jahr"
 operator: {and: und, or: oder, not: nicht, in: in, missing: fehlt}
 
 writer: {table: "Tabelle {number}", figure: "Abbildung {number}", contents: Inhalt, page: Seite, standard_error: SF, low: Untergrenze, high: Obergrenze}
@@ -72,10 +77,16 @@ comparison:
   jump: "{comparative?wenn „{variable}“ knapp über statt knapp unter der Schwelle {start} liegt|bei „{variable}“ knapp über statt knapp unter der Schwelle {start}}"
   slope: "je {unit?{unit}|Einheit} „{variable}“"
   once_unit: "{comparative?wenn „{variable}“ um 1 {unit} höher ist|bei einem Anstieg von „{variable}“ um 1 {unit}}"
+  counted: "{comparative?wenn „{variable}“ um 1 höher ist|{steady?je|bei einem} Anstieg von „{variable}“ um 1}"
+band:
+  above: "{date?{inclusive?ab|nach dem}|{inclusive?mindestens|über}} {value}"
+  below: "{date?{inclusive?vor dem|bis}|{inclusive?unter|höchstens}} {value}"
+  between: "{above}, aber {below}"
 action:
   step: "ein Anstieg von „{variable}“ um {amount}"
   between: "ein Wechsel bei „{variable}“ vom Wert {start} auf {end}"
   jump: "ein Anstieg von „{variable}“ über {start}"
+  groups: "die Zugehörigkeit zur Gruppe „{end}“ statt „{start}“"
 brief_label:
   step: "{variable}, +{amount}"
   between: "{variable}: {end} vs. {start}"
@@ -112,7 +123,7 @@ test:
 change:
   clear: "{where?{where} liegt {subject}|{subject} liegt}[ für {group}] um {amount} {up?höher|niedriger}{group?|,} {comparison}[ ({interval})]."
   unclear: "Die Daten lassen offen, ob {subject}[ {where}][ für {group}] höher oder niedriger liegt{group?|,} {comparison}: Die Schätzung beträgt {signed} ({signed_interval})."
-  causal: "Gilt die Annahme des Modells, so bewirkt[ {where}] {action}, dass {subject} um {amount} {up?steigt|sinkt}[ ({interval})]."
+  causal: "{hedged?Gilt die Annahme des Modells, so|Dann} bewirkt[ {where}] {action}, dass {subject} um {amount} {up?steigt|sinkt}[ ({interval})]."
   fixed: "Die Form des Modells lässt[ {where}] nicht zu, dass sich {subject} {comparison} unterscheidet."
   inestimable: "Wie sich {subject}[ {where}] {comparison} unterscheidet, ist nicht schätzbar, denn die nötige Kombination von Werten fehlt in den Daten oder lässt sich mit der Formel nicht berechnen."
   again_clear: "{where} liegt der Wert um {amount} {up?höher|niedriger}[ ({interval})]."
@@ -150,6 +161,8 @@ category:
   differs: "Insgesamt unterscheidet sich {topic} zwischen den {count} Kategorien von „{variable}“[ ({test})]."
   may_differ: "Insgesamt lassen die Daten offen, ob sich {topic} zwischen den {count} Kategorien von „{variable}“ unterscheidet[ ({test})]."
   extremes: "Es folgen der höchste und der niedrigste Wert im Vergleich zur Referenz ({reference})."
+  gaps: "Einige Kombinationen mit {moderators} sind unbesetzt; daher ist für „{variable}“ {all?kein|nicht jeder} Gesamtvergleich schätzbar.{some? Die Tabelle zeigt die Vergleiche, die die Daten zulassen.}"
+  across: "Es folgen die höchste und die niedrigste Schätzung für „{variable}“ über die Kategorien von „{moderator}“."
 curve:
   stretch: "{where?{where} {up?steigt|sinkt} {subject}|{subject} {up?steigt|sinkt}} eindeutig mit „{variable}“ im Bereich {low} bis {high}."
   then: "Im Bereich {low} bis {high} {up?steigt|sinkt} der Wert eindeutig mit „{variable}“."
@@ -159,6 +172,7 @@ curve:
   test: "Zusammengenommen {clear?zeigen die Terme in „{variable}“, dass|lassen die Terme in „{variable}“ offen, ob} {topic} damit zusammenhängt[ ({test})]."
   turn: "Die geschätzte Kurve erreicht[ {where}] ihr {peak?Maximum|Minimum} bei „{variable}“ = {value}[ ({interval})]{unbounded?; die Daten grenzen diese Stelle allerdings nicht ein}."
   turn_outside: "Die geschätzte Kurve hätte[ {where}] ihr {peak?Maximum|Minimum} bei „{variable}“ = {value}[ ({interval})], also außerhalb der Daten."
+  thin: "Im Bereich {low} bis {high} von „{variable}“ {up?steigt|sinkt} die geschätzte Kurve, doch dort {one?liegt nur {rows} Beobachtung|liegen nur {rows} Beobachtungen}, zu wenige für eine verlässliche Aussage."
 
 did:
   changes: "Zwischen den beiden Perioden änderte sich {subject} {treated_where} um {treated} und {control_where} um {control}."
@@ -214,6 +228,8 @@ headline:
   did_sized: "Die behandelte Gruppe weicht um geschätzt {signed} vom Verlauf der Kontrollgruppe ab"
   scoped: "{headline} (nur {cases} mit {filter})"
   instrumented: "{headline} (Instrumentvariablenschätzung)"
+  did_open: "Wie sich {topic} in der behandelten Gruppe relativ zur Kontrollgruppe verändert hat, bleibt offen"
+  peak: "{topic} ist {averaged?im Mittel }etwa bei „{variable}“ = {value} am {peak?höchsten|niedrigsten}"
 support:
   estimate: "{where?{where} liegt {named?{subject}|der Wert}|{named?{subject}|Der Wert} liegt}[ für {group}] {averaged?im Mittel }um {amount} {up?höher|niedriger}{group?|,} {comparison} ([{interval}; ]{model})."
   again: "{where} liegt der Wert um {amount} {up?höher|niedriger} ([{interval}; ]{model})."
@@ -227,6 +243,8 @@ support:
   sizes: "Der Vergleich stützt sich auf {end_count} {end} und {start_count} {start}."
   sizes_plain: "Der Vergleich stützt sich auf {end_count} {cases} {end} und {start_count} {start}."
   gap: "Der {averaged?mittlere }Abstand beträgt {amount} ([{interval}; ]{model})."
+  earlier: "Ohne Berücksichtigung von {added} beträgt der Unterschied {difference} {signed}[ ({signed_interval})]."
+  assumption: "Für „{variable}“ gilt die Annahme: {assumption}"
 
 family:
   ols: "lineares Regressionsmodell"
@@ -243,7 +261,7 @@ errors:
   robust: "heteroskedastierobusten Standardfehlern ({kind})"
   cluster: "nach {clusters} geclusterten Standardfehlern"
   cluster_count: "„{variable}“ ({count} Cluster)"
-  newey_west: "Newey-West-Standardfehlern ({lags} {one?Lag|Lags} in „{time}“)"
+  newey_west: "Newey-West-Standardfehlern ({lags} {one?Lag|Lags}, geordnet nach „{time}“)"
   given: "der Kovarianzmatrix der übergebenen Schätzung ({kind})"
 
 model:
@@ -272,6 +290,7 @@ model:
   intercept: "Konstante"
   basis: "{variable}, Kurventeil {number}"
   left_side: {logit: "Log-Odds {event}", probit: "Probit-Index", identity: "Wahrscheinlichkeit", count: "log(Erwartungswert von „{outcome}“)", rate: "log(Rate von „{outcome}“)"}
+  titled: "Modell „{title}“"
 
 section:
   summary: "Zentrale Befunde"
@@ -291,9 +310,10 @@ title:
 
 summary:
   lead: "Dieser Bericht schätzt {one?ein Modell|{models} Modelle} für {most?bis zu }{count} {cases}. {several?Zielgrößen sind|Zielgröße ist} {outcomes}."
-  scope: "Die Befunde beschreiben {cases}, wie sie in den Daten vorkommen, und sind nicht ohne Weiteres auf andere Umstände oder Zeiten übertragbar."
+  scope: "Die Befunde beschreiben {cases}, wie sie in den Daten vorkommen, und sind nicht ohne Weiteres auf andere Umstände oder Zeiten übertragbar. Berücksichtigt ist nur, was hier genannt wird."
   more: "Weitere Befunde stehen in den Abschnitten zu den einzelnen Modellen."
   interval: "Ein 95%-Konfidenzintervall (KI) ist der Bereich der Werte, die mit den Daten vereinbar sind; schließt es null ein, ist die Richtung unklar."
+  held: "Jeder Befund hält die übrigen Prädiktoren seines Modells konstant und kann daher von einem rohen Vergleich abweichen."
 
 data:
   source: "Die Daten umfassen {count} {cases} (Quelle: {source})."
@@ -438,8 +458,8 @@ centering:
 figure:
   overview: "Der größte dieser Unterschiede in {model} beträgt {signed} {difference}."
   overview_note: "Die Punkte zeigen, wie sich {subject} laut {model} unterscheidet, die Balken 95%-Konfidenzintervalle.{numbers? Jede metrische Variable durchläuft etwa die mittlere Hälfte ihrer Werte.}{cut? Gezeigt sind nur die größten Unterschiede.}"
-  curve: "In {model} geht {subject} vom Wert {first} auf {last}, während „{variable}“ den Bereich {low} bis {high} durchläuft{uneven?, allerdings nicht gleichmäßig}{unclear?; die Daten lassen die Richtung jedoch offen}."
-  curve_turns: "In {model} ist {subject} etwa bei „{variable}“ = {value} am {peak?höchsten|niedrigsten} und beträgt dort {extreme}."
+  curve: "In {model} geht {subject}{adjusted? unter sonst gleichen Bedingungen} vom Wert {first} auf {last}, während „{variable}“ den Bereich {low} bis {high} durchläuft{uneven?, allerdings nicht gleichmäßig}{unclear?; die Daten lassen die Richtung jedoch offen}."
+  curve_turns: "In {model} ist {subject}{adjusted? unter sonst gleichen Bedingungen} etwa bei „{variable}“ = {value} am {peak?höchsten|niedrigsten} und beträgt dort {extreme}."
   curve_relative: "In {model} unterscheidet sich {subject} zwischen dem niedrigsten und dem höchsten gezeigten Wert von „{variable}“ um geschätzt {signed}{unclear?; die Daten lassen die Richtung jedoch offen}."
   curve_note: "Die Linie zeigt {observed?die Vorhersage|den geschätzten Unterschied}{others?, gemittelt über die übrigen Prädiktoren,} mit 95%-Konfidenzband{observed?; {binary?die Punkte sind beobachtete Anteile|{dense?die Schattierung zeigt, wo die Beobachtungen liegen|die Punkte sind Beobachtungen}}}.{slope? Die zweite Grafik zeigt die Steigung.}{trimmed? Die extremsten Beobachtungen liegen außerhalb der Skala.}"
   lines_differ: "In {model} verläuft {topic} entlang von „{variable}“ je nach „{group}“ unterschiedlich."
@@ -451,7 +471,7 @@ figure:
   moderated: "In {model} geht der Unterschied, den {subject} {difference} zeigt, über den Bereich von „{moderator}“ vom Wert {first} auf {last}."
   moderated_note: "Die erste Grafik zeigt diesen Unterschied entlang von „{moderator}“ mit 95%-Konfidenzband.{surface? Die zweite zeigt Höhenlinien der Vorhersage über den Beobachtungen.}"
   cells: "In {model} liegt {subject} je nach Kombination von „{first}“ und „{second}“ im Bereich {lowest} bis {highest}."
-  levels: "In {model} liegt {subject} je nach „{variable}“ im Bereich {lowest} bis {highest}."
+  levels: "In {model} liegt {subject}{adjusted? unter sonst gleichen Bedingungen} je nach „{variable}“ im Bereich {lowest} bis {highest}."
   levels_note: "Gezeigt sind Vorhersagen{others?, gemittelt über die übrigen Prädiktoren,} mit 95%-Konfidenzintervallen.{cut? Nur die größten Kategorien sind dargestellt.}"
   did: "Hätte sich die behandelte Gruppe wie die Kontrollgruppe entwickelt, betrüge laut {model} {subject} danach {counterfactual} statt geschätzt {actual}."
   did_note: "Die Balken zu {model} sind 95%-Konfidenzintervalle. Die gepunktete Linie ist der kontrafaktische Verlauf; er ist angenommen, nicht beobachtet."
@@ -478,7 +498,7 @@ figure:
   difference: "Unterschied: {topic}"
   relative: "Unterschied zum Wert {value}"
   slope: "Steigung {difference}"
-  two_levels: "In {model} beträgt {subject} {first} {first_where} und {second} {second_where}."
+  two_levels: "In {model} beträgt {subject}{adjusted? unter sonst gleichen Bedingungen} {first} {first_where} und {second} {second_where}."
 
 note:
   rows_dropped:
@@ -543,6 +563,7 @@ note:
     title: "Dünne Datenlage"
     number: "Nur {rows} {one?Beobachtung liegt|Beobachtungen liegen} bei {moderator} im Bereich {low} bis {high}; die dort für {variable} gefundene Richtung beruht daher eher auf der Form des Modells als auf den Daten."
     group: "Im Bereich {low} bis {high} von {moderator} hat eine Kategorie von {variable} {none?keine|nur {rows}} {one?Beobachtung|Beobachtungen}; der Abstand ist dort daher extrapoliert."
+    overlap: "Bei {share} der Beobachtungen liegt {moderator} außerhalb des Bereichs, der für {variable} = {level} vorkommt; der Gesamtabstand dieser Kategorie ist daher weitgehend extrapoliert. Abstände bei gemeinsamen Werten sind verlässlicher."
   masked_subgroups:
     title: "Gegenläufige Steigungen in Teilgruppen"
     text: "Die Gesamtschätzung für {variable}, {overall}, verdeckt je nach {group} entgegengesetzte Richtungen: {slopes}. Sie mischt diese und gewichtet dabei Gruppen stärker, in denen {variable} stärker streut. Der Befund stammt aus einer für die Zahl der Vergleiche korrigierten Suche und ist explorativ; mit {term} in der Formel ließe er sich modellieren."
@@ -618,6 +639,8 @@ update:
   figure: "In {model} hat sich die Schätzung „{label}“, gemessen an ihrer Unsicherheit, am stärksten verändert."
   figure_still: "Die Schätzungen von {model} sind unverändert."
   figure_note: "Die Balken sind die 95%-Konfidenzintervalle des jeweiligen Laufs für {model}."
+  period: "Die Daten reichen vom {first} bis zum {last}[; beim letzten Mal reichten sie bis zum {before}]."
+  still: "Für {model} {one?gilt weiterhin der Hinweis|gelten weiterhin die Hinweise} {titles}."
 
 groups:
   title: "Berichte nach „{variable}“"
@@ -645,8 +668,9 @@ brief_template:
     methods: "Technische Hinweise"
   summary:
     lead: "Wir haben Daten über {most?bis zu }{count} {cases} ausgewertet. Im Mittelpunkt {several?stehen|steht} {outcomes}.{ranked? Die Befunde sind nach der Größe des Unterschieds bei einer realistischen Veränderung geordnet.}"
-    more: "Kleinere Befunde stehen in den technischen Hinweisen."
+    more: "Kleinere Befunde sind in diesem Kurzbericht ausgelassen."
     interval: "Ein plausibler Bereich ist ein 95%-Konfidenzintervall. Schließt er null ein, lassen die Daten die Richtung offen."
+    held: "Jeder vergleicht Gleiches mit Gleichem in den übrigen erfassten Merkmalen; seine Zahlen können daher von rohen Mittelwerten abweichen."
   support:
     estimate: "{where?{where} liegt {named?{subject}|der Wert}|{named?{subject}|Der Wert} liegt} nach unserer Schätzung[ für {group}] {averaged?im Mittel }um {amount} {up?höher|niedriger}{group?|,} {comparison}[ ({interval})]."
     again: "{where} schätzen wir den Wert um {amount} {up?höher|niedriger}[ ({interval})]."
@@ -658,8 +682,8 @@ brief_template:
     gap: "Der {averaged?mittlere }Abstand beträgt {amount}[ ({interval})]."
   model:
     fitted: "{model} beschreibt „{outcome}“ für {count} {cases}[ mit {filter}][, gewichtet mit „{weights}“]."
-    held: "Jeder Befund zu „{outcome}“ vergleicht Gleiches mit Gleichem, berücksichtigt also die jeweils übrigen der Merkmale {variables}, aber keine weiteren Unterschiede."
-    held_focus: "Jeder Vergleich zu „{outcome}“ hält {controls} konstant, berücksichtigt aber keine weiteren Unterschiede."
+    held: "Jeder Befund zu „{outcome}“ aus {model} vergleicht Gleiches mit Gleichem, berücksichtigt also die jeweils übrigen der Merkmale {variables}."
+    held_focus: "Die Befunde zu „{outcome}“ aus {model} halten {controls} konstant."
     within: "Für „{outcome}“ rechnen wir alles heraus, was innerhalb der Gruppen von {groups} konstant ist."
     logged: "Ein typischer Wert ist ein geometrisches Mittel, das sehr große Werte schwächer gewichtet als der gewöhnliche Durchschnitt."
     association: "{mixed?Befunde ohne genannte Annahme|Dies} sind Muster in den Daten. Sie beweisen nicht, dass eine Änderung der einen Größe die andere ändern würde."
@@ -672,11 +696,11 @@ brief_template:
     predictions: "{subject} je Szenario"
     shared: "Für alle Szenarien gilt: {values}."
   figure:
-    curve: "{subject} geht vom Wert {first} auf {last}, während „{variable}“ den Bereich {low} bis {high} durchläuft{uneven?, allerdings nicht gleichmäßig}{unclear?; die Daten lassen die Richtung jedoch offen}."
-    curve_turns: "{subject} ist etwa bei „{variable}“ = {value} am {peak?höchsten|niedrigsten} und beträgt dort {extreme}."
+    curve: "{subject} geht{adjusted? unter sonst gleichen Bedingungen} vom Wert {first} auf {last}, während „{variable}“ den Bereich {low} bis {high} durchläuft{uneven?, allerdings nicht gleichmäßig}{unclear?; die Daten lassen die Richtung jedoch offen}."
+    curve_turns: "{subject} ist{adjusted? unter sonst gleichen Bedingungen} etwa bei „{variable}“ = {value} am {peak?höchsten|niedrigsten} und beträgt dort {extreme}."
     curve_relative: "{subject} unterscheidet sich zwischen dem niedrigsten und dem höchsten gezeigten Wert von „{variable}“ um geschätzt {signed}{unclear?; die Daten lassen die Richtung jedoch offen}."
-    levels: "{subject} liegt je nach „{variable}“ im Bereich {lowest} bis {highest}."
+    levels: "{subject} liegt{adjusted? unter sonst gleichen Bedingungen} je nach „{variable}“ im Bereich {lowest} bis {highest}."
     lines_differ: "{topic} verläuft entlang von „{variable}“ je nach „{group}“ unterschiedlich."
-    two_levels: "{subject} beträgt {first} {first_where} und {second} {second_where}."
+    two_levels: "{subject} beträgt{adjusted? unter sonst gleichen Bedingungen} {first} {first_where} und {second} {second_where}."
   subject:
     geometric: "der typische Wert von „{outcome}“"

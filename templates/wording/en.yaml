@@ -8,6 +8,10 @@ number:
   points: "{number} percentage {one?point|points}"
   date: "d MMM y"
   less_than: "< {number}"
+  more_than: "> {number}"
+  million: "{number} million"
+  billion: "{number} billion"
+  trillion: "{number} trillion"
 
 grammar:
   # The singular and plural endings of a unit that is a word. The first pair that fits is used.
@@ -38,6 +42,7 @@ grammar:
   article: "the "
   direction: "{up?higher|lower}"
   unit: "unit"
+  one_year: "year"
 operator: {and: and, or: or, not: not, in: in, missing: missing}
 
 writer: {table: "Table {number}", figure: "Figure {number}", contents: Contents, page: Page, standard_error: SE, low: Low, high: High}
@@ -70,14 +75,20 @@ comparison:
   higher: "when {variable} {plural?are|is} {amount} higher"
   between: "when {variable} {plural?are|is} {end} rather than {start}"
   groups: "for {end} {comparative?than for|compared with} {start}"
-  member: "for {variable} {comparative?than for|compared with} {cases} in none of {members}"
+  member: "for {cases} marked “{variable}” {comparative?than for|compared with} those marked none of {members}"
   jump: "when {variable} {plural?are|is} just above {start} rather than just below"
   slope: "per {unit?{unit}|unit} of {variable}"
   once_unit: "for one more {unit} of {variable}"
+  counted: "for {steady?each additional|one more} {one}"
+band:
+  above: "{date?{inclusive?{value} or later|after {value}}|{inclusive?at least {value}|more than {value}}}"
+  below: "{date?{inclusive?before {value}|{value} or earlier}|{inclusive?less than {value}|at most {value}}}"
+  between: "{above} but {below}"
 action:
   step: "an increase of {amount} in {variable}"
   between: "a change in {variable} from {start} to {end}"
   jump: "a rise in {variable} past {start}"
+  groups: "being among {end} rather than {start}"
 # Short forms, for the rows of tables and charts.
 brief_label:
   step: "{variable}, +{amount}"
@@ -115,7 +126,7 @@ test:
 change:
   clear: "[{where}, ]{subject} {plural?are|is} {amount} {up?higher|lower} {comparison}[ ({interval})]."
   unclear: "The data cannot say whether[, {where},] {subject} {plural?are|is} higher or lower {comparison}: the estimate is {amount} {up?higher|lower} ({span})."
-  causal: "[{where}, ]{action} {up?raises|lowers} {subject} by {amount}[ ({interval})], if the model's assumption holds."
+  causal: "[{where}, ]{action} {up?raises|lowers} {subject} by {amount}[ ({interval})]{hedged?, if the model's assumption holds}."
   fixed: "[{where}, ]the form of the model allows no difference in {subject} {comparison}."
   inestimable: "[{where}, ]the difference in {subject} {comparison} is not estimable, because it needs a combination of values that the data lack or the formula cannot compute."
   # The same comparison in another place, straight after one of the above.
@@ -156,6 +167,8 @@ category:
   differs: "Taken together, the {count} levels of {variable} differ in {topic}[ ({test})]."
   may_differ: "Taken together, the data cannot say whether the {count} levels of {variable} differ in {topic}[ ({test})]."
   extremes: "Of the comparisons with {reference}, the highest and the lowest follow."
+  gaps: "Some combinations with {moderators} have no rows, so {all?no overall comparison|not every overall comparison} for {variable} is estimable.{some? The table gives the comparisons that the data allow.}"
+  across: "Across the levels of {moderator}, the highest and the lowest estimates for {variable} follow."
 curve:
   stretch: "[{where}, ]{subject} clearly {up?{plural?rise|rises}|{plural?fall|falls}} as {variable} {variable_plural?go|goes} from {low} to {high}."
   then: "{plural?they|it} clearly {up?{plural?rise|rises}|{plural?fall|falls}} as {variable} {variable_plural?go|goes} from {low} to {high}."
@@ -165,6 +178,7 @@ curve:
   test: "Taken together, the terms in {variable} {clear?show a link with|leave open whether it has a link with} {topic}[ ({test})]."
   turn: "[{where}, ]the fitted curve {peak?peaks|reaches its lowest point} where {variable} {plural?are|is} {value}[ ({interval})]{unbounded?, though the data put no bounds on that point}."
   turn_outside: "[{where}, ]the fitted curve would {peak?peak|reach its lowest point} where {variable} {plural?are|is} {value}[ ({interval})], which is outside the data."
+  thin: "The fitted curve {up?rises|falls} as {variable} {variable_plural?go|goes} from {low} to {high}, but only {rows} {one?row lies|rows lie} there, too few to rely on."
 
 did:
   changes: "Between the two periods, {subject} changed by {treated} {treated_where} and by {control} {control_where}."
@@ -220,6 +234,8 @@ headline:
   did_sized: "The treated group differs by an estimated {signed} from the path of the other"
   scoped: "{headline}, among {cases} with {filter}"
   instrumented: "{headline}, by the instrumented estimate"
+  did_open: "The data leave open how {topic} changed in the treated group relative to the other"
+  peak: "{averaged?On average, }{topic} {plural?are|is} {peak?highest|lowest} where {variable} {variable_plural?are|is} about {value}"
 support:
   estimate: "[{where}, ]{named?{subject} {plural?are|is}|{topic_plural?they are|it is}} {averaged?on average }{amount} {up?higher|lower} {comparison} ([{interval}; ]{model})."
   again: "{where}, {plural?they are|it is} {amount} {up?higher|lower} ([{interval}; ]{model})."
@@ -233,6 +249,8 @@ support:
   sizes: "The comparison rests on {end_count} {end} and {start_count} {start}."
   sizes_plain: "The comparison rests on {end_count} {cases} {end} and {start_count} {start}."
   gap: "The {averaged?average }gap is {amount} ([{interval}; ]{model})."
+  earlier: "Before allowing for {added}, the difference {difference} is {signed}[ ({signed_interval})]."
+  assumption: "For {variable}, the assumption is: {assumption}"
 
 family:
   ols: "linear regression"
@@ -248,7 +266,7 @@ errors:
   robust: "heteroskedasticity-robust ({kind}) standard errors"
   cluster: "standard errors clustered by {clusters}"
   cluster_count: "{variable} ({count} clusters)"
-  newey_west: "Newey–West standard errors with {lags} {one?lag|lags} of {time}"
+  newey_west: "Newey–West standard errors ({lags} {one?lag|lags}, ordered by {time})"
   given: "the covariance of the supplied fit ({kind})"
 
 model:
@@ -277,6 +295,7 @@ model:
   intercept: "Intercept"
   basis: "{variable}, curve part {number}"
   left_side: {logit: "log odds {event}", probit: "probit index", identity: "probability", count: "log(expected {outcome})", rate: "log(rate of {outcome})"}
+  titled: "the model “{title}”"
 
 section:
   summary: "Key findings"
@@ -296,9 +315,10 @@ title:
 
 summary:
   lead: "This report fits {one?one model|{models} models} of {outcomes} to {most?as many as }{count} {cases}."
-  scope: "The findings describe {cases} like those in the data, and may not carry over to other settings or times."
+  scope: "The findings describe {cases} like those in the data, and may not carry over to other settings or times. Nothing is allowed for beyond what is named here."
   more: "The sections on each model give further findings."
   interval: "A 95% confidence interval (CI) is the range of values that the data are compatible with; where it covers zero, the direction is unclear."
+  held: "Each finding holds its model's other predictors constant, so it can differ from a raw comparison."
 
 data:
   source: "The data are {count} {cases} from {source}."
@@ -443,8 +463,8 @@ centering:
 figure:
   overview: "Of these comparisons in {model}, the largest is {signed}, {difference}."
   overview_note: "Points are differences in {subject} under {model}, and bars are 95% confidence intervals.{numbers? Each number moves across about the middle half of its values.}{cut? Only the largest are shown.}"
-  curve: "In {model}, {subject} {plural?go|goes} from {first} to {last} as {variable} {variable_plural?go|goes} from {low} to {high}{uneven?, though not steadily}{unclear?, but the data do not settle the direction}."
-  curve_turns: "In {model}, {subject} {plural?are|is} {peak?highest|lowest}, at {extreme}, where {variable} {variable_plural?are|is} about {value}."
+  curve: "In {model}, {adjusted?other things equal, }{subject} {plural?go|goes} from {first} to {last} as {variable} {variable_plural?go|goes} from {low} to {high}{uneven?, though not steadily}{unclear?, but the data do not settle the direction}."
+  curve_turns: "In {model}, {adjusted?other things equal, }{subject} {plural?are|is} {peak?highest|lowest}, at {extreme}, where {variable} {variable_plural?are|is} about {value}."
   curve_relative: "In {model}, the estimated difference in {subject} between the lowest and highest {variable} shown is {signed}{unclear?, but the data do not settle the direction}."
   curve_note: "The line is the {observed?prediction|estimated difference}{others?, averaged over the other predictors}, with its 95% confidence band{observed?; {binary?dots are observed shares|{dense?shading shows where the rows lie|dots are observed rows}}}.{slope? The second panel shows its slope.}{trimmed? The most extreme rows lie off the scale.}"
   lines_differ: "In {model}, {topic} {plural?follow|follows} a different path along {variable} for different levels of {group}."
@@ -456,7 +476,7 @@ figure:
   moderated: "In {model}, the difference in {subject} {difference} goes from {first} to {last} across the range of {moderator}."
   moderated_note: "The first panel shows that difference along {moderator}, with its 95% confidence band.{surface? The second shows contours of the prediction over the observed {cases}.}"
   cells: "In {model}, {subject} {plural?run|runs} from {lowest} to {highest} across combinations of {first} and {second}."
-  levels: "In {model}, {subject} {plural?run|runs} from {lowest} to {highest} across levels of {variable}."
+  levels: "In {model}, {adjusted?other things equal, }{subject} {plural?run|runs} from {lowest} to {highest} across levels of {variable}."
   levels_note: "Marks are predictions{others?, averaged over the other predictors}, with 95% confidence intervals.{cut? Only the largest levels are shown.}"
   did: "Had the treated group moved like the other, {model} would put {subject} at {counterfactual} afterwards, against the {actual} that it estimates."
   did_note: "Bars for {model} are 95% confidence intervals. The dotted line is the counterfactual, which is assumed and not observed."
@@ -483,7 +503,7 @@ figure:
   difference: "Difference in {topic}"
   relative: "Difference from {value}"
   slope: "Slope {difference}"
-  two_levels: "In {model}, {subject} {plural?are|is} {first} {first_where} and {second} {second_where}."
+  two_levels: "In {model}, {adjusted?other things equal, }{subject} {plural?are|is} {first} {first_where} and {second} {second_where}."
 
 note:
   rows_dropped:
@@ -548,6 +568,7 @@ note:
     title: "Thin data"
     number: "Only {rows} {one?row has|rows have} {moderator} between {low} and {high}, so the direction found there for {variable} rests on the form of the model more than on the data."
     group: "With {moderator} between {low} and {high}, one level of {variable} has {none?no|only {rows}} {one?row|rows}, so the gap there is an extrapolation."
+    overlap: "{share} of the {cases} have {moderator} outside the range seen for {variable} {level}, so the overall gap for that level is largely an extrapolation. Gaps at values that the groups share are safer."
   masked_subgroups:
     title: "Opposite slopes in subgroups"
     text: "The single estimate for {variable}, {overall}, hides opposite directions across {group}: {slopes}. It blends them, giving more weight to groups in which {variable} varies more. This comes from a search, corrected for the number of comparisons, and is exploratory; adding {term} to the formula would model it."
@@ -623,6 +644,8 @@ update:
   figure: "In {model}, the estimate that has moved most, relative to its uncertainty, is “{label}”."
   figure_still: "The estimates of {model} have not moved."
   figure_note: "Bars are each run's own 95% confidence intervals for {model}."
+  period: "The data run from {first} to {last}[, and last time ran to {before}]."
+  still: "{one?This caution|These cautions} from the last run still {one?applies|apply} to {model}: {titles}."
 
 groups:
   title: "Reports by {variable}"
@@ -650,8 +673,9 @@ brief_template:
     methods: "Technical notes"
   summary:
     lead: "We analysed {outcomes} across {most?as many as }{count} {cases}.{ranked? The findings are ranked by the size of the difference over a realistic change.}"
-    more: "Smaller findings are in the technical notes."
+    more: "Smaller findings are left out of this brief."
     interval: "A plausible range is a 95% confidence interval. Where it includes zero, the data cannot tell us the direction."
+    held: "Each compares like with like on the other things that we measured, so its figures can differ from raw averages."
   support:
     estimate: "[{where}, ]we estimate that {named?{subject} {plural?are|is}|{topic_plural?they are|it is}} {averaged?on average }{amount} {up?higher|lower} {comparison}[ ({interval})]."
     again: "{where}, we put {plural?them|it} {amount} {up?higher|lower}[ ({interval})]."
@@ -663,8 +687,8 @@ brief_template:
     gap: "The {averaged?average }gap is {amount}[ ({interval})]."
   model:
     fitted: "{model} describes {outcome} in {count} {cases}[ with {filter}][, weighted by {weights}]."
-    held: "Each finding on {outcome} compares like with like, allowing for the others among {variables} but for nothing else that differs."
-    held_focus: "Each comparison of {outcome} is like for like in {controls}, but allows for nothing else that differs."
+    held: "Each finding on {outcome} from {model} compares like with like, allowing for the others among {variables}."
+    held_focus: "The findings on {outcome} from {model} allow for {controls}."
     within: "For {outcome}, we {one?compare {cases} only within the same|allow for whatever is constant within each} {groups}."
     logged: "A typical value is a geometric mean, which gives less weight to very large values than an ordinary average does."
     association: "{mixed?Findings with no stated assumption|These} are patterns in the data. They do not prove that changing one thing would change the other."
@@ -677,11 +701,11 @@ brief_template:
     predictions: "Scenarios for {subject}"
     shared: "Common to every scenario: {values}."
   figure:
-    curve: "{subject} {plural?go|goes} from {first} to {last} as {variable} {variable_plural?go|goes} from {low} to {high}{uneven?, though not steadily}{unclear?, but the data do not settle the direction}."
-    curve_turns: "{subject} {plural?are|is} {peak?highest|lowest}, at {extreme}, where {variable} {variable_plural?are|is} about {value}."
+    curve: "{adjusted?Other things equal, }{subject} {plural?go|goes} from {first} to {last} as {variable} {variable_plural?go|goes} from {low} to {high}{uneven?, though not steadily}{unclear?, but the data do not settle the direction}."
+    curve_turns: "{adjusted?Other things equal, }{subject} {plural?are|is} {peak?highest|lowest}, at {extreme}, where {variable} {variable_plural?are|is} about {value}."
     curve_relative: "We put the difference in {subject} between the lowest and highest {variable} shown at {signed}{unclear?, but the data do not settle the direction}."
-    levels: "{subject} {plural?run|runs} from {lowest} to {highest} across levels of {variable}."
+    levels: "{adjusted?Other things equal, }{subject} {plural?run|runs} from {lowest} to {highest} across levels of {variable}."
     lines_differ: "{topic} {plural?follow|follows} a different path along {variable} for different levels of {group}."
-    two_levels: "{subject} {plural?are|is} {first} {first_where} and {second} {second_where}."
+    two_levels: "{adjusted?Other things equal, }{subject} {plural?are|is} {first} {first_where} and {second} {second_where}."
   subject:
     geometric: "the typical {outcome}"
