@@ -8,6 +8,7 @@ from reportgen.compose.builder import Builder, Drawing
 from reportgen.compose.commentary import commentary
 from reportgen.compose.comparison import comparison
 from reportgen.compose.data_section import source_sentences
+from reportgen.compose.interaction_charts import interaction_chart
 from reportgen.compose.methods import methods_section
 from reportgen.compose.model_section import TOLD_ELSEWHERE, callouts
 from reportgen.compose.predictions import predictions_section
@@ -16,7 +17,8 @@ from reportgen.compose.summary import largest, summary_section
 from reportgen.document.blocks import Block, Items, Span, Text
 from reportgen.study.analysis import Study
 from reportgen.wording import models
-from reportgen.wording.findings import did_sentences, finding_sentences, group_sizes
+from reportgen.wording.did import did_sentences
+from reportgen.wording.findings import finding_sentences, group_sizes
 from reportgen.wording.headlines import SERIOUS, Lead, leads, sized_headline
 from reportgen.wording.notes import note_text, note_title
 from reportgen.wording.speaker import Speaker
@@ -60,7 +62,7 @@ def _drawing(lead: Lead) -> Drawing | None:
     speaker, finding = lead.speaker, lead.finding
     if finding is None:
         return design_charts.did_chart(speaker, lead.analysis.did) if lead.analysis.did else None
-    if lead.pair and (drawing := effect_charts.interaction(speaker, lead.pair)):
+    if lead.pair and (drawing := interaction_chart(speaker, lead.pair)):
         return drawing
     if speaker.variables[finding.variable].levels:
         return effect_charts.levels(speaker, finding)

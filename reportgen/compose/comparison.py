@@ -96,7 +96,7 @@ def _grids(
     grids: dict[tuple[int, str], Grid] = defaultdict(lambda: defaultdict(dict))
     for position, (analysis, model) in enumerate(zip(group, models, strict=True)):
         design, definitions = analysis.model.design, analysis.model.setup.definitions
-        for reading in analysis.readings if model else ():
+        for reading in (analysis.readings if model is analysis.model else analysis.slopes) if model else ():
             assert model
             term, part = design.column_terms[reading.column]
             # Interactions go after main terms, and the intercept last. A variable's terms stay together.

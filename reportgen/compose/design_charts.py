@@ -12,7 +12,7 @@ from reportgen.effects.did import EventStudy, TwoByTwo
 from reportgen.models.fit import Estimate, critical_value
 from reportgen.study.analysis import Analysis
 from reportgen.wording.catalogue import capitalised
-from reportgen.wording.findings import time_text
+from reportgen.wording.did import time_text
 from reportgen.wording.numbers import PERCENT, PLAIN, POINTS, places_for
 from reportgen.wording.speaker import Speaker
 

@@ -9,19 +9,16 @@ from reportgen.compose.builder import Drawing
 from reportgen.compose.plotting import band, difference_axis, floats, outcome_axis, variable_axis, whiskers
 from reportgen.design.variables import Variable
 from reportgen.diagnostics.form import Subgroups
-from reportgen.document.charts import Axis, Chart, Density, Layer, Line, Panel, Rule, Surface
+from reportgen.document.charts import Axis, Chart, Density, Line, Panel, Rule
 from reportgen.effects.curves import Trace, grid
 from reportgen.effects.engine import Effect
-from reportgen.effects.findings import Finding, Interaction
+from reportgen.effects.findings import Finding
 from reportgen.effects.moves import At, Move
-from reportgen.effects.predictions import value_range
 from reportgen.models.fit import Estimate
 from reportgen.wording.catalogue import capitalised
-from reportgen.wording.findings import rejects
 from reportgen.wording.speaker import Speaker
 
 MOST_ROWS = 16
-MOST_SERIES = 6
 
 
 def forest(speaker: Speaker, labels: Sequence[str], effects: Sequence[Effect], title: str) -> Chart:
@@ -56,7 +53,7 @@ def overview(speaker: Speaker, findings: Sequence[Finding]) -> Drawing | None:
     return speaker.say("figure.overview", **speaker.slots(ranked[0])), chart, note
 
 
-def _along(speaker: Speaker, variable: Variable, x: Sequence[float], at: At) -> list[Estimate]:
+def predictions_along(speaker: Speaker, variable: Variable, x: Sequence[float], at: At) -> list[Estimate]:
     """Predictions, or under fixed effects, which leave no level to predict, differences from a typical value."""
     model = speaker.model.sketch
     if model.fit.absorbed:
@@ -64,7 +61,7 @@ def _along(speaker: Speaker, variable: Variable, x: Sequence[float], at: At) -> 
     return [model.level({**at, variable.name: value}) for value in x]
 
 
-def _fitted_panel(speaker: Speaker, variable: Variable, lines: list[Line], group: Variable | None = None) -> Panel:
+def fitted_panel(speaker: Speaker, variable: Variable, lines: list[Line], group: Variable | None = None) -> Panel:
     names, beneath = speaker.names, plotting.distribution(speaker.names, variable)
     if speaker.model.fit.absorbed:
         y = difference_axis(speaker, speaker.say("figure.relative", value=names.value(variable, variable.typical)))
@@ -74,11 +71,11 @@ def _fitted_panel(speaker: Speaker, variable: Variable, lines: list[Line], group
     return Panel(variable_axis(names, variable), outcome_axis(speaker, limits), (*data, *lines, beneath))
 
 
-def _multiple(speaker: Speaker) -> float:
+def curve_multiple(speaker: Speaker) -> float:
     return (speaker.unit(speaker.model.scale) if speaker.model.fit.absorbed else speaker.level_unit).multiple
 
 
-def _trace_panel(speaker: Speaker, trace: Trace) -> Panel:
+def trace_panel(speaker: Speaker, trace: Trace) -> Panel:
     names, variable, move = speaker.names, speaker.variables[trace.along], trace.moves[0]
     low, high = plotting.shown_range(variable)
     x, estimates = trace.x, list(trace.estimates)
@@ -103,13 +100,13 @@ def curve(speaker: Speaker, finding: Finding, with_slope: bool = True) -> Drawin
     x = grid(variable, *plotting.shown_range(variable))
     if edges := [jump.moves[0].start + side * 1e-6 * variable.sd for jump in finding.jumps for side in (-1, 1)]:
         x = np.sort(np.r_[x, [edge for edge in edges if x[0] < edge < x[-1]]])
-    estimates = _along(speaker, variable, list(x), {})
+    estimates = predictions_along(speaker, variable, list(x), {})
     if not all(found.estimable for found in estimates):
         return None
-    line = band(floats(x, names.unit_of(variable).multiple), estimates, _multiple(speaker))
-    panels = [_fitted_panel(speaker, variable, [line])]
+    line = band(floats(x, names.unit_of(variable).multiple), estimates, curve_multiple(speaker))
+    panels = [fitted_panel(speaker, variable, [line])]
     if finding.slope and with_slope:
-        panels.append(_trace_panel(speaker, finding.slope))
+        panels.append(trace_panel(speaker, finding.slope))
     values = np.array([found.value for found in estimates])
     slots: dict[str, object] = {
         "variable": names.label(variable.name),
@@ -125,7 +122,7 @@ def curve(speaker: Speaker, finding: Finding, with_slope: bool = True) -> Drawin
             unclear=not whole.estimate.direction,
             **slots,
         )
-    elif turn and finding.slope and len(finding.slope.solid) == 2:
+    elif turn and finding.slope and finding.slope.solid:
         extreme = speaker.rough(model.sketch.level({variable.name: turn.value}).value, np.ptp(values))
         caption = speaker.say(
             "figure.curve_turns", peak=turn.peak, extreme=extreme, value=names.value(variable, turn.value), **slots
@@ -201,95 +198,6 @@ def levels(speaker: Speaker, finding: Finding) -> Drawing | None:
         Chart((Panel(outcome_axis(speaker), Axis(ticks=ticks), (marks,)),)),
         note,
     )
-
-
-def interaction(speaker: Speaker, pair: Interaction) -> Drawing | None:
-    first, second = speaker.variables[pair.first], speaker.variables[pair.second]
-    if (
-        {pair.first, pair.second} & speaker.model.absorbed
-        and not pair.traces
-        and (first.levels or pair.first in speaker.model.absorbed)
-    ):
-        return None
-    if first.levels:
-        return _cells(speaker, first, second)
-    return _group_lines(speaker, pair, first, second) if second.levels else _moderated(speaker, pair, first, second)
-
-
-def _group_lines(speaker: Speaker, pair: Interaction, number: Variable, group: Variable) -> Drawing:
-    names, (least, most) = speaker.names, plotting.shown_range(number)
-    codes = sorted(np.argsort(-group.shares, kind="stable")[:MOST_SERIES].tolist())
-    lines = []
-    for series, code in enumerate(codes):
-        low, high = value_range(speaker.model, number.name, {group.name: code})
-        x = grid(number, max(low, least), min(high, most), 25)
-        named = group.spec.levels or group.spec.groups or len(codes) > 2
-        style = {"label": names.value(group, code) if named else speaker.setting(group.name, code), "series": series}
-        estimates = _along(speaker, number, list(x), {group.name: code})
-        lines.append(
-            band(floats(x, names.unit_of(number).multiple), estimates, _multiple(speaker), len(codes) <= 3, **style)
-        )
-    panels = [_fitted_panel(speaker, number, lines, group), *(_trace_panel(speaker, trace) for trace in pair.traces)]
-    kind = (
-        "link"
-        if speaker.model.fit.link.name in ("logit", "probit") or not pair.test
-        else "differ"
-        if rejects(pair.test)
-        else "alike"
-    )
-    slots = {"variable": names.label(number.name), "group": names.label(group.name), "plural": speaker.topic_plural}
-    note = speaker.say(
-        "figure.lines_note", bands=len(codes) <= 3, gap=len(panels) > 1, cut=len(codes) < len(group.levels), **slots
-    )
-    return speaker.say(f"figure.lines_{kind}", **slots), Chart(tuple(panels)), note
-
-
-def _moderated(speaker: Speaker, pair: Interaction, first: Variable, second: Variable) -> Drawing | None:
-    names, model = speaker.names, speaker.model.sketch
-    if not pair.traces:
-        return None
-    trace = pair.traces[0]
-    panels = [_trace_panel(speaker, trace)]
-    if not model.fit.absorbed:
-        x, y = (grid(variable, *plotting.shown_range(variable), 13) for variable in (second, first))
-        z = [
-            floats((model.level({second.name: a, first.name: b}).value for a in x), speaker.level_unit.multiple)
-            for b in y
-        ]
-        across, up = floats(x, names.unit_of(second).multiple), floats(y, names.unit_of(first).multiple)
-        layers = (plotting.scatter(names, second, first), Surface(across, up, tuple(z), outcome_axis(speaker)))
-        panels += [Panel(variable_axis(names, second), variable_axis(names, first), layers)] * bool(
-            np.isfinite(z).all()
-        )
-    known = [found for found in trace.estimates if found.estimable]
-    if not known:
-        return None
-    start, end = (speaker.amounts(found, model.scale)["signed"] for found in (known[0], known[-1]))
-    slots = {"difference": speaker.comparison(trace.moves[0], steady=False), "moderator": names.label(trace.along)}
-    note = speaker.say("figure.moderated_note", surface=len(panels) > 1, **slots)
-    return speaker.say("figure.moderated", first=start, last=end, **slots), Chart(tuple(panels)), note
-
-
-def _cells(speaker: Speaker, first: Variable, second: Variable) -> Drawing | None:
-    names = speaker.names
-    across, within = sorted((first, second), key=lambda variable: -len(variable.levels))
-    if len(across.levels) > 10 or len(within.levels) > MOST_SERIES or speaker.model.fit.absorbed:
-        return None
-    positions, layers, values = range(len(across.levels)), list[Layer](), []
-    for code in range(len(within.levels)):
-        found = [speaker.model.level({within.name: code, across.name: other}) for other in positions]
-        layers.append(
-            whiskers(
-                positions, found, speaker.level_unit.multiple, label=speaker.setting(within.name, code), series=code
-            )
-        )
-        values += [level.value for level in found if level.estimable]
-    if not values:
-        return None
-    ends = {key: speaker.rough(pick(values), np.ptp(values)) for key, pick in (("lowest", min), ("highest", max))}
-    caption = speaker.say("figure.cells", first=names.label(first.name), second=names.label(second.name), **ends)
-    note = speaker.say("figure.levels_note", others=len(speaker.variables) > 2, cut=False)
-    return caption, Chart((Panel(variable_axis(names, across), outcome_axis(speaker), tuple(layers)),)), note
 
 
 def subgroups(speaker: Speaker, found: Subgroups, overall: Effect) -> Drawing:

@@ -6,6 +6,7 @@ from itertools import groupby
 from reportgen.compose import design_charts, effect_charts, model_tables
 from reportgen.compose.builder import Builder, Drawing
 from reportgen.compose.commentary import commentary
+from reportgen.compose.interaction_charts import interaction_chart
 from reportgen.diagnostics.note import Note
 from reportgen.document.blocks import Block, Section
 from reportgen.effects.findings import Finding
@@ -13,7 +14,8 @@ from reportgen.effects.readings import Reading
 from reportgen.study.analysis import Analysis, Study
 from reportgen.wording import models
 from reportgen.wording.catalogue import capitalised
-from reportgen.wording.findings import MOST_SPOKEN, did_sentences, finding_sentences
+from reportgen.wording.did import did_sentences
+from reportgen.wording.findings import MOST_SPOKEN, finding_sentences
 from reportgen.wording.notes import note_text, note_title
 from reportgen.wording.speaker import Speaker
 
@@ -126,4 +128,4 @@ def _drawings(
         if {p.first, p.second} & names and (p.first, p.second) not in {(k.first, k.second) for k in known}
     ]
     for pair in fresh[:MOST_CURVES]:
-        yield effect_charts.interaction(speaker, pair)
+        yield interaction_chart(speaker, pair)

@@ -15,8 +15,8 @@ from reportgen.models.fit import Estimate
 from reportgen.study.analysis import Analysis
 from reportgen.syntax.tree import Name, call
 from reportgen.wording.catalogue import capitalised
+from reportgen.wording.did import time_text
 from reportgen.wording.effects import reading_sentence
-from reportgen.wording.findings import time_text
 from reportgen.wording.models import family_key, fitted_outcome, stage_label
 from reportgen.wording.numbers import MINUS, Unit, effect_places, places_of
 from reportgen.wording.speaker import Speaker
@@ -200,7 +200,12 @@ def did_table(build: Builder, speaker: Speaker, did: TwoByTwo | EventStudy) -> I
 
         rows = []
         for code in (0, 1):
-            means = (cells.stacked(names, did.means[code, when], "intervals", speaker.level_unit) for when in (0, 1))
+            means = (
+                cells.stacked(
+                    names, did.means[code, when], "intervals", speaker.level_unit, beside=[*did.means.values()]
+                )
+                for when in (0, 1)
+            )
             label = (
                 names.value(group, code) if group.spec.groups or group.spec.levels else speaker.setting(did.group, code)
             )

@@ -260,7 +260,7 @@ def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
     if not centering and not fit.absorbed and all(variable.levels for variable in model.variables.values()):
         row["centered"] = row["coefficients"]
     if scaled := analysis.standardised:
-        columns = [reading.column for reading in analysis.readings]
+        columns = [reading.column for reading in analysis.slopes]
         row["standardized"] = [
             {"term": model.design.column_names[j], **_numbers(scaled.fit.coefficient(j))} for j in columns
         ]

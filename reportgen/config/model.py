@@ -28,7 +28,7 @@ class VariableConfig(Section):
     plural: bool | None = None
     """Whether the label takes a plural verb. By default its ending decides."""
     step: Annotated[float, Field(gt=0)] = 1
-    """The change spoken of when the variable enters in its own units."""
+    """The change spoken of when the variable enters in its own units. For dates that span years, a year by default."""
     percent: Annotated[float, Field(gt=0)] = 1
     """The change spoken of when the variable enters only as a log."""
     at: Annotated[tuple[Value, ...], OneOrMore, Field(max_length=20)] = ()

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from reportgen.config.model import VariableConfig
+from reportgen.design.algebra import log_base, resolve
 from reportgen.design.bands import banded, threshold_cuts
 from reportgen.design.bases import freeze_scaling, learn_basis
 from reportgen.design.columns import Array, Coded, level_text
 from reportgen.design.evaluate import Lookup
 from reportgen.design.sample import Sample, require_computable
-from reportgen.design.stored import log_base, resolve
 from reportgen.design.terms import Factor, Piece, Rows, Term, dense
 from reportgen.design.variables import Variable, discrete_form, exclusive_sets
 from reportgen.errors import InputError

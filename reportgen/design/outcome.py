@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 
 from reportgen.config.model import Family, VariableConfig
+from reportgen.design.algebra import log_base, resolve
 from reportgen.design.columns import Array, Coded, categorical, level_text
 from reportgen.design.evaluate import evaluate
 from reportgen.design.sample import Sample, require_computable
-from reportgen.design.stored import log_base, resolve
 from reportgen.design.variables import level_code
 from reportgen.errors import InputError, listing
 from reportgen.syntax.tree import Call, Constant, Name, Node, is_call, show, unwrap, walk

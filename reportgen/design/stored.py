@@ -5,10 +5,11 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
+from reportgen.design.algebra import resolve
 from reportgen.design.columns import Array, Coded, Column, thinned
-from reportgen.design.evaluate import constant, numbers
+from reportgen.design.evaluate import numbers
 from reportgen.syntax.formula import Formula
-from reportgen.syntax.tree import Call, Constant, Name, Node, call, is_call, names, rewrite, unwrap, walk
+from reportgen.syntax.tree import Call, Constant, Name, Node, call, is_call, names, rewrite, walk
 
 PROBE_ROWS = 300
 # No match may miss by more than this share of the column's standard deviation, however coarsely it was stored.
@@ -48,16 +49,6 @@ def recognise(
     return found if hasty else {name: resolve(node, found) for name, node in found.items() if name in formula.columns}
 
 
-def resolve(node: Node, definitions: Mapping[str, Node]) -> Node:
-    """With every stored column replaced by what it stands for."""
-
-    def substitute(part: Node) -> Node:
-        stored = isinstance(part, Name) and part.name in definitions
-        return resolve(definitions[part.name], definitions) if stored and isinstance(part, Name) else part
-
-    return rewrite(node, substitute)
-
-
 def disagreements(stored: Array, node: Node, columns: Mapping[str, Column]) -> Array:
     """The rows where a column differs from an expression by more than rounding, or where only the column exists."""
     exact = numbers(node, columns.__getitem__)
@@ -69,42 +60,6 @@ def disagreements(stored: Array, node: Node, columns: Mapping[str, Column]) -> A
             allowed = allowed + np.nan_to_num(np.abs(numbers(node, nudged.__getitem__) - exact))
     with np.errstate(invalid="ignore"):
         return np.isfinite(stored) & ~(np.abs(stored - exact) <= np.minimum(allowed, LOOSEST * np.nanstd(stored)))
-
-
-def invert(node: Node, values: Array | float) -> Array | float | None:
-    """The values of an expression's one column that give these results, where the expression can be undone."""
-    node = unwrap(node)
-    if isinstance(node, Name):
-        return values
-    if not isinstance(node, Call) or sum(isinstance(part, Name) for part in walk(node)) != 1:
-        return None
-    side = next(index for index, arg in enumerate(node.args) if names(arg))
-    other = constant(node.args[1 - side]) if len(node.args) == 2 and node.function in "+-*/^" else np.nan
-    undo = {
-        "log": lambda: np.exp(values * np.log(log_base(node) or np.e)),
-        "log2": lambda: np.exp2(values),
-        "log10": lambda: np.power(10.0, values),
-        "log1p": lambda: np.expm1(values),
-        "asinh": lambda: np.sinh(values),
-        "exp": lambda: np.log(values),
-        "sqrt": lambda: np.square(values),
-        "negate": lambda: -values,
-        "+": lambda: values - other,
-        "-": lambda: other - values if side else values + other,
-        "*": lambda: np.divide(values, other),
-        "/": lambda: np.divide(other, values) if side else values * other,
-        "^": lambda: np.log(values) / np.log(other) if side else np.power(values, np.divide(1, other)),
-    }.get(node.function)
-    with np.errstate(all="ignore"):
-        return invert(node.args[side], undo()) if undo else None
-
-
-def log_base(node: Node) -> float | None:
-    if not isinstance(node, Call):
-        return None
-    if node.function == "log" and node.options:
-        return constant(node.options[0][1])
-    return {"log": np.e, "log2": 2.0, "log10": 10.0}.get(node.function)
 
 
 def _rounding(values: Array) -> Array:

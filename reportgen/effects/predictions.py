@@ -6,8 +6,8 @@ from itertools import product
 
 import numpy as np
 
+from reportgen.design.algebra import invert
 from reportgen.design.columns import Array, typed_number
-from reportgen.design.stored import invert
 from reportgen.effects.engine import Model
 from reportgen.effects.moves import At
 from reportgen.errors import InputError, listing, located, suggestion

@@ -8,8 +8,8 @@ from typing import Literal
 
 import numpy as np
 
+from reportgen.design.algebra import invert
 from reportgen.design.bases import is_raw
-from reportgen.design.stored import invert
 from reportgen.design.terms import Term
 from reportgen.effects.engine import Model
 from reportgen.effects.moves import At, Move, Moves, alike, breaks, contrast_rows, jumps, natural_moves

@@ -82,7 +82,7 @@ class _Draft:
         self.type, self.small = Type(look, TEXT_SIZE), Type(look, TEXT_SIZE - 0.5)
         self.x, self.y = scales(panel)
         self.rows = has_rows(panel)
-        self.plot_height = 118.0
+        self.plot_height = 118.0 if look.template == "appendix" else 100.0
         self.tick_type = self.type if self.rows else self.small
         self.y_ticks = [
             (value, self.tick_type.wrap(text, width * 0.4)) for value, text in ticks(panel.y, self.y, 7, look)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.config.model import ModelConfig, StandardErrors, VariableConfig
+from reportgen.design.algebra import resolve
 from reportgen.design.matrix import Design, make_design
 from reportgen.design.outcome import Outcome, make_outcome
 from reportgen.design.sample import Sample, absorbed_columns, coded
-from reportgen.design.stored import resolve
 from reportgen.errors import InputError
 from reportgen.models.problem import Problem
 from reportgen.syntax.formula import Factors, Formula, parse_terms

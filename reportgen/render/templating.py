@@ -1,5 +1,6 @@
 """Fill a page template in a sandbox. The user's folder is searched first, and ours is also `reportgen/NAME`."""
 
+import re
 import traceback
 from collections.abc import Mapping
 from functools import cache
@@ -14,6 +15,8 @@ from reportgen.document.blocks import Look
 from reportgen.errors import InputError, suggestion
 
 _OURS = str(files("reportgen.templates"))
+# The first group is markup, and elements that can hold none, which pass unchanged.
+_FRAGILE = re.compile(r"(<(svg|style|title)\b.*?</\2>|<[^>]*>)|[−+][$£¥₠-⃀]\d|(?<=\u00a0)\.\d", re.DOTALL)
 
 
 @cache
@@ -29,6 +32,11 @@ def environment(folder: Path | None) -> Environment:
 
 
 def fill(look: Look, data: Mapping[str, Any]) -> str:
+    """A line may break inside −$5 or .05, which would change the number, so such signs are tied to their digits."""
+    return _FRAGILE.sub(lambda found: found[1] or f'<span class="tied">{found[0]}</span>', _rendered(look, data))
+
+
+def _rendered(look: Look, data: Mapping[str, Any]) -> str:
     name, folder = f"{look.template}.html", look.templates and look.templates.resolve()
     if folder is None:
         return environment(None).get_template(name).render(data)

@@ -49,6 +49,12 @@ class Analysis:
     def spec(self) -> ModelConfig:
         return self.model.setup.spec
 
+    @property
+    def slopes(self) -> list[Reading]:
+        """Without intercepts, which have no standardised form."""
+        terms = self.model.design.column_terms
+        return [r for r in self.readings if terms[r.column][0].factors and (r.moves or r.status != "read")]
+
 
 @dataclass(frozen=True, eq=False)
 class Study:

@@ -9,10 +9,11 @@ import pandas as pd
 from reportgen.config.schema import Config
 from reportgen.data.reading import open_source
 from reportgen.data.table import Kind, SuspectCode, Wanted
+from reportgen.design.algebra import invert
 from reportgen.design.columns import Coded, Column, categorical, column_of, is_date, is_missing, level_text, moment
 from reportgen.design.evaluate import evaluate
 from reportgen.design.sample import Sample, filtered
-from reportgen.design.stored import disagreements, invert, recognise
+from reportgen.design.stored import disagreements, recognise
 from reportgen.errors import InputError, located, suggestion
 from reportgen.syntax.formula import parse_formula
 from reportgen.syntax.parser import parse

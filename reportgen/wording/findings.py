@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from math import isclose
 
 from reportgen.effects.curves import Trace
-from reportgen.effects.did import EventStudy, TwoByTwo
 from reportgen.effects.engine import Effect
 from reportgen.effects.findings import Finding, Interaction
 from reportgen.models.fit import JointTest
-from reportgen.study.analysis import Analysis
 from reportgen.wording.effects import effect_sentence, is_causal, turn_sentence
 from reportgen.wording.numbers import places_of
 from reportgen.wording.speaker import Speaker
@@ -213,33 +211,3 @@ def _ranges(speaker: Speaker, trace: Trace) -> Iterator[str]:
     if speaker.variables[name].levels:
         values = speaker.words.joined([names.value(along, value) for value in trace.crossings])
         yield speaker.say("interaction.cross" if values else "interaction.no_cross", values=values, **slots)
-
-
-def did_sentences(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
-    did = analysis.did
-    if isinstance(did, TwoByTwo):
-        control, treated = (speaker.slots(change) for change in did.changes)
-        if all(mean.estimable for mean in did.means.values()):
-            moved = {"treated": treated["signed"], "control": control["signed"], "subject": speaker.full_subject}
-            yield speaker.say("did.changes", treated_where=treated["where"], control_where=control["where"], **moved)
-        slots = speaker.slots(did.effect)
-        yield f"{speaker.say('did.effect', **slots)} {speaker.say('did.assumption', **slots)}"
-    elif isinstance(did, EventStudy):
-        slots = speaker.slots(did.effect) | {"start": time_text(speaker, did.time, did.start, named=True)}
-        units = {
-            "treated": did.treated_units,
-            "one": did.treated_units == 1,
-            "untreated": did.units - did.treated_units,
-        }
-        stated = speaker.say("did.panel" if slots["clear"] else "did.panel_unclear", **slots)
-        yield f"{stated} {speaker.say('did.panel_assumption', **units)}"
-        few = any(note.code == "few_treated_clusters" for note in analysis.notes)
-        key = "none" if not did.pre_trend else "unreliable" if few else "found" if rejects(did.pre_trend) else "unclear"
-        yield speaker.say(f"did.pre_trend_{key}", test=speaker.numbers.test(did.pre_trend))
-
-
-def time_text(speaker: Speaker, column: str, value: float, named: bool = False) -> str:
-    if column in speaker.model.setup.dates:
-        return speaker.names.date(value)
-    text = f"{value:g}".replace(".", speaker.numbers.decimal_mark)
-    return f"{speaker.names.label(column)} {text}" if named and value < 1500 else text

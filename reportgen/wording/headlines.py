@@ -80,7 +80,8 @@ def _scoped(lead: Lead, key: str, **slots: object) -> str:
     speaker, finding = lead.speaker, lead.finding
     averaged = bool(finding and finding.moderators)
     slots = speaker.slots(lead.effect) | {"plural": speaker.topic_plural, "averaged": averaged} | slots
-    text = speaker.say(f"headline.{key}", **slots)
+    treated, control = speaker.named_groups(lead.effect.moves[-1])
+    text = speaker.say(f"headline.{key}", treated=treated, control=control, **slots)
     text = speaker.say("headline.instrumented", headline=text) if speaker.spec.instruments else text
     scope = speaker.names.filter(speaker.spec.filter)
     return speaker.say("headline.scoped", headline=text, filter=scope) if scope else text
@@ -116,7 +117,8 @@ def sized_headline(lead: Lead) -> str:
     if lead.finding is None:
         return _scoped(lead, "did_sized" if lead.effect.estimate.direction else "did_open")
     turn, move = _turn(lead.finding), lead.effect.moves[0]
-    if turn and move.start < turn.value < move.end:  # the two sides of the turn would cancel
+    if turn and abs(turn.value - (move.start + move.end) / 2) < 0.75 * (move.end - move.start):
+        # A comparison that spans the turn, or nearly, would hide it.
         names = lead.speaker.names
         value = names.value(lead.speaker.variables[turn.variable], turn.value)
         return _scoped(lead, "peak", peak=turn.peak, value=value, variable_plural=names.is_plural(turn.variable))
@@ -219,7 +221,7 @@ def _levels(speaker: Speaker, effect: Effect) -> str:
     if not all(level.estimable for level in levels.values()):
         return ""
     gap = levels["end"].value - levels["start"].value
-    places = max(min(places_for(gap, 2), places_of(levels["end"]) + 1), places_for(levels["end"].value, 2))
+    places = max(min(places_for(gap, 1), places_of(levels["end"]) + 1), places_for(levels["end"].value, 3))
     slots = {f"{side}_level": speaker.level(levels[side], places)["value"] for side in sides}
     slots |= {f"{side}_where": speaker.where(at) for side, at in sides.items()}
     return speaker.say("support.levels", **speaker.slots(effect) | slots | {"subject": speaker.subject})

@@ -8,11 +8,11 @@ from babel.dates import format_date
 
 from reportgen.config.model import ModelConfig
 from reportgen.config.schema import Config
+from reportgen.design.algebra import resolve
 from reportgen.design.bands import Cut
 from reportgen.design.columns import Coded, level_text, moment, same_level
 from reportgen.design.matrix import Design
 from reportgen.design.panel import TREATMENT
-from reportgen.design.stored import resolve
 from reportgen.design.terms import Factor
 from reportgen.design.variables import Variable
 from reportgen.errors import located

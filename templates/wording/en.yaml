@@ -160,8 +160,8 @@ interaction:
   never_clear: "At no value of {moderator} in the data is the direction clear for {variable}."
   cross: "The fitted lines for the two levels of {variable} cross where {moderator} {plural?are|is} {values}."
   no_cross: "The fitted lines for the two levels of {variable} do not cross within the range of {moderator} in the data."
-  two: "{proportional?Taken as a ratio, the second is {amount} {up?above|below} the first|These two differ by {amount}}[ ({interval})]."
-  two_unclear: "The data cannot say whether these two differ: {proportional?taken as a ratio, }the second is an estimated {amount} {up?above|below} the first ({span})."
+  two: "{proportional?As multipliers of the outcome, the second is {amount} {up?larger|smaller} than the first|These two differ by {amount}}[ ({interval})]."
+  two_unclear: "The data cannot say whether these two differ: {proportional?as multipliers of the outcome, }the second is an estimated {amount} {up?above|below} the first ({span})."
   range: "{up?positive|negative} between {low} and {high}"
 category:
   differs: "Taken together, the {count} levels of {variable} differ in {topic}[ ({test})]."
@@ -229,12 +229,12 @@ headline:
   partly: "{averaged?On average, }{topic} {up?{plural?rise|rises}|{plural?fall|falls}} with {variable} over the range {low} to {high}"
   turns: "{topic} {up?{plural?rise|rises}|{plural?fall|falls}} with {variable}, then {up?{plural?fall|falls}|{plural?rise|rises}}"
   uneven: "The link between {variable} and {topic} is not a straight line"
-  did: "{topic} {up?rose|fell} in the treated group relative to the other"
-  did_unclear: "The data cannot say whether {topic} rose or fell in the treated group relative to the other"
+  did: "{topic} {up?rose|fell} {treated?for {treated} relative to {control}|in the treated group relative to the other}"
+  did_unclear: "The data cannot say whether {topic} rose or fell {treated?for {treated} relative to {control}|in the treated group relative to the other}"
   did_sized: "The treated group differs by an estimated {signed} from the path of the other"
   scoped: "{headline}, among {cases} with {filter}"
   instrumented: "{headline}, by the instrumented estimate"
-  did_open: "The data leave open how {topic} changed in the treated group relative to the other"
+  did_open: "The data leave open how {topic} changed {treated?for {treated} relative to {control}|in the treated group relative to the other}"
   peak: "{averaged?On average, }{topic} {plural?are|is} {peak?highest|lowest} where {variable} {variable_plural?are|is} about {value}"
 support:
   estimate: "[{where}, ]{named?{subject} {plural?are|is}|{topic_plural?they are|it is}} {averaged?on average }{amount} {up?higher|lower} {comparison} ([{interval}; ]{model})."
@@ -463,9 +463,9 @@ centering:
 figure:
   overview: "Of these comparisons in {model}, the largest is {signed}, {difference}."
   overview_note: "Points are differences in {subject} under {model}, and bars are 95% confidence intervals.{numbers? Each number moves across about the middle half of its values.}{cut? Only the largest are shown.}"
-  curve: "In {model}, {adjusted?other things equal, }{subject} {plural?go|goes} from {first} to {last} as {variable} {variable_plural?go|goes} from {low} to {high}{uneven?, though not steadily}{unclear?, but the data do not settle the direction}."
+  curve: "In {model}, {adjusted?other things equal, }{subject} {plural?go|goes} from {first} to {last} as {variable} {variable_plural?go|goes} from {low} to {high}{uneven?, though not steadily}{unclear?; the overall direction is unclear}."
   curve_turns: "In {model}, {adjusted?other things equal, }{subject} {plural?are|is} {peak?highest|lowest}, at {extreme}, where {variable} {variable_plural?are|is} about {value}."
-  curve_relative: "In {model}, the estimated difference in {subject} between the lowest and highest {variable} shown is {signed}{unclear?, but the data do not settle the direction}."
+  curve_relative: "In {model}, the estimated difference in {subject} between the lowest and highest {variable} shown is {signed}{unclear?; the overall direction is unclear}."
   curve_note: "The line is the {observed?prediction|estimated difference}{others?, averaged over the other predictors}, with its 95% confidence band{observed?; {binary?dots are observed shares|{dense?shading shows where the rows lie|dots are observed rows}}}.{slope? The second panel shows its slope.}{trimmed? The most extreme rows lie off the scale.}"
   lines_differ: "In {model}, {topic} {plural?follow|follows} a different path along {variable} for different levels of {group}."
   lines_alike: "In {model}, the data cannot tell apart how {topic} {plural?vary|varies} with {variable} across levels of {group}."
@@ -563,7 +563,7 @@ note:
     text: "The curve in {variable} does not turn between {low} and {high}, where the data lie. It shows a changing slope, and is no evidence of a {peak?peak|trough}."
   unsupported_turn:
     title: "An unconfirmed turn"
-    text: "The slopes at the two ends of {variable} are not clearly opposite, so the {peak?peak|trough} near {value} may come from the shape of the formula. A spline would show whether the curve really turns."
+    text: "Opposite slopes at the two ends of {variable} are not established, so the {peak?peak|trough} near {value} may come from the shape of the formula. A spline would show whether the curve really turns."
   thin_data:
     title: "Thin data"
     number: "Only {rows} {one?row has|rows have} {moderator} between {low} and {high}, so the direction found there for {variable} rests on the form of the model more than on the data."
@@ -653,7 +653,7 @@ groups:
   failed: "Groups with no report"
   ungrouped: "{count} {one?row has|rows have} no {variable} and {one?is|are} in no report."
   compare: "Key estimates across groups"
-  caption: "{comparison}: the estimated difference in {outcome} runs from {lowest} to {highest}, depending on {variable}."
+  caption: "{comparison}: the estimated difference in {outcome} runs from {lowest} to {highest} across the values of {variable}."
   note: "Points are differences in {outcome} under the model “{name}”, with 95% confidence intervals.{cut? Only the lowest and highest are shown.} Overlap between intervals is not a test of whether groups differ."
   table: "Estimates for each value of {variable}"
 
@@ -701,9 +701,9 @@ brief_template:
     predictions: "Scenarios for {subject}"
     shared: "Common to every scenario: {values}."
   figure:
-    curve: "{adjusted?Other things equal, }{subject} {plural?go|goes} from {first} to {last} as {variable} {variable_plural?go|goes} from {low} to {high}{uneven?, though not steadily}{unclear?, but the data do not settle the direction}."
+    curve: "{adjusted?Other things equal, }{subject} {plural?go|goes} from {first} to {last} as {variable} {variable_plural?go|goes} from {low} to {high}{uneven?, though not steadily}{unclear?; the overall direction is unclear}."
     curve_turns: "{adjusted?Other things equal, }{subject} {plural?are|is} {peak?highest|lowest}, at {extreme}, where {variable} {variable_plural?are|is} about {value}."
-    curve_relative: "We put the difference in {subject} between the lowest and highest {variable} shown at {signed}{unclear?, but the data do not settle the direction}."
+    curve_relative: "We put the difference in {subject} between the lowest and highest {variable} shown at {signed}{unclear?; the overall direction is unclear}."
     levels: "{adjusted?Other things equal, }{subject} {plural?run|runs} from {lowest} to {highest} across levels of {variable}."
     lines_differ: "{topic} {plural?follow|follows} a different path along {variable} for different levels of {group}."
     two_levels: "{adjusted?Other things equal, }{subject} {plural?are|is} {first} {first_where} and {second} {second_where}."

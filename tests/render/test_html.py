@@ -136,3 +136,8 @@ def test_a_template_that_extends_itself_is_told_the_fix(tmp_path):
     (tmp_path / "appendix.html").write_text('{% extends "appendix.html" %}')
     with pytest.raises(InputError, match="reportgen/NAME"):
         written(holding(templates=tmp_path))
+
+
+def test_a_minus_sign_is_tied_to_its_currency_symbol():
+    page = write_html(holding(say("It is −$11,900."), title="−$5"), {}).decode()
+    assert '<span class="tied">−$1</span>1,900' in page and "<title>−$5</title>" in page

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import statsmodels.formula.api as smf
+from pytest import approx
 
 import reportgen
 
@@ -25,3 +27,65 @@ def test_the_end_of_the_data_is_not_rounded_onto_the_value_beyond_it():
     x = np.linspace(1.0213, 9, 50)
     report = reportgen.build({"models": [{"formula": "y ~ log(x)"}]}, pd.DataFrame({"x": x, "y": np.sin(7 * x) + x}))
     assert "from 1.02 to" in report.coefficients.sentence[0]
+
+
+def survey(rows=600):
+    random = np.random.default_rng(3)
+    age, group = random.uniform(20, 80, rows).round(), random.choice(list("abc"), rows)
+    rate = np.exp(0.03 * age + 0.4 * (group == "b"))
+    return pd.DataFrame(
+        {"age": age, "group": group, "y": age / 10 + random.normal(size=rows), "n": random.poisson(rate)}
+    )
+
+
+def test_a_lone_threshold_compares_everyone_above_it_with_everyone_below():
+    frame = survey()
+    report = reportgen.build({"models": [{"formula": "y ~ I(age >= 65)", "predict": [{"age": 70}]}]}, frame)
+    old, young = frame.y[frame.age >= 65].mean(), frame.y[frame.age < 65].mean()
+    (effect,) = report.effects.itertuples()
+    assert effect.estimate == approx(old - young)
+    assert "at least 65 rather than less than 65" in effect.sentence
+    assert (report.predictions["at"][0], report.predictions.estimate[0]) == ({"age": 70}, approx(old))
+
+
+def test_each_of_several_thresholds_compares_the_bands_beside_it():
+    report = reportgen.build({"models": [{"formula": "y ~ I(age > 40) + I(60 < age)"}]}, survey())
+    assert "more than 60 rather than more than 40 but at most 60" in report.coefficients.sentence[2]
+
+
+def test_a_threshold_beside_a_slope_is_a_jump():
+    report = reportgen.build({"models": [{"formula": "y ~ age + I(age >= 65)"}]}, survey())
+    assert "just above 65" in report.coefficients.sentence[2]
+
+
+def test_expected_counts_are_averaged_as_counts():
+    frame = survey()
+    model = (
+        reportgen.build({"models": [{"formula": "n ~ age + group", "family": "poisson"}]}, frame)
+        .study.analyses[0]
+        .model
+    )
+    expected = smf.poisson("n ~ age + group", frame).fit(disp=0).predict(frame.assign(group="b")).mean()
+    assert model.level({"group": 1}).value == approx(expected)
+
+
+def test_a_level_that_reverses_between_nested_models_is_noted_and_told_in_the_summary():
+    frame = survey().assign(age=lambda f: f.age + 40 * (f.group == "c"))
+    frame["y"] = frame.age / 10 - 1.5 * (frame.group == "c") + np.sin(np.arange(len(frame)))
+    report = reportgen.build({"models": [{"formula": "y ~ group"}, {"formula": "y ~ group + age"}]}, frame)
+    assert report.notes.query("code == 'sign_change'").variable.tolist() == ["group"]
+    assert "Before allowing for age" in report.html
+
+
+def test_typical_cases_lie_within_their_own_group_and_poor_overlap_is_noted():
+    frame = survey().assign(age=lambda f: f.age + 70 * (f.group == "c"))
+    report = reportgen.build({"models": [{"formula": "y ~ age * group"}]}, frame)
+    assert not any(report.predictions.extrapolated)
+    assert "group" in report.notes.query("code == 'thin_data'").variable.tolist()
+
+
+def test_a_rise_that_rests_on_a_few_far_rows_is_not_called_clear():
+    x = np.r_[np.linspace(0, 10, 100), 30]
+    frame = pd.DataFrame({"x": x, "y": np.r_[np.sin(np.arange(100) * 2.4), 8]})
+    page = reportgen.build({"models": [{"formula": "y ~ poly(x, 3)"}]}, frame).html
+    assert "too few to rely on" in page and "clearly rises" not in page

@@ -1,0 +1,108 @@
+"""The chart of an interaction: lines by group, a slope along its moderator with a surface, or cell by cell."""
+
+import numpy as np
+
+from reportgen.compose import plotting
+from reportgen.compose.builder import Drawing
+from reportgen.compose.effect_charts import curve_multiple, fitted_panel, predictions_along, trace_panel
+from reportgen.compose.plotting import band, floats, outcome_axis, variable_axis, whiskers
+from reportgen.design.variables import Variable
+from reportgen.document.charts import Chart, Layer, Panel, Surface
+from reportgen.effects.curves import grid
+from reportgen.effects.findings import Interaction
+from reportgen.effects.predictions import value_range
+from reportgen.wording.findings import rejects
+from reportgen.wording.speaker import Speaker
+
+MOST_SERIES = 6
+
+
+def interaction_chart(speaker: Speaker, pair: Interaction) -> Drawing | None:
+    first, second = speaker.variables[pair.first], speaker.variables[pair.second]
+    if (
+        {pair.first, pair.second} & speaker.model.absorbed
+        and not pair.traces
+        and (first.levels or pair.first in speaker.model.absorbed)
+    ):
+        return None
+    if first.levels:
+        return _cells(speaker, first, second)
+    return _group_lines(speaker, pair, first, second) if second.levels else _moderated(speaker, pair, first, second)
+
+
+def _group_lines(speaker: Speaker, pair: Interaction, number: Variable, group: Variable) -> Drawing:
+    names, (least, most) = speaker.names, plotting.shown_range(number)
+    codes = sorted(np.argsort(-group.shares, kind="stable")[:MOST_SERIES].tolist())
+    lines = []
+    for series, code in enumerate(codes):
+        low, high = value_range(speaker.model, number.name, {group.name: code})
+        x = grid(number, max(low, least), min(high, most), 25)
+        named = group.spec.levels or group.spec.groups or len(codes) > 2
+        style = {"label": names.value(group, code) if named else speaker.setting(group.name, code), "series": series}
+        estimates = predictions_along(speaker, number, list(x), {group.name: code})
+        lines.append(
+            band(
+                floats(x, names.unit_of(number).multiple), estimates, curve_multiple(speaker), len(codes) <= 3, **style
+            )
+        )
+    panels = [fitted_panel(speaker, number, lines, group), *(trace_panel(speaker, trace) for trace in pair.traces)]
+    kind = (
+        "link"
+        if speaker.model.fit.link.name in ("logit", "probit") or not pair.test
+        else "differ"
+        if rejects(pair.test)
+        else "alike"
+    )
+    slots = {"variable": names.label(number.name), "group": names.label(group.name), "plural": speaker.topic_plural}
+    note = speaker.say(
+        "figure.lines_note", bands=len(codes) <= 3, gap=len(panels) > 1, cut=len(codes) < len(group.levels), **slots
+    )
+    return speaker.say(f"figure.lines_{kind}", **slots), Chart(tuple(panels)), note
+
+
+def _moderated(speaker: Speaker, pair: Interaction, first: Variable, second: Variable) -> Drawing | None:
+    names, model = speaker.names, speaker.model.sketch
+    if not pair.traces:
+        return None
+    trace = pair.traces[0]
+    panels = [trace_panel(speaker, trace)]
+    if not model.fit.absorbed:
+        x, y = (grid(variable, *plotting.shown_range(variable), 13) for variable in (second, first))
+        z = [
+            floats((model.level({second.name: a, first.name: b}).value for a in x), speaker.level_unit.multiple)
+            for b in y
+        ]
+        across, up = floats(x, names.unit_of(second).multiple), floats(y, names.unit_of(first).multiple)
+        layers = (plotting.scatter(names, second, first), Surface(across, up, tuple(z), outcome_axis(speaker)))
+        panels += [Panel(variable_axis(names, second), variable_axis(names, first), layers)] * bool(
+            np.isfinite(z).all()
+        )
+    known = [found for found in trace.estimates if found.estimable]
+    if not known:
+        return None
+    start, end = (speaker.amounts(found, model.scale)["signed"] for found in (known[0], known[-1]))
+    slots = {"difference": speaker.comparison(trace.moves[0], steady=False), "moderator": names.label(trace.along)}
+    note = speaker.say("figure.moderated_note", surface=len(panels) > 1, **slots)
+    return speaker.say("figure.moderated", first=start, last=end, **slots), Chart(tuple(panels)), note
+
+
+def _cells(speaker: Speaker, first: Variable, second: Variable) -> Drawing | None:
+    names = speaker.names
+    across, within = sorted((first, second), key=lambda variable: -len(variable.levels))
+    if len(across.levels) > 10 or len(within.levels) > MOST_SERIES or speaker.model.fit.absorbed:
+        return None
+    positions, layers, values = range(len(across.levels)), list[Layer](), []
+    for code in range(len(within.levels)):
+        found = [speaker.model.level({within.name: code, across.name: other}) for other in positions]
+        layers.append(
+            whiskers(
+                positions, found, speaker.level_unit.multiple, label=speaker.setting(within.name, code), series=code
+            )
+        )
+        values += [level.value for level in found if level.estimable]
+    if not values:
+        return None
+    ends = {key: speaker.rough(pick(values), np.ptp(values)) for key, pick in (("lowest", min), ("highest", max))}
+    caption = speaker.say("figure.cells", first=names.label(first.name), second=names.label(second.name), **ends)
+    note = speaker.say("figure.levels_note", others=len(speaker.variables) > 2, cut=False)
+    return caption, Chart((Panel(variable_axis(names, across), outcome_axis(speaker), tuple(layers)),)), note
