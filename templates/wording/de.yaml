@@ -558,7 +558,7 @@ note:
     text: "Die Kurve in {variable} hat im beobachteten Bereich ({low} bis {high}) keinen Scheitel. Sie zeigt eine veränderliche Steigung und ist kein Beleg für ein {peak?Maximum|Minimum}."
   unsupported_turn:
     title: "Unbestätigter Scheitelpunkt"
-    text: "Die Steigungen an den beiden Enden von {variable} sind nicht eindeutig entgegengesetzt; das {peak?Maximum|Minimum} nahe dem Wert {value} kann daher an der Form des Modells liegen. Ein Spline würde zeigen, ob die Kurve wirklich die Richtung wechselt."
+    text: "Entgegengesetzte Steigungen an den beiden Enden von {variable} sind nicht belegt; das {peak?Maximum|Minimum} nahe dem Wert {value} kann daher an der Form des Modells liegen. Ein Spline würde zeigen, ob die Kurve wirklich die Richtung wechselt."
   thin_data:
     title: "Dünne Datenlage"
     number: "Nur {rows} {one?Beobachtung liegt|Beobachtungen liegen} bei {moderator} im Bereich {low} bis {high}; die dort für {variable} gefundene Richtung beruht daher eher auf der Form des Modells als auf den Daten."
