@@ -57,17 +57,11 @@ Column = Array | Coded
 def column_of(table: Table, name: str) -> Column:
     series = table.frame[name]
     if isinstance(series.dtype, pd.CategoricalDtype):
-        categories = series.cat.categories
-        levels = tuple((days(categories) if categories.dtype.kind == "M" else categories).tolist())
+        levels = tuple(series.cat.categories.tolist())
         stored = table.value_labels.get(name)
         labels = tuple(stored.get(level, level_text(level)) for level in levels) if stored else ()
         return Coded(series.cat.codes.to_numpy(), levels, labels)
     return days(series) if series.dtype.kind == "M" else series.to_numpy()
-
-
-def is_date(table: Table, name: str) -> bool:
-    dtype = table.frame[name].dtype
-    return (dtype.categories.dtype if isinstance(dtype, pd.CategoricalDtype) else dtype).kind == "M"
 
 
 def days(moments: Any) -> Array:

@@ -49,9 +49,7 @@ def controls(formula: Formula, did: DidConfig) -> Formula:
 
 def make_panel(did: DidConfig, sample: Sample, group_spec: VariableConfig) -> Panel:
     assert did.unit and did.time and did.start
-    times, units = categorical(sample.columns[did.time]), categorical(sample.columns[did.unit])
-    if isinstance(times.levels[0], str):
-        raise InputError(f"'{did.time}' holds text, whose order in time is unknown. Use a column of dates or numbers.")
+    times, units = sample.times(did.time), categorical(sample.columns[did.unit])
     treated = np.ones(len(sample), dtype=bool)
     if did.group:
         group, _ = discrete_form(did.group, sample.columns[did.group], group_spec, forced=True)

@@ -41,6 +41,16 @@ class Sample:
     def numbers(self, node: Node) -> Array:
         return numbers(node, self.columns.__getitem__)
 
+    def times(self, name: str) -> Coded:
+        """A complete column as periods in order."""
+        periods = categorical(self.columns[name])
+        if isinstance(periods.levels[0], str):
+            raise InputError(
+                f"'{name}' holds text, whose order in time is unknown. Use a column of numbers or dates, "
+                f"or for months and quarters such as 2024-03 set variables.{name}.type to date."
+            )
+        return periods
+
     def take(self, rows: Array | slice) -> "Sample":
         columns = {name: values[rows] for name, values in self.columns.items()}
         return replace(self, columns=columns, row_numbers=self.row_numbers[rows])

@@ -14,7 +14,6 @@ class Span:
     bold: bool = False
     italic: bool = False
     code: bool = False
-    script: Literal["", "sub", "super"] = ""
     link: str = ""  # "#anchor" within the document, an http(s) or mailto address, or a relative path
 
 

@@ -93,9 +93,7 @@ def _clustered(clusters: dict[str, Coded], basis: Array, residual: Array) -> tup
 
 def time_order(sample: Sample, name: str) -> Array | None:
     """Rows from first to last, or None where a time repeats."""
-    times = categorical(sample.columns[name])
-    if isinstance(times.levels[0], str):
-        raise InputError(f"'{name}' holds text, whose order in time is unknown. Use a column of dates or numbers.")
+    times = sample.times(name)
     return np.argsort(times.codes) if len(times.levels) == len(sample) else None
 
 

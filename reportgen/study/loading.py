@@ -10,7 +10,7 @@ from reportgen.config.schema import Config
 from reportgen.data.reading import open_source
 from reportgen.data.table import Kind, SuspectCode, Wanted
 from reportgen.design.algebra import invert
-from reportgen.design.columns import Coded, Column, categorical, column_of, is_date, is_missing, level_text, moment
+from reportgen.design.columns import Coded, Column, categorical, column_of, is_missing, level_text, moment
 from reportgen.design.evaluate import evaluate
 from reportgen.design.sample import Sample, filtered
 from reportgen.design.stored import disagreements, recognise
@@ -54,7 +54,9 @@ def load(config: Config, frame: pd.DataFrame | None = None, parameters: Mapping[
     behind = names(*(node for formula in formulas for node in recognise(formula, preview, hasty=True).values()))
     table = source.read(extra=[name for name in behind if name not in wanted.columns])
     columns = {str(name): column_of(table, str(name)) for name in table.frame}
-    dates = frozenset(name for name in columns if is_date(table, name) and name not in config.data.derive)
+    dates = frozenset(
+        name for name in columns if table.frame[name].dtype.kind == "M" and name not in config.data.derive
+    )
     everything = Sample(columns, table.frame.index.to_numpy())
     for name, text in config.data.derive.items():
         with located(config.place("data", "derive", name)):

@@ -13,7 +13,6 @@
     {% if style %}<w:rStyle w:val="{{ style }}"/>{% endif %}
     {% if span.bold %}<w:b/>{% endif %}
     {% if span.italic %}<w:i/>{% endif %}
-    {% if span.script %}<w:vertAlign w:val="{{ span.script }}script"/>{% endif %}
   </w:rPr>
   <w:t xml:space="preserve">{{ span.text }}</w:t>
 </w:r>

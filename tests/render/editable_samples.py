@@ -84,7 +84,7 @@ def report(look=Look(), extra=()):  # noqa: B008
     )
     links = (Span(SENTENCE * 3 + "See "), Span("Table A1", link="#table-1"), Span(" and "))
     links += (Span("the data", link="https://example.org/a_b?c=1&d=%20#e"), Span(" in "), Span("wages.csv", code=True))
-    equation = (Span("log(wage) = β"), Span("0", script="sub"), Span(" + "), Span("x", italic=True), Span(" + ε"))
+    equation = (Span("log(wage) = β"), Span("₀"), Span(" + "), Span("x", italic=True), Span(" + ε"))
     model = (
         Paragraph(equation, "equation"),
         readings(),

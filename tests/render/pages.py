@@ -103,7 +103,7 @@ class Parts:
         equation = (
             Span("log(wage) = 0.52 + "),
             Span("β", italic=True),
-            Span("1", script="sub"),
+            Span("₁"),
             Span(" × education − 0.0007 × experience²"),
         )
         findings = [

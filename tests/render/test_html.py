@@ -52,10 +52,10 @@ def test_text_stays_text():
 
 def test_spans_keep_their_spacing_and_only_safe_links():
     links = ["#only", "#dropped", "javascript:alert(1)", " JavaScript:x", "https://example.org/", "north/report.html"]
-    spans = (Span("β", italic=True), Span("1", script="sub"), Span("x", bold=True, script="super"))
+    spans = (Span("β", italic=True), Span("1"), Span("x", bold=True, code=True))
     tree = parsed(holding(Paragraph(spans), Paragraph(tuple(Span("a", link=link) for link in links))))
     assert html.tostring(tree.find(".//main//p"), encoding=str, with_tail=False) == (
-        '<p class="body"><em>β</em><sub>1</sub><strong><sup>x</sup></strong></p>'
+        '<p class="body"><em>β</em>1<strong><code>x</code></strong></p>'
     )
     assert tree.xpath("//main//a/@href") == ["#only", "https://example.org/", "north/report.html"]
 
