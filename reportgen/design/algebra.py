@@ -1,5 +1,6 @@
 """Substituting into expressions, and undoing them."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -29,7 +30,7 @@ def invert(node: Node, values: Array | float) -> Array | float | None:
     side = next(index for index, arg in enumerate(node.args) if names(arg))
     other = constant(node.args[1 - side]) if len(node.args) == 2 and node.function in "+-*/^" else np.nan
     undo = {
-        "log": lambda: np.exp(values * np.log(log_base(node) or np.e)),
+        "log": lambda: np.exp(values * np.log(log_base(node) or math.e)),
         "log2": lambda: np.exp2(values),
         "log10": lambda: np.power(10.0, values),
         "log1p": lambda: np.expm1(values),
@@ -52,4 +53,4 @@ def log_base(node: Node) -> float | None:
         return None
     if node.function == "log" and node.options:
         return constant(node.options[0][1])
-    return {"log": np.e, "log2": 2.0, "log10": 10.0}.get(node.function)
+    return {"log": math.e, "log2": 2.0, "log10": 10.0}.get(node.function)

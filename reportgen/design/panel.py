@@ -58,7 +58,7 @@ def make_panel(did: DidConfig, sample: Sample, group_spec: VariableConfig) -> Pa
         treated = group.codes == 1
     if did.start in sample.columns:
         starts = sample.numbers(Name(did.start))
-        treated &= (starts <= times.levels[-1]) & ~((starts == 0) & (times.levels[0] > 0))
+        treated &= (starts <= times.levels[-1]) & ~((starts == 0) & (float(times.levels[0]) > 0))
         dates = np.unique(starts[treated])
     elif did.group and (typed := typed_number(did.start)) is not None:
         dates = np.array([typed])

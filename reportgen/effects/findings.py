@@ -1,5 +1,6 @@
 """Everything that a report says of each predictor, and of each pair that interacts."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, product
@@ -169,7 +170,7 @@ def _interaction(model: Model, findings: dict[str, Finding], first: str, second:
 
 def _lines(model: Model, number: str, group: str) -> tuple[GroupLine, ...]:
     variable = model.variables[number]
-    unit = Move(number, "percent", 100 * (np.e - 1)) if variable.logged else Move(number, "step")
+    unit = Move(number, "percent", 100 * (math.e - 1)) if variable.logged else Move(number, "step")
     return tuple(
         GroupLine(code, model.index({group: code, number: float(variable.logged)}), model.index({group: code}, (unit,)))
         for code in range(len(model.variables[group].levels))
