@@ -1,8 +1,6 @@
 """The journal appendix."""
 
-from collections.abc import Callable, Iterable
-
-from reportgen.compose.builder import Builder
+from reportgen.compose.builder import Builder, Outline
 from reportgen.compose.centering import centering_section
 from reportgen.compose.commentary import commentary
 from reportgen.compose.comparison import comparison
@@ -12,14 +10,10 @@ from reportgen.compose.model_section import model_section
 from reportgen.compose.predictions import predictions_section
 from reportgen.compose.results import Json
 from reportgen.compose.summary import largest, summary_section
-from reportgen.document.blocks import Block
 from reportgen.study.analysis import Study
 from reportgen.wording.headlines import leads
 
 MOST_KEY_FINDINGS = 8
-
-# Each section is composed only when its turn comes, so that tables and figures are numbered in reading order.
-Outline = dict[str, Callable[[], Iterable[Block]]]
 
 
 def appendix(build: Builder, study: Study, results: Json) -> Outline:

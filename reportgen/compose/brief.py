@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.compose import design_charts, effect_charts
-from reportgen.compose.appendix import Outline
-from reportgen.compose.builder import Builder, Drawing
+from reportgen.compose.builder import Builder, Drawing, Outline
 from reportgen.compose.commentary import commentary
 from reportgen.compose.comparison import comparison
 from reportgen.compose.data_section import source_sentences

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +25,8 @@ from reportgen.document.charts import Chart
 from reportgen.wording.names import Names
 
 Drawing = tuple[str, Chart, str]  # a caption, a chart and a note
+# Each section is composed only when its turn comes, so that tables and figures are numbered in reading order.
+Outline = dict[str, Callable[[], Iterable[Block]]]
 SENTENCE_END = re.compile(r"(?<=[a-zß]{3}\.) (?=[A-ZÄÖÜ])")
 
 

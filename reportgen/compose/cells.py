@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from reportgen.compose.builder import finite
+from reportgen.compose.builder import Builder, finite
 from reportgen.document.blocks import Cell
 from reportgen.models.fit import Estimate
+from reportgen.wording.catalogue import capitalised
 from reportgen.wording.names import Names
 from reportgen.wording.numbers import PLAIN, Unit, effect_places, places_for
 
@@ -89,3 +90,10 @@ def stacked(
     inner = names.words.phrase("grammar.separator").join(part.text for part in parts)
     below = f"({inner})" if beneath == "errors" else f"[{inner}]"
     return Cell(top.text + stars, top.value, below, tuple(part.value for part in parts if part.value is not None))
+
+
+def with_unit(build: Builder, label: str, unit: Unit) -> str:
+    name = build.words.phrase("column.points") if unit.is_points else unit.name
+    return capitalised(
+        build.words.phrase("column.with_unit", label=label, unit=name) if name and name != label else label
+    )

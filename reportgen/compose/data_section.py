@@ -6,6 +6,8 @@ import numpy as np
 
 from reportgen.compose import cells
 from reportgen.compose.builder import Builder
+from reportgen.compose.cells import with_unit
+from reportgen.data.table import FRAME_SOURCE
 from reportgen.design.variables import Variable
 from reportgen.document.blocks import Block, Cell, Column, Row
 from reportgen.study.analysis import Study
@@ -43,7 +45,7 @@ def data_section(build: Builder, study: Study) -> Iterator[Block]:
 def source_sentences(build: Builder, study: Study) -> Iterator[str]:
     names, rows, data = build.names, study.dataset.rows, study.config.data
     total = len(rows) + sum(drop.rows for drop in rows.dropped)
-    source = build.words.phrase("data.frame") if study.dataset.source == "the DataFrame" else study.dataset.source
+    source = build.words.phrase("data.frame") if study.dataset.source == FRAME_SOURCE else study.dataset.source
     yield build.say("data.source", count=build.numbers.count(total), source=source)
     if data.filter:
         yield build.say(
@@ -63,13 +65,6 @@ def source_sentences(build: Builder, study: Study) -> Iterator[str]:
     for analysis in study.analyses:
         speaker = Speaker(names, analysis.model)
         yield from (note_text(speaker, note) for note in analysis.notes if note.code == "stored_column")
-
-
-def with_unit(build: Builder, label: str, unit: Unit) -> str:
-    name = build.words.phrase("column.points") if unit.is_points else unit.name
-    return capitalised(
-        build.words.phrase("column.with_unit", label=label, unit=name) if name and name != label else label
-    )
 
 
 def _numeric_row(build: Builder, variable: Variable) -> Row:
@@ -116,7 +111,7 @@ def _level_rows(build: Builder, variable: Variable) -> Iterator[Row]:
 
 def _flow(build: Builder, study: Study) -> Iterator[Block]:
     names = build.names
-    if not any(drop.cause != "filter" for analysis in study.analyses for drop in analysis.model.setup.sample.dropped):
+    if not any(analysis.model.setup.sample.lost for analysis in study.analyses):
         return
     for start in range(0, len(study.analyses), MODELS_PER_TABLE):
         group = study.analyses[start : start + MODELS_PER_TABLE]

@@ -27,11 +27,7 @@ def _two_by_two(speaker: Speaker, did: TwoByTwo) -> Drawing | None:
     group, multiple, layers = speaker.variables[did.group], speaker.level_unit.multiple, list[Layer]()
     for code in (0, 1):
         means = [did.means[code, period] for period in (0, 1)]
-        label = (
-            speaker.names.value(group, code)
-            if group.spec.levels or group.spec.groups
-            else speaker.setting(did.group, code)
-        )
+        label = speaker.level_name(group, code)
         style = {"label": capitalised(label), "series": 1 - code}
         layers += [band((0.0, 1.0), means, multiple, shaded=False, **style), whiskers((0, 1), means, multiple, **style)]
     path = floats((did.means[1, 0].value, did.counterfactual), multiple)

@@ -37,8 +37,7 @@ def _group_lines(speaker: Speaker, pair: Interaction, number: Variable, group: V
     for series, code in enumerate(codes):
         low, high = value_range(speaker.model, number.name, {group.name: code})
         x = grid(number, max(low, least), min(high, most), 25)
-        named = group.spec.levels or group.spec.groups or len(codes) > 2
-        style = {"label": names.value(group, code) if named else speaker.setting(group.name, code), "series": series}
+        style = {"label": speaker.level_name(group, code), "series": series}
         estimates = predictions_along(speaker, number, list(x), {group.name: code})
         lines.append(
             band(

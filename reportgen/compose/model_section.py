@@ -41,8 +41,7 @@ def callouts(build: Builder, speaker: Speaker, notes: Iterable[Note]) -> Iterato
 
 def _blocks(build: Builder, study: Study, analysis: Analysis) -> Iterator[Block]:
     speaker, did = Speaker(build.names, analysis.model), analysis.did
-    designed = {move.variable for move in did.effect.moves} if did else set()
-    findings = [analysis.findings[name] for name in analysis.focus if name not in designed]
+    findings = analysis.spoken
     new = [finding for finding in findings if not _told_before(analysis, finding)]
     yield from build.paragraph([*models.description(speaker, analysis), *models.conditions(speaker, analysis)])
     yield model_tables.equation(speaker, analysis)
@@ -53,7 +52,7 @@ def _blocks(build: Builder, study: Study, analysis: Analysis) -> Iterator[Block]
         yield from build.figures([design_charts.did_chart(speaker, did)])
         yield from model_tables.did_table(build, speaker, did)
     told: set[tuple[str, str]] = set()
-    pairs = [pair for pair in analysis.interactions if {pair.first, pair.second} != designed]
+    pairs = [pair for pair in analysis.interactions if {pair.first, pair.second} != analysis.designed]
     for finding in new:
         lead = capitalised(build.names.label(finding.variable))
         yield from build.paragraph(finding_sentences(speaker, finding, pairs, told), lead=lead)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from reportgen.compose import cells
 from reportgen.compose.builder import Builder
-from reportgen.compose.data_section import with_unit
+from reportgen.compose.cells import with_unit
 from reportgen.document.blocks import Block, Cell, Column, Paragraph, Row, Span, Table
 from reportgen.effects.did import EventStudy, TwoByTwo
 from reportgen.effects.engine import Effect
@@ -206,9 +206,7 @@ def did_table(build: Builder, speaker: Speaker, did: TwoByTwo | EventStudy) -> I
                 )
                 for when in (0, 1)
             )
-            label = (
-                names.value(group, code) if group.spec.groups or group.spec.levels else speaker.setting(did.group, code)
-            )
+            label = speaker.level_name(group, code)
             rows.append(Row((Cell(capitalised(label)), *means, difference(did.changes[code]))))
         rows.append(Row((Cell(build.say("column.gap")), *map(difference, did.gaps), difference(did.effect)), "summary"))
         periods = [

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.compose import cells
 from reportgen.compose.builder import Builder
-from reportgen.compose.data_section import with_unit
+from reportgen.compose.cells import with_unit
 from reportgen.document.blocks import Block, Cell, Column, Items, Row, Span, Table
 from reportgen.effects.predictions import Prediction
 from reportgen.study.analysis import Analysis

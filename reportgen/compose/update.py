@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.compose import cells, plotting
-from reportgen.compose.appendix import Outline
-from reportgen.compose.builder import Builder, Drawing
+from reportgen.compose.builder import Builder, Drawing, Outline
 from reportgen.compose.commentary import commentary
 from reportgen.compose.model_section import TOLD_ELSEWHERE
 from reportgen.compose.model_tables import difference_header
@@ -68,13 +67,10 @@ def _movements(analysis: Analysis, row: Json, before: Json | None) -> list[Movem
     rows = (
         [old for old in before["effects"] if old["kind"] == "change" and not old["at"]] if before and comparable else []
     )
-    designed = {move.variable for move in analysis.did.effect.moves} if analysis.did else set()
     found: list[tuple[Effect, Json | None]] = (
         [(analysis.did.effect, before.get("did") if before and comparable else None)] if analysis.did else []
     )
-    for effect in (
-        effect for name in analysis.focus if name not in designed for effect in analysis.findings[name].changes()
-    ):
+    for effect in (effect for finding in analysis.spoken for effect in finding.changes()):
         question = move_fields(model, effect.moves[0]) | {"scale": effect.scale}
         found.append((effect, next((old for old in rows if question.items() <= old.items()), None)))
     return [

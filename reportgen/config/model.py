@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from reportgen.config.fields import ExpressionText, FormulaText, Names, OneOrMore, Section, TermText, Value
 from reportgen.errors import suggestion
-from reportgen.syntax.formula import parse_formula, parse_terms
+from reportgen.syntax.formula import Factors, parse_formula, parse_terms
 from reportgen.syntax.parser import parse
 from reportgen.syntax.tree import names
 
@@ -43,6 +43,11 @@ class VariableConfig(Section):
     """A plural name for the cases at each value: "higher for *union members*"."""
     stands_for: ExpressionText | None = Field(None, alias="is")
     """What a stored column stands for, such as `log(wage)`. Its own name stops it being read as another."""
+
+    @property
+    def has_levels(self) -> bool:
+        """Whether the config speaks of the column's levels, which makes it a category."""
+        return bool(self.reference or self.levels or self.groups)
 
 
 class StandardErrors(Section):
@@ -148,6 +153,15 @@ class ModelConfig(Section):
         return self
 
     @property
+    def instrument_terms(self) -> tuple[Factors, ...]:
+        return parse_terms(text for texts in self.instruments.values() for text in texts)
+
+    @property
+    def assumption(self) -> str:
+        """`causal` as a sentence."""
+        return (self.causal or "").strip().rstrip(".") + "."
+
+    @property
     def grouping_columns(self) -> tuple[str, ...]:
         """Columns that only tell rows apart, so their values may be anything."""
         unit = (self.did.unit,) if self.did and self.did.unit else ()
@@ -156,10 +170,9 @@ class ModelConfig(Section):
     @property
     def columns(self) -> tuple[str, ...]:
         """Every column that must be present in a row for the model to use it."""
-        instruments = parse_terms(text for texts in self.instruments.values() for text in texts)
         did = (self.did.group, self.did.period, self.did.time) if self.did else ()
         others = (self.weights, self.exposure, self.se.newey_west if self.se else None, *did, *self.grouping_columns)
-        used = (*parse_formula(self.formula).columns, *names(*sum(instruments, ())), *filter(None, others))
+        used = (*parse_formula(self.formula).columns, *names(*sum(self.instrument_terms, ())), *filter(None, others))
         return tuple(dict.fromkeys(used))
 
     @property

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from reportgen.data.digest import file_digest
 from reportgen.data.raw import SAMPLE_ROWS, Cells, Column, Reader, cell_text, from_arrow, from_objects, from_series
+from reportgen.data.table import FRAME_SOURCE
 from reportgen.errors import InputError
 
 
@@ -42,7 +43,7 @@ def hold_frame(frame: pd.DataFrame) -> Held:
         raise InputError(f"The data must be a pandas DataFrame, not a {type(frame).__name__}. Convert it first.")
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     named = [*((name, pd.Series(frame.index.get_level_values(name))) for name in levels), *frame.items()]
-    return Held("the DataFrame", [name for name, _ in named], [from_series(series) for _, series in named])
+    return Held(FRAME_SOURCE, [name for name, _ in named], [from_series(series) for _, series in named])
 
 
 class Parquet(Reader):

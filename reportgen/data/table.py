@@ -7,6 +7,7 @@ import pandas as pd
 
 # `identifier` is for clusters, fixed effects and `by`: any mix of numbers and words, with 01 and 1 kept apart.
 Kind = Literal["numeric", "categorical", "date", "identifier"]
+FRAME_SOURCE = "the DataFrame"  # the source of rows passed in from Python
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,11 @@ class Sample:
     def weights(self) -> Array | None:
         return self.numbers(Name(self.weights_column)) if self.weights_column else None
 
+    @property
+    def lost(self) -> list[Dropped]:
+        """The rows left out for any reason but a filter, which the user chose."""
+        return [drop for drop in self.dropped if drop.cause != "filter"]
+
     def numbers(self, node: Node) -> Array:
         return numbers(node, self.columns.__getitem__)
 

@@ -153,7 +153,7 @@ def discrete_form(name: str, column: Column, spec: VariableConfig, forced: bool)
     """The column, coded with its reference first if it is discrete, and whether it stands for dummies."""
     if isinstance(column, np.ndarray):
         binary = bool(np.all((column == 0) | (column == 1)))
-        declared = spec.type != "numeric" and bool(spec.reference or spec.levels or spec.groups)
+        declared = spec.type != "numeric" and spec.has_levels
         if not (binary or declared or forced):
             return column, False
         dummies = declared and not binary

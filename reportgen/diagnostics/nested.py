@@ -26,8 +26,7 @@ def nests(small: Model, large: Model) -> bool:
     same_kind = all(
         getattr(a, key) == getattr(b, key) for key in ("filter", "weights", "instruments", "exposure", "did")
     )
-    terms = {frozenset(term) for term in large.setup.formula.terms}
-    inside = all(frozenset(term) in terms for term in small.setup.formula.terms) and set(a.absorb) <= set(b.absorb)
+    inside = not small.setup.formula.beyond(large.setup.formula) and set(a.absorb) <= set(b.absorb)
     return same_outcome(small, large) and same_kind and inside
 
 
@@ -40,8 +39,7 @@ def different_rows(earlier: Model, model: Model) -> Iterator[Note]:
 
 def shifts(small: Model, before: dict[str, Finding], large: Model, after: dict[str, Finding]) -> Iterator[Note]:
     """A clear effect that reverses or collapses, and the one addition that alone takes it furthest."""
-    known = {frozenset(term) for term in small.setup.formula.terms}
-    added = [term for term in large.setup.formula.terms if frozenset(term) not in known]
+    added = large.setup.formula.beyond(small.setup.formula)
     refits = cache(lambda: [(culprit, model.lightened()) for culprit, model in _one_at_a_time(small, large, added)])
     for name in (name for name in after if name in before and comparable(small, large, name)):
         if not (shifted := list(_shifted(before[name], large, after[name]))):

@@ -17,7 +17,7 @@ SKEWNESS = 3
 
 def sample_notes(model: Model, suspects: Iterable[SuspectCode]) -> Iterator[Note]:
     sample = model.setup.sample
-    if lost := [drop for drop in sample.dropped if drop.cause != "filter"]:
+    if lost := sample.lost:
         count = sum(drop.rows for drop in lost)
         yield Note("rows_dropped", {"rows": count, "share": Share(count / (count + len(sample))), "causes": lost})
     for name, node in model.setup.definitions.items():

@@ -12,7 +12,7 @@ from reportgen.design.outcome import Outcome, make_outcome
 from reportgen.design.sample import Sample, absorbed_columns, coded
 from reportgen.errors import InputError
 from reportgen.models.problem import Problem
-from reportgen.syntax.formula import Factors, Formula, parse_terms
+from reportgen.syntax.formula import Factors, Formula
 from reportgen.syntax.tree import Name, Node, names
 
 
@@ -36,7 +36,7 @@ class Setup:
         absorb = coded(sample.columns, absorbed_columns(spec))
         design = self.design((formula.plus(()) if absorb else formula).terms)
         endogenous = set(self.raw(tuple(spec.instruments)))
-        excluded = parse_terms(text for texts in spec.instruments.values() for text in texts)
+        excluded = spec.instrument_terms
         if clash := (endogenous | set(names(formula.outcome))) & set(self.raw(names(*sum(excluded, ())))):
             raise InputError(f"'{min(clash)}' is endogenous or the outcome, so it can't be in an instrument.")
         weights = sample.weights

@@ -63,7 +63,7 @@ def _model_failures(config: Config, analysis: Analysis) -> Iterator[tuple[str, s
     checks, used = config.checks, analysis.model.count
     if checks.min_rows is not None and used < checks.min_rows:
         yield "min_rows", f"has {used:,} rows, fewer than {checks.min_rows:,}"
-    lost = sum(drop.rows for drop in analysis.model.setup.sample.dropped if drop.cause != "filter")
+    lost = sum(drop.rows for drop in analysis.model.setup.sample.lost)
     if checks.max_dropped is not None and (share := lost / (lost + used)) > checks.max_dropped:
         yield "max_dropped", f"loses {share:.1%} of its rows, more than {checks.max_dropped:.1%}"
     for code in dict.fromkeys(note.code for note in analysis.notes if note.code in checks.forbid_notes):

@@ -50,6 +50,16 @@ class Analysis:
         return self.model.setup.spec
 
     @property
+    def designed(self) -> set[str]:
+        """The variables that a difference-in-differences speaks for."""
+        return {move.variable for move in self.did.effect.moves} if self.did else set()
+
+    @property
+    def spoken(self) -> list[Finding]:
+        """The findings that get sentences of their own."""
+        return [self.findings[name] for name in self.focus if name not in self.designed]
+
+    @property
     def slopes(self) -> list[Reading]:
         """Without intercepts, which have no standardised form."""
         terms = self.model.design.column_terms

@@ -170,7 +170,7 @@ def _definitions(config: Config, text: str, columns: dict[str, Column], declared
             and isinstance(columns[name], np.ndarray)
         ):
             known.setdefault(name, node)
-    categories = [name for name, spec in config.variables.items() if spec.reference or spec.levels or spec.groups]
+    categories = [name for name, spec in config.variables.items() if spec.has_levels]
     found = recognise(formula, columns, [*declared, *known, *categories])
     merged = {name: node for name, node in (found | known).items() if node != Name(name)}
     return {name: merged[name] for name in formula.columns if name in merged}

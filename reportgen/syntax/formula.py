@@ -28,6 +28,11 @@ class Formula:
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(names(self.outcome) + self.predictors))
 
+    def beyond(self, other: "Formula") -> list[Factors]:
+        """The terms that the other formula lacks, whatever the order of their factors."""
+        known = set(map(frozenset, other.terms))
+        return [term for term in self.terms if frozenset(term) not in known]
+
     def plus(self, *terms: Factors) -> "Formula":
         return Formula(self.outcome, _ordered(_union(self.terms, terms)))
 

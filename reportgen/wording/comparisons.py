@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from reportgen.design.columns import Coded
-from reportgen.design.variables import YEAR
+from reportgen.design.variables import YEAR, Variable
 from reportgen.effects.moves import At, Move
 from reportgen.wording.numbers import PERCENT, PLAIN, Unit
 from reportgen.wording.subjects import Subjects
@@ -107,6 +107,11 @@ class Comparisons(Subjects):
             return group
         key = "brief_label.setting" if listed else "brief_label.at"
         return self.phrase(key, variable=self.names.label(name), value=self.names.value(variable, value, quoted=listed))
+
+    def level_name(self, variable: Variable, code: float) -> str:
+        """For a legend or a row. A bare "1" or "yes" says nothing, so it comes with its variable."""
+        telling = variable.spec.levels or variable.spec.groups or len(variable.levels) > 2
+        return self.names.value(variable, code) if telling else self.setting(variable.name, code)
 
     def _group(self, name: str, code: float) -> str | None:
         column = self.variables[name].column

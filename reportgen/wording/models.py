@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from reportgen.design.panel import TREATMENT
 from reportgen.study.analysis import Analysis
-from reportgen.syntax.formula import parse_terms
 from reportgen.syntax.tree import names as columns_of
+from reportgen.wording.findings import rejects
 from reportgen.wording.speaker import Speaker
 
 
@@ -56,11 +56,11 @@ def description(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
 
 
 def _added(speaker: Speaker, analysis: Analysis, smaller: Analysis) -> list[str]:
-    model, known = analysis.model, {frozenset(term.written) for term in smaller.model.design.terms}
+    model, new = analysis.model, analysis.model.setup.formula.beyond(smaller.model.setup.formula)
     added = [
         " × ".join(speaker.names.factor(model.design, factor, None, model.setup.definitions) for factor in term.factors)
         for term in model.design.terms
-        if term.factors and frozenset(term.written) not in known
+        if term.factors and term.written in new
     ]
     groups = [name for name in model.fit.absorbed if name not in smaller.model.fit.absorbed]
     return added + [speaker.phrase("model.fixed_effects", groups=speaker.names.labels(groups))] * bool(groups)
@@ -70,9 +70,7 @@ def conditions(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
     """Said once for each model, so that its findings need not repeat them."""
     names, spec, model = speaker.names, speaker.spec, speaker.model
     others = [name for name in analysis.findings if name not in analysis.focus]
-    designed = {move.variable for move in analysis.did.effect.moves} if analysis.did else set()
-    spoken = [name for name in analysis.focus if name not in designed]
-    if len(spoken) + bool(designed) > 1:
+    if len(analysis.spoken) + bool(analysis.did) > 1:
         yield speaker.say(
             "model.held", one=len(analysis.findings) == 2, variables=names.labels([*analysis.findings], 12)
         )
@@ -87,9 +85,9 @@ def conditions(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
     if spec.exposure:
         yield speaker.say("model.exposure", exposure=names.label(spec.exposure))
     if spec.causal:
-        yield speaker.say("model.causal", assumption=spec.causal.strip().rstrip(".") + ".")
+        yield speaker.say("model.causal", assumption=spec.assumption)
     if spec.instruments:
-        instruments = columns_of(*sum(parse_terms(text for texts in spec.instruments.values() for text in texts), ()))
+        instruments = columns_of(*sum(spec.instrument_terms, ()))
         endogenous = names.labels(model.setup.raw(tuple(spec.instruments)))
         yield speaker.say(
             "model.instruments", variables=endogenous, instruments=names.labels(instruments), one=len(instruments) == 1
@@ -103,7 +101,7 @@ def instrument_tests(speaker: Speaker) -> Iterator[str]:
             "model.first_stage", term=stage_label(speaker, stage.term), test=speaker.numbers.test(stage.test)
         )
     if test := fit.overidentification:
-        yield speaker.say("model.overidentified", clear=test.p_value < 0.05, test=speaker.numbers.test(test))
+        yield speaker.say("model.overidentified", clear=rejects(test), test=speaker.numbers.test(test))
 
 
 def stage_label(speaker: Speaker, column_name: str) -> str:
