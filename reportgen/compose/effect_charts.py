@@ -12,7 +12,7 @@ from reportgen.diagnostics.form import Subgroups
 from reportgen.document.charts import Axis, Chart, Density, Line, Panel, Rule
 from reportgen.effects.curves import Trace, grid
 from reportgen.effects.engine import Effect
-from reportgen.effects.findings import Finding
+from reportgen.effects.findings import Finding, predicted_levels
 from reportgen.effects.moves import At, Move
 from reportgen.models.fit import Estimate
 from reportgen.wording.catalogue import capitalised
@@ -31,14 +31,14 @@ def forest(speaker: Speaker, labels: Sequence[str], effects: Sequence[Effect], t
     return Chart((Panel(difference_axis(speaker, title), rows, (Rule(x=0), marks)),))
 
 
-def overview(speaker: Speaker, findings: Sequence[Finding]) -> Drawing | None:
+def overview(speaker: Speaker, findings: Sequence[Finding], fewest: int = 3) -> Drawing | None:
     effects = [
         effect
         for finding in findings
         for effect in (*finding.realistic, *finding.jumps)
         if effect.estimate.std_error > 0
     ]
-    if len(effects) < 3:
+    if len(effects) < fewest:
         return None
     ranked = sorted(effects, key=lambda effect: -abs(effect.estimate.value))[:MOST_ROWS]
     shown = [effect for effect in effects if any(effect is other for other in ranked)]
@@ -145,59 +145,28 @@ def curve(speaker: Speaker, finding: Finding, with_slope: bool = True) -> Drawin
 
 
 def levels(speaker: Speaker, finding: Finding) -> Drawing | None:
-    """The prediction at each level of a category."""
+    """The prediction at each level of a category. Fixed effects leave no level to predict, only differences."""
     names, variable = speaker.names, speaker.variables[finding.variable]
     if speaker.model.fit.absorbed:
-        effects = [effect for effect in finding.realistic if effect.estimate.std_error > 0][:MOST_ROWS]
-        if not effects:
-            return None
-        chart = forest(
-            speaker,
-            [speaker.short(e.moves[0]) for e in effects],
-            effects,
-            speaker.say("figure.difference", topic=speaker.bare_topic),
-        )
-        largest = max(effects, key=lambda effect: abs(effect.estimate.value))
-        return (
-            speaker.say("figure.overview", **speaker.slots(largest)),
-            chart,
-            speaker.say("figure.overview_note", numbers=False, cut=False),
-        )
-    lowered = dict.fromkeys(speaker.model.design.siblings.get(variable.name, ()), 0)
-    codes = sorted(np.argsort(-variable.shares, kind="stable")[:MOST_ROWS].tolist())
-    found = {code: level for code in codes if (level := speaker.model.level(lowered | {variable.name: code})).estimable}
-    if len(found) < 2:
+        return overview(speaker, [finding], fewest=1)
+    if len(found := predicted_levels(speaker.model, finding)) < 2:
         return None
     order = sorted(found, key=lambda code: -found[code].value) if isinstance(variable.levels[0], str) else list(found)
     values = [found[code].value for code in order]
     texts = tuple(speaker.rough(value, np.ptp(values)) for value in values)
-    marks = whiskers(
-        range(len(order)),
-        [found[code] for code in order],
-        speaker.level_unit.multiple,
-        horizontal=True,
-        bars=True,
-        texts=texts,
-    )
-    named = bool(variable.spec.levels or variable.spec.groups) or len(order) > 2
-    ticks = tuple(
-        (float(row), capitalised(names.value(variable, code) if named else speaker.setting(variable.name, code)))
-        for row, code in enumerate(order)
-    )
-    slots = {
-        "variable": names.label(variable.name),
-        "lowest": texts[int(np.argmin(values))],
-        "highest": texts[int(np.argmax(values))],
-    }
-    note = speaker.say("figure.levels_note", others=len(speaker.variables) > 1, cut=len(codes) < len(variable.levels))
-    if len(variable.levels) == 2 and not lowered:
-        slots = {"first": texts[0], "second": texts[1]}
-        slots |= {f"{key}_where": speaker.where({variable.name: code}) for key, code in zip(slots, order, strict=True)}
-    return (
-        speaker.say("figure.two_levels" if "first" in slots else "figure.levels", **slots),
-        Chart((Panel(outcome_axis(speaker), Axis(ticks=ticks), (marks,)),)),
-        note,
-    )
+    estimates, multiple = [found[code] for code in order], speaker.level_unit.multiple
+    marks = whiskers(range(len(order)), estimates, multiple, horizontal=True, bars=True, texts=texts)
+    ticks = tuple((float(row), capitalised(speaker.level_name(variable, code))) for row, code in enumerate(order))
+    if len(variable.levels) == 2 and variable.name not in speaker.model.design.siblings:
+        first, second = (speaker.where({variable.name: code}) for code in order)
+        caption = speaker.say(
+            "figure.two_levels", first=texts[0], second=texts[1], first_where=first, second_where=second
+        )
+    else:
+        lowest, highest = texts[int(np.argmin(values))], texts[int(np.argmax(values))]
+        caption = speaker.say("figure.levels", variable=names.label(variable.name), lowest=lowest, highest=highest)
+    note = speaker.say("figure.levels_note", others=len(speaker.variables) > 1, cut=len(found) < len(variable.levels))
+    return caption, Chart((Panel(outcome_axis(speaker), Axis(ticks=ticks), (marks,)),)), note
 
 
 def subgroups(speaker: Speaker, found: Subgroups, overall: Effect) -> Drawing:

@@ -12,9 +12,12 @@ import numpy as np
 from reportgen.design.columns import Level, moment
 from reportgen.design.panel import TREATMENT
 from reportgen.design.variables import Variable
+from reportgen.diagnostics.form import Subgroups
+from reportgen.diagnostics.note import Note
 from reportgen.effects.curves import Trace
 from reportgen.effects.did import EventStudy, TwoByTwo
 from reportgen.effects.engine import Effect, Model
+from reportgen.effects.findings import predicted_levels
 from reportgen.effects.moves import At, Move
 from reportgen.effects.predictions import Prediction
 from reportgen.effects.readings import Reading
@@ -194,6 +197,14 @@ def _prediction(speaker: Speaker, prediction: Prediction) -> Json:
     return row | {"extrapolated": [outside.variable for outside in prediction.outside]}
 
 
+def _note(speaker: Speaker, note: Note) -> Json:
+    quoted = [_effect(speaker, fact) for fact in note.facts.values() if isinstance(fact, Effect)]
+    for found in (fact for fact in note.facts.values() if isinstance(fact, Subgroups)):
+        quoted += [_effect(Speaker(speaker.names, found.model), slope) for slope in found.slopes]
+    row = {"code": note.code, "variable": public(note.about) or None, "message": note_text(speaker, note)}
+    return row | {"effects": quoted}
+
+
 def _trace(model: Model, trace: Trace) -> Json:
     stretches = [asdict(stretch) for stretch in trace.stretches]
     return {
@@ -251,11 +262,13 @@ def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
             for p in analysis.interactions
             for line in p.lines
         ],
-        "predictions": [_prediction(speaker, prediction) for prediction in analysis.predictions],
-        "notes": [
-            {"code": note.code, "variable": public(note.about) or None, "message": note_text(speaker, note)}
-            for note in analysis.notes
+        "levels": [
+            {"at": _at(model, {finding.variable: value}), **_numbers(level)}
+            for finding in analysis.spoken
+            for value, level in predicted_levels(model, finding).items()
         ],
+        "predictions": [_prediction(speaker, prediction) for prediction in analysis.predictions],
+        "notes": [_note(speaker, note) for note in analysis.notes],
     }
     if not centering and not fit.absorbed and all(variable.levels for variable in model.variables.values()):
         row["centered"] = row["coefficients"]

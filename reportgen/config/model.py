@@ -1,5 +1,6 @@
 """The `variables` and `models` sections."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -137,20 +138,23 @@ class ModelConfig(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        if conflicts := list(self._conflicts()):
+            raise ValueError(" Also, ".join(conflicts))
+        return self
+
+    def _conflicts(self) -> Iterator[str]:
         predictors = parse_formula(self.formula).predictors
         panel = self.did and self.did.unit
         if self.exposure and self.family not in ("poisson", "negative_binomial"):
-            raise ValueError("exposure is for counts. Set family to poisson or negative_binomial, or remove it.")
+            yield "exposure is for counts. Set family to poisson or negative_binomial, or remove it."
         if self.instruments and (self.family != "ols" or self.did):
-            raise ValueError("instruments go with family: ols and no did. Remove one of them.")
+            yield "instruments go with family: ols and no did. Remove one of them."
         if (self.absorb or panel) and self.family not in ("ols", "poisson"):
-            raise ValueError(f"fixed effects bias a {self.family} model. Use family: ols or poisson.")
+            yield f"fixed effects bias a {self.family} model. Use family: ols or poisson."
         if self.causal and not (self.focus or self.did or self.instruments or len(predictors) == 1):
-            raise ValueError("causal needs focus, to say which predictors the claim is about.")
-        for name in self.instruments:
-            if name not in predictors:
-                raise ValueError(f"'{name}' has instruments but is not a predictor. {suggestion(name, predictors)}")
-        return self
+            yield "causal needs focus, to say which predictors the claim is about."
+        for name in (name for name in self.instruments if name not in predictors):
+            yield f"'{name}' has instruments but is not a predictor. {suggestion(name, predictors)}"
 
     @property
     def instrument_terms(self) -> tuple[Factors, ...]:

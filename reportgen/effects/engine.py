@@ -110,7 +110,10 @@ class Model:
         """The average contrast vector L, so that the comparison on the linear predictor is Lβ."""
         total, anchors = np.zeros(self.design.width), anchored(self.design, at, moves)
         pinned = {*anchors, *(move.variable for move in moves if move.kind in ("between", "jump"))}
-        for term in touched(self.design, moves):
+        terms = touched(self.design, moves)
+        if anchors and not moves:  # only the anchored variables' terms differ from the sample's average row
+            total, terms = self._average_row.copy(), [term for term in terms if not pinned.isdisjoint(term.variables)]
+        for term in terms:
             # Factors that are the same in every row come out of the average, which is then reused along a curve.
             varying = {name for f in term.factors if not pinned.issuperset(f.variables) for name in f.variables}
             fixed = tuple(factor for factor in term.factors if varying.isdisjoint(factor.variables))
@@ -123,6 +126,10 @@ class Model:
                 block = block * self._average(part, anchors, moves).reshape(shape, order="F")
             total[term.start : term.columns.stop] = block.ravel(order="F")
         return total
+
+    @cached_property
+    def _average_row(self) -> Array:
+        return self.gradient({})
 
     def _average(self, factors: tuple[Factor, ...], anchors: At, moves: Moves) -> Array:
         """The contrast in a product of factors, averaged over the rows."""

@@ -10,13 +10,14 @@ import numpy as np
 
 from reportgen.effects.curves import Trace, Turn, is_quadratic, trace, turning_point
 from reportgen.effects.engine import Effect, Model
-from reportgen.effects.moves import At, Move, Moves, breaks, contrast_rows, jumps, natural_moves, touched
+from reportgen.effects.moves import At, Move, Moves, anchored, breaks, contrast_rows, jumps, natural_moves, touched
 from reportgen.models.fit import Estimate, JointTest
 from reportgen.syntax.tree import Name
 
 # Past this many rows, a predictor's moderators are varied one at a time and not in every combination.
 MOST_COMBINATIONS = 3000
 MOST_DIFFERENCES = 50
+MOST_LEVELS = 16
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,21 @@ def find(model: Model, name: str) -> Finding:
         tuple(filter(None, (turning_point(model, name, at) for at in places))),
         tuple(model.effect({}, (move,)) for move in jumps(model.design, name)) if abrupt else (),
     )
+
+
+def largest_change(finding: Finding) -> Effect | None:
+    effects = [effect for effect in (*finding.realistic, *finding.jumps) if effect.estimate.std_error > 0]
+    return max(effects, key=lambda effect: abs(effect.estimate.value), default=None)
+
+
+def predicted_levels(model: Model, finding: Finding) -> dict[float, Estimate]:
+    """The average prediction on both sides of the largest change, and at a category's commonest levels."""
+    variable, largest = model.variables[finding.variable], largest_change(finding)
+    move = largest.moves[0] if largest and variable.levels else finding.realistic[0].moves[0]
+    commonest = np.argsort(-variable.shares, kind="stable")[:MOST_LEVELS].tolist() if variable.levels else []
+    values = () if model.fit.absorbed else sorted({move.start, move.end, *commonest})
+    levels = {value: model.level(anchored(model.design, {variable.name: value}, (move,))) for value in values}
+    return {value: level for value, level in levels.items() if level.estimable}
 
 
 def _moderates(model: Model, moves: Moves, other: str) -> bool:

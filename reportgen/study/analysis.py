@@ -18,7 +18,7 @@ from reportgen.effects.engine import Model
 from reportgen.effects.findings import Finding, Interaction, find, interactions
 from reportgen.effects.predictions import Prediction, predict, typed_scenarios, typical_scenarios
 from reportgen.effects.readings import Reading, read_coefficients
-from reportgen.errors import InputError, located, suggestion
+from reportgen.errors import InputError, suggestion
 from reportgen.models.setup import Setup
 from reportgen.study.loading import Dataset
 from reportgen.syntax.formula import parse_formula
@@ -79,15 +79,19 @@ def study(config: Config, dataset: Dataset, progress: Callable[[str], None] = la
         return Model.fitted(setup), panel
 
     analyses: list[Analysis] = []
+    refusals: dict[str, str] = {}  # each cause, with the first model that it stops
     # Each model is fitted on a second core while the one before it is read. One ahead is all that memory need hold.
     with ThreadPoolExecutor(1) as fitter:
         ahead = deque([fitter.submit(fit, config.models[0])])
         for index, spec in enumerate(config.models):
             progress(f"Fitting {spec.name} ({index + 1} of {len(config.models)})")
-            with located(f"{config.place('models', index)}, model '{spec.name}'"):
-                model, panel = ahead.popleft().result()
-                ahead.extend(fitter.submit(fit, following) for following in config.models[index + 1 : index + 2])
-                analyses.append(analyse(config, dataset, model, panel, analyses))
+            ahead.extend(fitter.submit(fit, following) for following in config.models[index + 1 : index + 2])
+            try:
+                analyses.append(analyse(config, dataset, *ahead.popleft().result(), analyses))
+            except InputError as error:
+                refusals.setdefault(str(error), f"{config.place('models', index)}, model '{spec.name}'")
+    if refusals:
+        raise InputError("\n".join(f"{place}: {cause}" for cause, place in refusals.items()))
     return Study(config, dataset, analyses)
 
 

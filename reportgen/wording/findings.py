@@ -55,7 +55,7 @@ def finding_sentences(
     if finding.jumps:
         yield series(speaker, list(finding.jumps[:MOST_SPOKEN]))
     if finding.slope:
-        yield from _curve(speaker, finding, finding.slope)
+        yield from _curve(speaker, finding, finding.slope, short)
     if finding.curved and not (short and finding.slope):
         sloping = [effect for effect in finding.changes(name) if effect.estimate.std_error > 0]
         # A step that merely crosses a jump would tell that jump again.
@@ -137,7 +137,7 @@ def _ratio(speaker: Speaker, finding: Finding, averages: list[Effect]) -> Iterat
         yield speaker.say("ratio.rate", ratio=speaker.numbers.fixed(ratio.value, places_of(ratio)), count=count)
 
 
-def _curve(speaker: Speaker, finding: Finding, slope: Trace) -> Iterator[str]:
+def _curve(speaker: Speaker, finding: Finding, slope: Trace, short: bool) -> Iterator[str]:
     label = speaker.names.label(finding.variable)
     sentences = []
     for index, stretch in enumerate(slope.solid):
@@ -165,7 +165,7 @@ def _curve(speaker: Speaker, finding: Finding, slope: Trace) -> Iterator[str]:
     yield " ".join(sentences)
     by_group = [turn for turn in finding.turns if len(turn.at) == 1 and speaker.variables[next(iter(turn.at))].levels]
     for turn in by_group if 0 < len(by_group) <= MOST_SPOKEN else [turn for turn in finding.turns if not turn.at]:
-        if turn.inside:
+        if turn.inside or not short:
             yield turn_sentence(speaker, turn)
     if finding.test and finding.test.df > 1 and not finding.turns:
         yield speaker.say(

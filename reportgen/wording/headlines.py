@@ -8,7 +8,8 @@ from reportgen.design.variables import standard_deviation
 from reportgen.diagnostics.nested import comparable
 from reportgen.effects.curves import Turn
 from reportgen.effects.engine import Effect
-from reportgen.effects.findings import Finding, Interaction
+from reportgen.effects.findings import Finding, Interaction, largest_change, predicted_levels
+from reportgen.effects.moves import anchored
 from reportgen.study.analysis import Analysis
 from reportgen.wording.effects import is_causal
 from reportgen.wording.findings import extremes, rejects
@@ -52,21 +53,16 @@ def leads(names: Names, analyses: list[Analysis]) -> list[Lead]:
     for analysis in analyses:
         speaker, spec = Speaker(names, analysis.model), analysis.spec
         scope = (analysis.model.outcome.name, spec.filter, bool(spec.instruments))
-        designed: set[str] = set()
-        if did := analysis.did:
-            designed = {move.variable for move in did.effect.moves}
-            if did.effect.estimate.estimable:
-                chosen[*scope, *sorted(designed)] = Lead(analysis, speaker, None, did.effect)
+        if (did := analysis.did) and did.effect.estimate.estimable:
+            chosen[*scope, *sorted(analysis.designed)] = Lead(analysis, speaker, None, did.effect)
         pairs = [pair for pair in analysis.interactions if rejects(pair.test)]
-        for finding in (analysis.findings[name] for name in analysis.focus if name not in designed):
-            effects = [effect for effect in (*finding.realistic, *finding.jumps) if effect.estimate.std_error > 0]
-            if not effects:
+        for finding in analysis.spoken:
+            if not (largest := largest_change(finding)):
                 continue
             pair = next((pair for pair in pairs if finding.variable in (pair.first, pair.second)), None)
             if pair and (finding.curved or len(finding.moves) > 1):
                 pair = None
             pairs = [other for other in pairs if other is not pair]
-            largest = max(effects, key=lambda effect: abs(effect.estimate.value))
             chosen[*scope, finding.variable] = Lead(analysis, speaker, finding, largest, pair)
     return list(chosen.values())
 
@@ -141,12 +137,7 @@ def support(lead: Lead, in_levels: bool = False) -> str:
             _estimate(speaker, first, named=True),
             speaker.say(again, **speaker.slots(last)) * (last is not first),
         ]
-    elif (
-        in_levels
-        and not speaker.model.fit.absorbed
-        and effect.moves[0].kind != "jump"
-        and (text := _levels(speaker, effect))
-    ):
+    elif in_levels and (text := _levels(speaker, finding, effect)):
         sentences = [text]
     else:
         named = (
@@ -161,9 +152,10 @@ def support(lead: Lead, in_levels: bool = False) -> str:
     if finding:
         sentences.append(_before_controls(lead, effect if in_levels else _stated(lead)))
     if speaker.spec.causal and is_causal(speaker, effect.variable):
-        claim = speaker.spec.causal.strip().rstrip(".") + "."
         sentences.append(
-            speaker.say("support.assumption", variable=speaker.names.label(effect.variable), assumption=claim)
+            speaker.say(
+                "support.assumption", variable=speaker.names.label(effect.variable), assumption=speaker.spec.assumption
+            )
         )
     about = {"", *(move.variable for move in effect.moves)}
     serious = [note for note in lead.analysis.notes if note.code in SERIOUS and note.about in about]
@@ -213,15 +205,16 @@ def _estimate(speaker: Speaker, effect: Effect, named: bool) -> str:
     )
 
 
-def _levels(speaker: Speaker, effect: Effect) -> str:
-    move = effect.moves[0]
-    lowered = dict.fromkeys(speaker.model.design.siblings.get(move.variable, ()), 0)
-    sides = {"start": lowered | {move.variable: move.start}, "end": {move.variable: move.end}}
-    levels = {side: speaker.model.level(at) for side, at in sides.items()}
-    if not all(level.estimable for level in levels.values()):
+def _levels(speaker: Speaker, finding: Finding, effect: Effect) -> str:
+    move, levels = effect.moves[0], predicted_levels(speaker.model, finding)
+    if move.kind == "jump" or not {move.start, move.end} <= levels.keys():
         return ""
-    gap = levels["end"].value - levels["start"].value
-    places = max(min(places_for(gap, 1), places_of(levels["end"]) + 1), places_for(levels["end"].value, 3))
-    slots = {f"{side}_level": speaker.level(levels[side], places)["value"] for side in sides}
-    slots |= {f"{side}_where": speaker.where(at) for side, at in sides.items()}
+    start, end = levels[move.start], levels[move.end]
+    places = max(min(places_for(end.value - start.value, 1), places_of(end) + 1), places_for(end.value, 3))
+    slots = {
+        "start_level": speaker.level(start, places)["value"],
+        "end_level": speaker.level(end, places)["value"],
+        "start_where": speaker.where(anchored(speaker.model.design, {move.variable: move.start}, (move,))),
+        "end_where": speaker.where({move.variable: move.end}),
+    }
     return speaker.say("support.levels", **speaker.slots(effect) | slots | {"subject": speaker.subject})

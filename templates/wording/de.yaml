@@ -503,7 +503,7 @@ figure:
 note:
   rows_dropped:
     title: "Ausgeschlossene Beobachtungen"
-    text: "{rows} {one?Beobachtung|Beobachtungen} ({share}) {one?entfällt|entfallen}: {causes}. Die Ergebnisse beschreiben die übrigen und gelten nicht unbedingt für die ausgeschlossenen."
+    text: "{rows} {one?Beobachtung|Beobachtungen} ({share}) {one?entfällt|entfallen}: {causes}. Die Ergebnisse beschreiben die übrigen und gelten nicht unbedingt für die ausgeschlossenen; ein Vergleich beider Gruppen würde zeigen, ob sie sich unterscheiden."
   stored_column:
     title: "Vorberechnete Spalte"
     text: "Die Spalte „{column}“ enthält {meaning} und wird entsprechend gelesen."
@@ -555,14 +555,14 @@ note:
     text: "Die Prädiktoren geben die Zielgröße exakt wieder, sodass Intervalle und p-Werte bedeutungslos sind. Vermutlich ist einer von ihnen aus der Zielgröße berechnet und sollte entfernt werden."
   turning_point_outside_data:
     title: "Scheitelpunkt außerhalb der Daten"
-    text: "Die Kurve in {variable} hat im beobachteten Bereich ({low} bis {high}) keinen Scheitel. Sie zeigt eine veränderliche Steigung und ist kein Beleg für ein {peak?Maximum|Minimum}."
+    text: "Die Kurve in {variable} hat im beobachteten Bereich ({low} bis {high}) keinen Scheitel. Sie zeigt eine veränderliche Steigung und ist kein Beleg für ein {peak?Maximum|Minimum}; aussagekräftig sind die Steigungen, nicht der Scheitel."
   unsupported_turn:
     title: "Unbestätigter Scheitelpunkt"
     text: "Entgegengesetzte Steigungen an den beiden Enden von {variable} sind nicht belegt; das {peak?Maximum|Minimum} nahe dem Wert {value} kann daher an der Form des Modells liegen. Ein Spline würde zeigen, ob die Kurve wirklich die Richtung wechselt."
   thin_data:
     title: "Dünne Datenlage"
-    number: "Nur {rows} {one?Beobachtung liegt|Beobachtungen liegen} bei {moderator} im Bereich {low} bis {high}; die dort für {variable} gefundene Richtung beruht daher eher auf der Form des Modells als auf den Daten."
-    group: "Im Bereich {low} bis {high} von {moderator} hat eine Kategorie von {variable} {none?keine|nur {rows}} {one?Beobachtung|Beobachtungen}; der Abstand ist dort daher extrapoliert."
+    number: "Nur {rows} {one?Beobachtung liegt|Beobachtungen liegen} bei {moderator} im Bereich {low} bis {high}; die dort für {variable} gefundene Richtung beruht daher eher auf der Form des Modells als auf den Daten. Schlüsse sollten sich auf den gut besetzten Bereich beschränken."
+    group: "Im Bereich {low} bis {high} von {moderator} hat eine Kategorie von {variable} {none?keine|nur {rows}} {one?Beobachtung|Beobachtungen}; der Abstand ist dort daher extrapoliert und nicht belastbar."
     overlap: "Bei {share} der Beobachtungen liegt {moderator} außerhalb des Bereichs, der für {variable} = {level} vorkommt; der Gesamtabstand dieser Kategorie ist daher weitgehend extrapoliert. Abstände bei gemeinsamen Werten sind verlässlicher."
   masked_subgroups:
     title: "Gegenläufige Steigungen in Teilgruppen"
@@ -600,7 +600,7 @@ note:
     text: "Der Unterschied {comparison} beträgt {before} in {other} und kehrt sich hier auf {after} um[, vor allem durch die Berücksichtigung von {culprit}]. Dieser Wert ist aussagekräftiger, wenn das Hinzugefügte eine Störgröße ist, der frühere dagegen, wenn es auf dem Wirkungspfad zur Zielgröße liegt."
   collapse:
     title: "Stark schrumpfende Schätzung"
-    text: "Der Unterschied {comparison} beträgt {before} in {other} und schrumpft hier auf {after}[, vor allem durch die Berücksichtigung von {culprit}]. Der frühere Wert spiegelt weitgehend das nun Hinzugefügte wider."
+    text: "Der Unterschied {comparison} beträgt {before} in {other} und schrumpft hier auf {after}[, vor allem durch die Berücksichtigung von {culprit}]. Der frühere Wert spiegelt weitgehend das nun Hinzugefügte wider und sollte nicht allein zitiert werden."
 
 methods:
   model: "{models} {one?wurde|wurden jeweils} als {family} mit {errors} geschätzt."

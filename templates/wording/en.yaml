@@ -508,7 +508,7 @@ figure:
 note:
   rows_dropped:
     title: "Lost rows"
-    text: "{rows} of the {cases} ({share}) {one?is|are} left out: {causes}. The results describe the rest, and may not hold for those left out."
+    text: "{rows} of the {cases} ({share}) {one?is|are} left out: {causes}. The results describe the rest, and may not hold for those left out; comparing the two sets would show whether they differ."
   stored_column:
     title: "Stored column"
     text: "The column {column} holds {meaning}, and is read as such."
@@ -560,14 +560,14 @@ note:
     text: "The predictors reproduce the outcome exactly, so intervals and p-values mean nothing. Most likely one of them is computed from the outcome and should be removed."
   turning_point_outside_data:
     title: "A turning point outside the data"
-    text: "The curve in {variable} does not turn between {low} and {high}, where the data lie. It shows a changing slope, and is no evidence of a {peak?peak|trough}."
+    text: "The curve in {variable} does not turn between {low} and {high}, where the data lie. It shows a changing slope, and is no evidence of a {peak?peak|trough}: the slopes are worth quoting, and the turning point is not."
   unsupported_turn:
     title: "An unconfirmed turn"
     text: "Opposite slopes at the two ends of {variable} are not established, so the {peak?peak|trough} near {value} may come from the shape of the formula. A spline would show whether the curve really turns."
   thin_data:
     title: "Thin data"
-    number: "Only {rows} {one?row has|rows have} {moderator} between {low} and {high}, so the direction found there for {variable} rests on the form of the model more than on the data."
-    group: "With {moderator} between {low} and {high}, one level of {variable} has {none?no|only {rows}} {one?row|rows}, so the gap there is an extrapolation."
+    number: "Only {rows} {one?row has|rows have} {moderator} between {low} and {high}, so the direction found there for {variable} rests on the form of the model more than on the data. Conclusions are best kept to the range where rows are plentiful."
+    group: "With {moderator} between {low} and {high}, one level of {variable} has {none?no|only {rows}} {one?row|rows}, so the gap there is an extrapolation and best not relied on."
     overlap: "{share} of the {cases} have {moderator} outside the range seen for {variable} {level}, so the overall gap for that level is largely an extrapolation. Gaps at values that the groups share are safer."
   masked_subgroups:
     title: "Opposite slopes in subgroups"
@@ -605,7 +605,7 @@ note:
     text: "The difference {comparison} is {before} in {other} and reverses to {after} here[, mainly on allowing for {culprit}]. This figure is the more telling one if what was added is a confounder, and the earlier one if it lies on the path to the outcome."
   collapse:
     title: "An estimate that collapses"
-    text: "The difference {comparison} shrinks from {before} in {other} to {after} here[, mainly on allowing for {culprit}]. The earlier figure largely reflects what has now been added."
+    text: "The difference {comparison} shrinks from {before} in {other} to {after} here[, mainly on allowing for {culprit}]. The earlier figure largely reflects what has now been added, so it should not be quoted alone."
 
 methods:
   model: "{models} {one?was|were} fitted as {one?a {family}|{family}s} with {errors}."

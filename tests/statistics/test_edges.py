@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
-from pytest import approx
+from pytest import approx, raises
 
 import reportgen
 
@@ -89,3 +89,40 @@ def test_a_rise_that_rests_on_a_few_far_rows_is_not_called_clear():
     frame = pd.DataFrame({"x": x, "y": np.r_[np.sin(np.arange(100) * 2.4), 8]})
     page = reportgen.build({"models": [{"formula": "y ~ poly(x, 3)"}]}, frame).html
     assert "too few to rely on" in page and "clearly rises" not in page
+
+
+def test_results_hold_the_levels_that_a_brief_quotes():
+    frame = survey()
+    report = reportgen.build({"template": "brief", "models": [{"formula": "y ~ age + group"}]}, frame)
+    fitted, rows = smf.ols("y ~ age + group", frame).fit(), report.results["models"][0]["levels"]
+    assert len(rows) == 5
+    for row in rows:
+        assert row["estimate"] == approx(fitted.predict(frame.assign(**row["at"])).mean())
+    assert f"{rows[0]['estimate']:.2f}" in report.html
+
+
+def test_results_hold_the_subgroup_slopes_that_a_note_quotes():
+    frame = survey().assign(y=lambda f: f.y + np.where(f.group == "a", -0.2 * f.age, 0))
+    notes = reportgen.build({"models": [{"formula": "y ~ age + group"}]}, frame).notes
+    (quoted,) = notes.query("code == 'masked_subgroups'").effects
+    slopes = {row["at"]["group"]: row["estimate"] for row in quoted if row["at"]}
+    assert slopes == approx({name: np.polyfit(part.age, part.y, 1)[0] for name, part in frame.groupby("group")})
+
+
+def test_a_turning_point_outside_the_data_is_printed_with_its_interval():
+    frame = survey().assign(y=lambda f: f.y - f.age / 10 - (f.age - 120) ** 2 / 300)
+    report = reportgen.build({"models": [{"formula": "y ~ age + I(age^2)"}]}, frame)
+    (sentence,) = report.effects.query("kind == 'turning_point'").sentence
+    assert "95% CI" in sentence and "outside the data" in sentence and sentence in report.html
+
+
+def test_every_conflict_and_every_refused_model_is_reported_at_once():
+    with raises(reportgen.InputError, match=r"exposure is for counts.*'agee' has instruments"):
+        reportgen.build({"models": [{"formula": "y ~ age", "exposure": "n", "instruments": {"agee": "n"}}]}, survey())
+    models = [
+        {"formula": "y ~ age", "focus": "agee"},
+        {"formula": "y ~ age"},
+        {"formula": "y ~ age", "predict": [{"aeg": 1}]},
+    ]
+    with raises(reportgen.InputError, match=r"(?s)model-1.*'agee'.*model-3.*'aeg'"):
+        reportgen.build({"models": models}, survey())
