@@ -17,7 +17,7 @@ variables:
   region: {groups: {south: workers in the South, other: workers elsewhere}}
 
 commentary: |
-  The gap between women and men, **{{ gender.size }}**, remains after allowing for schooling and experience.
+  The gap between women and men, **{{ gender.size }}**, remains when like is compared with like.
   It is the finding that we would look into first.
 
 models:

@@ -65,17 +65,18 @@ class Names:
         # A short name such as `vs` or `ses` is an abbreviation, not a plural.
         return len(head) > 3 and head.lower().endswith(plural) and not head.lower().endswith(singular)
 
-    def unit(self, name: str) -> Unit:
+    def _typed_unit(self, name: str) -> Unit:
         if name not in self._units:
             spec = self.config.variable(name)
-            unit = self.numbers.unit(spec.unit, spec.unit_plural)
-            self._units[name] = Unit() if self.counted(name) else unit
+            self._units[name] = self.numbers.unit(spec.unit, spec.unit_plural)
         return self._units[name]
+
+    def unit(self, name: str) -> Unit:
+        return Unit() if self.counted(name) else self._typed_unit(name)
 
     def counted(self, name: str) -> str:
         """Where a label already ends in its unit, as "doctor visits" does, one of what it counts."""
-        spec = self.config.variable(name)
-        unit, label = self.numbers.unit(spec.unit, spec.unit_plural), self.label(name)
+        unit, label = self._typed_unit(name), self.label(name)
         ends_so = unit.is_word and unit.multiple == 1 and f" {label}".endswith(f" {unit.plural}")
         return label.removesuffix(unit.plural) + unit.singular if ends_so else ""
 
