@@ -40,9 +40,10 @@ def run(config: Config, request: Request, memory: Memory | None = None, own_proc
     # Data that have not changed may still have grown too old, so that check needs them read.
     if digest and config.checks.max_age_days is None and _is_current(config, request, digest):
         return Outcome(unchanged=True)
-    from reportgen.run.workers import press
+    from reportgen.run.workers import second_process
 
-    with press() if own_process and "pdf" in request.formats and not config.by else nullcontext() as executor:
+    helped = own_process and "pdf" in request.formats and not config.by
+    with second_process() if helped else nullcontext() as executor:
         return _build(config, request, digest, memory or Memory(), executor)
 
 
@@ -50,7 +51,7 @@ def _is_current(config: Config, request: Request, digest: str) -> bool:
     return not request.force and request.out.exists() and is_current(request.out, fingerprint(config, request, digest))
 
 
-def _build(config: Config, request: Request, digest: str, memory: Memory, press: Executor | None) -> Outcome:
+def _build(config: Config, request: Request, digest: str, memory: Memory, helper: Executor | None) -> Outcome:
     request.progress("Reading the data")
     from reportgen.run.checks import data_failures, enforce, group_failures
     from reportgen.run.earlier import read_earlier
@@ -79,7 +80,7 @@ def _build(config: Config, request: Request, digest: str, memory: Memory, press:
     memory.key, memory.study = key, study
     request.progress("Writing the report")
     report = Report(study, previous=previous)
-    files, failures = report.files(request.formats, press)
+    files, failures = report.files(request.formats, helper)
     with publishing(request.out) as stage:
         store(stage.folder, files)
         stage.fingerprint = "" if failures else mark

@@ -1,4 +1,4 @@
-"""The `variables` and `models` sections."""
+"""The `models` section."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
@@ -17,38 +17,6 @@ UNSUPPORTED = {
     "a many-class outcome": ("multinomial", "multinomial_logit", "mlogit", "mnlogit"),
     "a survival outcome": ("survival", "cox", "coxph", "weibull", "hazard"),
 }
-
-
-class VariableConfig(Section):
-    label: str | None = None
-    """The name used in sentences, as it would stand in the middle of one."""
-    unit: str | None = None
-    """A singular word (`year`), a symbol (`mpg`, `%`) or a currency code (`USD`), after any multiple (`1000 lb`)."""
-    unit_plural: str | None = None
-    """The unit's plural, where the usual rule gets it wrong."""
-    plural: bool | None = None
-    """Whether the label takes a plural verb. By default its ending decides."""
-    step: Annotated[float, Field(gt=0)] = 1
-    """The change spoken of when the variable enters in its own units. For dates that span years, a year by default."""
-    percent: Annotated[float, Field(gt=0)] = 1
-    """The change spoken of when the variable enters only as a log."""
-    at: Annotated[tuple[Value, ...], OneOrMore, Field(max_length=20)] = ()
-    """The values at which curves and interactions are read. By default, round values near the quartiles."""
-    type: Literal["numeric", "categorical", "date"] | None = None
-    """The column's kind, where its values don't settle it."""
-    reference: Value | None = None
-    """The level that the others are compared with."""
-    levels: dict[Value, str] = {}
-    """A label for each value: "when transmission is *manual*"."""
-    groups: dict[Value, str] = {}
-    """A plural name for the cases at each value: "higher for *union members*"."""
-    stands_for: ExpressionText | None = Field(None, alias="is")
-    """What a stored column stands for, such as `log(wage)`. Its own name stops it being read as another."""
-
-    @property
-    def has_levels(self) -> bool:
-        """Whether the config speaks of the column's levels, which makes it a category."""
-        return bool(self.reference or self.levels or self.groups)
 
 
 class StandardErrors(Section):

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, PrivateAttr, field_validator
 
 from reportgen.config.fields import Names, OneOrMore, RelativePath, Section, Value
-from reportgen.config.model import ModelConfig, VariableConfig
+from reportgen.config.model import ModelConfig
 from reportgen.config.source import DataConfig
+from reportgen.config.variable import VariableConfig
 
 Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 SectionKey = Literal[

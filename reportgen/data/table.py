@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from reportgen.config.variable import VariableConfig
+
 # `identifier` is for clusters, fixed effects and `by`: any mix of numbers and words, with 01 and 1 kept apart.
 Kind = Literal["numeric", "categorical", "date", "identifier"]
 FRAME_SOURCE = "the DataFrame"  # the source of rows passed in from Python
@@ -16,6 +18,7 @@ class Wanted:
     optional: tuple[str, ...] = ()  # read if present and usable, otherwise left out
     kinds: dict[str, Kind] = field(default_factory=dict)  # where the config settles it
     case_sensitive: tuple[str, ...] = ()  # columns in which "AB" and "ab" may be different clients
+    settings: dict[str, VariableConfig] = field(default_factory=dict)  # the config's `variables`
 
 
 @dataclass(frozen=True)
@@ -41,3 +44,6 @@ class Table:
     labels: dict[str, str] = field(default_factory=dict)  # variable labels stored in the file
     value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)  # by category: a float, or SPSS text
     suspects: tuple[SuspectCode, ...] = ()
+    merged: dict[str, dict[str, tuple[str, ...]]] = field(default_factory=dict)  # by column and level: other spellings
+    declared_order: frozenset[str] = frozenset()  # columns whose source gives the order of their levels
+    remarks: tuple[str, ...] = ()  # what the terminal should say of how the source was read

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.config.model import VariableConfig
+from reportgen.config.variable import VariableConfig
 from reportgen.design.algebra import log_base, resolve
 from reportgen.design.bands import banded, threshold_cuts
 from reportgen.design.bases import freeze_scaling, learn_basis

@@ -6,7 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.config.model import Family, VariableConfig
+from reportgen.config.model import Family
+from reportgen.config.variable import VariableConfig
 from reportgen.design.algebra import log_base, resolve
 from reportgen.design.columns import Array, Coded, categorical, level_text
 from reportgen.design.evaluate import evaluate

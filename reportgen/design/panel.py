@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.config.model import DidConfig, VariableConfig
+from reportgen.config.model import DidConfig
+from reportgen.config.variable import VariableConfig
 from reportgen.design.columns import Array, Coded, categorical, level_text, typed_number
 from reportgen.design.sample import Sample
 from reportgen.design.variables import discrete_form

@@ -7,7 +7,7 @@ from math import comb, lgamma
 
 import numpy as np
 
-from reportgen.config.model import VariableConfig
+from reportgen.config.variable import VariableConfig
 from reportgen.design.bands import Cut, band_of
 from reportgen.design.columns import Array, Coded, Column, Level, categorical, level_text, typed_number
 from reportgen.errors import InputError, listing, suggestion

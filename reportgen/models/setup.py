@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.config.model import ModelConfig, StandardErrors, VariableConfig
+from reportgen.config.model import ModelConfig, StandardErrors
+from reportgen.config.variable import VariableConfig
 from reportgen.design.algebra import resolve
 from reportgen.design.matrix import Design, make_design
 from reportgen.design.outcome import Outcome, make_outcome

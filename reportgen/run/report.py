@@ -1,8 +1,7 @@
 """A finished study, as results, a document and files."""
 
-import json
 from collections.abc import Callable, Iterable
-from concurrent.futures import BrokenExecutor, Executor
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -18,6 +17,7 @@ from reportgen.errors import OutputError
 from reportgen.publish.staging import publishing
 from reportgen.render.formats import write
 from reportgen.run.checks import data_failures, enforce, study_failures
+from reportgen.run.files import make_files
 from reportgen.run.request import DEFAULT_FORMATS, checked_formats
 from reportgen.study.analysis import Study, study
 from reportgen.study.loading import Dataset
@@ -91,22 +91,9 @@ class Report:
     def __repr__(self) -> str:
         return f"<Report of {', '.join(analysis.spec.name for analysis in self.study.analyses)}>"
 
-    def files(self, formats: Iterable[str], press: Executor | None = None) -> tuple[dict[str, bytes], list[str]]:
-        """The files by name, and why any format could not be written. A `press` sets the PDF meanwhile."""
-        formats, files, failures = list(formats), {}, []
-        pdf = press.submit(write, self.document, "pdf") if press and "pdf" in formats else None
-        if "json" in formats:
-            files["results.json"] = json.dumps(self.results, indent=1, ensure_ascii=False, allow_nan=False).encode()
-        for format in sorted(set(formats) - {"json"}, key=lambda name: (name == "pdf", name)):
-            try:
-                files |= pdf.result() if pdf and format == "pdf" else write(self.document, format)
-            except OutputError as error:
-                failures.append(str(error))
-            except BrokenExecutor:
-                failures.append("the process that sets the PDF died, most likely for lack of memory. Free some.")
-        if failures and not files:
-            raise OutputError(failures[0])
-        return files, failures
+    def files(self, formats: Iterable[str], helper: Executor | None = None) -> tuple[dict[str, bytes], list[str]]:
+        """The files by name, and why any format could not be written."""
+        return make_files(self.document, self.results, formats, helper)
 
     def save(self, out: str | Path, formats: str | Iterable[str] = DEFAULT_FORMATS) -> list[Path]:
         """Write the report into a folder, whole or not at all."""

@@ -24,16 +24,16 @@ def follow_parent() -> None:
     threading.Thread(target=wait, daemon=True).start()
 
 
-def _start_press() -> None:
+def _prepare() -> None:
     follow_parent()
     gc.disable()  # this process sets one PDF and ends
     warm_up()
 
 
 @contextmanager
-def press() -> Iterator[Executor]:
+def second_process() -> Iterator[Executor]:
     """A process that loads WeasyPrint on the second core while the models fit on the first."""
-    pool = ProcessPoolExecutor(1, initializer=_start_press)
+    pool = ProcessPoolExecutor(1, initializer=_prepare)
     pool.submit(int)  # a pool starts its process only when given work
     try:
         yield pool

@@ -29,6 +29,7 @@ class Dataset:
     dates: frozenset[str] = frozenset()
     suspects: tuple[SuspectCode, ...] = ()
     definitions: dict[str, dict[str, Node]] = field(default_factory=dict)  # of each model's stored columns
+    remarks: tuple[str, ...] = ()  # for the terminal
 
     def split(self, by: str) -> dict[str, np.ndarray]:
         """The positions of each group's rows. Rows with no value are in none."""
@@ -70,7 +71,7 @@ def load(config: Config, frame: pd.DataFrame | None = None, parameters: Mapping[
             raise InputError(f"{config.place('variables', name)}: {table.source} has no column '{name}'. {hint}")
     with located(config.place("data", "filter")):
         rows = filtered(everything, config.data.filter) if config.data.filter else everything
-    return Dataset(rows, table.source, table.digest, table.labels, dates, table.suspects, definitions)
+    return Dataset(rows, table.source, table.digest, table.labels, dates, table.suspects, definitions, table.remarks)
 
 
 def _wanted(config: Config) -> Wanted:
@@ -113,6 +114,7 @@ def _wanted(config: Config) -> Wanted:
         tuple(name for name in (*names(*meanings), *starts) if name not in places),
         kinds,
         (config.by,) if config.by else (),
+        config.variables,
     )
 
 
