@@ -36,9 +36,9 @@ def _data_keys(pairs: list[tuple[str, str]]) -> dict[str, Any]:
     keys: dict[str, Any] = dict(pairs)
     for name, text in pairs:
         if text.startswith(("[", "{")):
-            if (reading := read_yaml(text)).problems:
-                raise InputError(f"--read {name}: {reading.problems[0].message}")
-            keys[name] = reading.content
+            if (parsed := read_yaml(text)).mistakes:
+                raise InputError(f"--read {name}: {parsed.mistakes[0].message}")
+            keys[name] = parsed.content
     return keys
 
 

@@ -15,7 +15,7 @@ from reportgen.publish.manifest import is_current
 from reportgen.publish.staging import publishing
 from reportgen.run.fingerprint import earlier_results, fingerprint
 from reportgen.run.preflight import preflight
-from reportgen.run.request import Outcome, Request
+from reportgen.run.request import Request, RunSummary
 
 if TYPE_CHECKING:
     from reportgen.study.analysis import Study
@@ -29,7 +29,7 @@ class Memory:
     study: "Study | None" = None
 
 
-def run(config: Config, request: Request, memory: Memory | None = None, own_process: bool = False) -> Outcome:
+def run(config: Config, request: Request, memory: Memory | None = None, own_process: bool = False) -> RunSummary:
     """`own_process` allows a second process for the PDF, which a library call must not start unasked."""
     if request.since and config.template != "update":
         raise InputError("--since is for updates. Set template: update in the config, or pass --template update.")
@@ -39,7 +39,7 @@ def run(config: Config, request: Request, memory: Memory | None = None, own_proc
     digest = file_digest(config.data.path) if config.data.path else ""
     # Data that have not changed may still have grown too old, so that check needs them read.
     if digest and config.checks.max_age_days is None and _is_current(config, request, digest):
-        return Outcome(unchanged=True)
+        return RunSummary(unchanged=True)
     from reportgen.run.workers import second_process
 
     helped = own_process and "pdf" in request.formats and not config.by
@@ -51,7 +51,7 @@ def _is_current(config: Config, request: Request, digest: str) -> bool:
     return not request.force and request.out.exists() and is_current(request.out, fingerprint(config, request, digest))
 
 
-def _build(config: Config, request: Request, digest: str, memory: Memory, helper: Executor | None) -> Outcome:
+def _build(config: Config, request: Request, digest: str, memory: Memory, helper: Executor | None) -> RunSummary:
     request.progress("Reading the data")
     from reportgen.run.checks import data_failures, enforce, group_failures
     from reportgen.run.earlier import read_earlier
@@ -66,7 +66,7 @@ def _build(config: Config, request: Request, digest: str, memory: Memory, helper
     enforce(data_failures(config, dataset))
     enforce(group_failures(config, dataset))
     if _is_current(config, request, dataset.digest):
-        return Outcome(unchanged=True)
+        return RunSummary(unchanged=True)
     mark = fingerprint(config, request, dataset.digest)
     if config.by:
         from reportgen.run.groups import write_groups
@@ -85,4 +85,4 @@ def _build(config: Config, request: Request, digest: str, memory: Memory, helper
         store(stage.folder, files)
         stage.fingerprint = "" if failures else mark
     written = tuple(name for name in sorted(files) if "/" not in name)
-    return Outcome(written, tuple(failures), data_warnings(report.results))
+    return RunSummary(written, tuple(failures), data_warnings(report.results))

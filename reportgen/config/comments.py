@@ -4,29 +4,29 @@ import re
 from collections.abc import Iterator
 
 from reportgen.config.keys import is_code, texts
-from reportgen.config.problems import QUOTE, Problem
-from reportgen.config.reader import BARE_COLOUR, Reading, bare_colour
+from reportgen.config.mistakes import QUOTE, Mistake
+from reportgen.config.reader import BARE_COLOUR, ParsedYaml, bare_colour
 from reportgen.errors import InputError
 from reportgen.syntax.parser import parse
 from reportgen.syntax.tree import PLAIN_NAME
 
 
-def cut_values(reading: Reading, content: object) -> Iterator[Problem]:
+def cut_values(parsed: ParsedYaml, content: object) -> Iterator[Mistake]:
     columns: set[str] = set()
     for path, text in texts(content):
         if is_code(path) or "focus" in path:
             columns.update(re.findall(PLAIN_NAME, text))
         if {"variables", "derive", "instruments", "predict"}.intersection(path):
             columns.update(str(part) for part in path[1:] if isinstance(part, str))
-    for path, (kept, rest) in reading.comments.items():
+    for path, (kept, rest) in parsed.comments.items():
         if "colors" in path and not kept and (colour := BARE_COLOUR.match(":" + rest)):
-            yield Problem(path, bare_colour(colour[1]))
+            yield Mistake(path, bare_colour(colour[1]))
         elif is_code(path) and kept and _cuts_code(kept, rest, columns if path[-1] == "formula" else None):
             stata = " An interaction is written a:b or a*b." if path[-1] == "formula" else ""
             fix = f"Put quotes around all that you mean, and any comment after them.{stata}"
-            yield Problem(path, f"'#' starts a comment, so '{rest.strip()[:60]}' would be left out. {fix}")
+            yield Mistake(path, f"'#' starts a comment, so '{rest.strip()[:60]}' would be left out. {fix}")
         elif path[-1:] in (("title",), ("subtitle",), ("label",), ("footer",)) and re.match(r" #(\d| of )", rest):
-            yield Problem(path, f"'#' starts a comment, so '{rest.strip()[:60]}' would be left out. {QUOTE}")
+            yield Mistake(path, f"'#' starts a comment, so '{rest.strip()[:60]}' would be left out. {QUOTE}")
 
 
 def _cuts_code(kept: str, rest: str, columns: set[str] | None) -> bool:

@@ -11,7 +11,7 @@ from reportgen.syntax.formula import parse_formula, parse_terms
 from reportgen.syntax.parser import parse_expression
 
 
-class Section(BaseModel):
+class ConfigSection(BaseModel):
     """A field's docstring is its entry in the JSON Schema and the config reference."""
 
     model_config = ConfigDict(

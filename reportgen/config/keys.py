@@ -5,7 +5,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from reportgen.config.fields import Section
+from reportgen.config.fields import ConfigSection
 from reportgen.config.schema import Config
 
 KeyPath = tuple[str | int, ...]
@@ -39,7 +39,7 @@ def texts(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
         yield path, value
 
 
-def sections(path: KeyPath = ()) -> Iterator[tuple[KeyPath, type[Section]]]:
+def sections(path: KeyPath = ()) -> Iterator[tuple[KeyPath, type[ConfigSection]]]:
     """Every section, parents first. In a path, 0 stands for any item and NAME for any of the user's own names."""
     kind = _type_at(path)
     if fields := _fields(kind):
@@ -51,7 +51,7 @@ def sections(path: KeyPath = ()) -> Iterator[tuple[KeyPath, type[Section]]]:
 
 @cache
 def _fields(kind: Any) -> dict[str, Any]:
-    if get_origin(kind) or not (isinstance(kind, type) and issubclass(kind, Section)):
+    if get_origin(kind) or not (isinstance(kind, type) and issubclass(kind, ConfigSection)):
         return {}
     return {field.alias or name: field.annotation for name, field in kind.model_fields.items()}
 

@@ -12,8 +12,8 @@ from pydantic import ValidationError
 
 from reportgen.config.comments import cut_values
 from reportgen.config.keys import KeyPath, is_code, keys_at, texts
-from reportgen.config.problems import MAX_LISTED, Problem, explain
-from reportgen.config.reader import MAX_DEPTH, Reading, read_yaml
+from reportgen.config.mistakes import MAX_LISTED, Mistake, explain
+from reportgen.config.reader import MAX_DEPTH, ParsedYaml, read_yaml
 from reportgen.config.schema import Config
 from reportgen.errors import InputError
 
@@ -25,29 +25,29 @@ SHORT_FORMS = (("kind",), ("path",))  # keys that `se: HC1` and `data: wages.csv
 def load_config(source: Path | Mapping[str, Any], *, folder: Path | None = None) -> Config:
     """Paths in the config are relative to `folder`: by default the file's own, or for a dict the working one."""
     if isinstance(source, Mapping):
-        name, reading, home = "config", Reading(source), Path()
+        name, parsed, home = "config", ParsedYaml(source), Path()
     else:
-        name, reading, home = str(source), read_yaml(_text(source)), source.parent
-    content = _tidied(reading.content, ())
+        name, parsed, home = str(source), read_yaml(_text(source)), source.parent
+    content = _tidied(parsed.content, ())
     code = [text for path, text in texts(content) if is_code(path)]
-    code += [rest for path, (_, rest) in reading.comments.items() if is_code(path)]
+    code += [rest for path, (_, rest) in parsed.comments.items() if is_code(path)]
     if sum(map(len, code)) > MAX_CODE:
         raise InputError(
             f"{name}: formulas and expressions come to more than {MAX_CODE:,} characters. Split the config."
         )
-    problems = [*reading.problems, *cut_values(reading, content)]
-    if reading.complete and not isinstance(content, dict):
+    mistakes = [*parsed.mistakes, *cut_values(parsed, content)]
+    if parsed.complete and not isinstance(content, dict):
         example = "data: wages.csv\nmodels:\n  - formula: wage ~ education"
         raise InputError(f"{name}: this holds no config keys. The least that a config needs is:\n{example}")
-    if reading.complete:
+    if parsed.complete:
         try:
             config = Config.model_validate(content, context={"folder": folder or home})
         except ValidationError as failure:
-            cut = {problem.path for problem in problems if not problem.line}
-            problems += islice((problem for problem in explain(failure) if problem.path not in cut), MAX_LISTED + 1)
-    if problems:
-        raise InputError(_listed(problems, name, reading.lines))
-    config._source, config._lines = name, reading.lines
+            cut = {mistake.path for mistake in mistakes if not mistake.line}
+            mistakes += islice((mistake for mistake in explain(failure) if mistake.path not in cut), MAX_LISTED + 1)
+    if mistakes:
+        raise InputError(_listed(mistakes, name, parsed.lines))
+    config._source, config._lines = name, parsed.lines
     return config
 
 
@@ -78,23 +78,23 @@ def _tidied(value: Any, path: KeyPath) -> Any:
     return str(value) if isinstance(value, date) else value
 
 
-def _listed(problems: list[Problem], name: str, lines: dict[KeyPath, int]) -> str:
-    def line_of(problem: Problem) -> int:
-        known = (lines.get(problem.path[:end]) for end in range(len(problem.path), 0, -1))
-        return problem.line or next(filter(None, known), 0)
+def _listed(mistakes: list[Mistake], name: str, lines: dict[KeyPath, int]) -> str:
+    def line_of(mistake: Mistake) -> int:
+        known = (lines.get(mistake.path[:end]) for end in range(len(mistake.path), 0, -1))
+        return mistake.line or next(filter(None, known), 0)
 
     typed = {part for path in lines for part in path}
     places = Config.model_construct()
     places._source = name
     rows = []
-    for problem in sorted(problems, key=line_of)[:MAX_LISTED]:
-        path = tuple(part[:60] if isinstance(part, str) else part for part in problem.path)
+    for mistake in sorted(mistakes, key=line_of)[:MAX_LISTED]:
+        path = tuple(part[:60] if isinstance(part, str) else part for part in mistake.path)
         if path[-1:] in SHORT_FORMS and path[-1] not in typed:
             path = path[:-1]
-        places._lines = {path: line_of(problem)}
-        place = places.place(*path) if path else f"{name}, line {problem.line}" if problem.line else name
-        rows.append(re.sub(r"://\S+", "://…", f"{place}: {problem.message}"))  # a URL may hold a password
-    if len(problems) == 1:
+        places._lines = {path: line_of(mistake)}
+        place = places.place(*path) if path else f"{name}, line {mistake.line}" if mistake.line else name
+        rows.append(re.sub(r"://\S+", "://…", f"{place}: {mistake.message}"))  # a URL may hold a password
+    if len(mistakes) == 1:
         return rows[0]
-    count = f"more than {MAX_LISTED}" if len(problems) > MAX_LISTED else len(problems)
+    count = f"more than {MAX_LISTED}" if len(mistakes) > MAX_LISTED else len(mistakes)
     return "\n  ".join([f"the config has {count} problems.", *rows])

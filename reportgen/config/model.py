@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from reportgen.config.fields import ExpressionText, FormulaText, Names, OneOrMore, Section, TermText, Value
+from reportgen.config.fields import ConfigSection, ExpressionText, FormulaText, Names, OneOrMore, TermText, Value
 from reportgen.errors import suggestion
 from reportgen.syntax.formula import Factors, parse_formula, parse_terms
 from reportgen.syntax.parser import parse
@@ -19,7 +19,7 @@ UNSUPPORTED = {
 }
 
 
-class StandardErrors(Section):
+class StandardErrors(ConfigSection):
     kind: Literal["classical", "HC0", "HC1", "HC2", "HC3"] | None = None
     """The same as writing the word straight after `se`."""
     cluster: Annotated[Names, Field(max_length=2)] = ()
@@ -44,7 +44,7 @@ def _named_errors(value: Any) -> Any:
     return {"kind": value.upper() if value.lower().startswith("hc") else value.lower()}
 
 
-class DidConfig(Section):
+class DidConfig(ConfigSection):
     group: str | None = None
     """The two-valued column whose second level marks the treated group."""
     period: str | None = None
@@ -64,7 +64,7 @@ class DidConfig(Section):
         return self
 
 
-class ModelConfig(Section):
+class ModelConfig(ConfigSection):
     formula: FormulaText
     """The model, as in R."""
     name: str = ""

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from reportgen.config.keys import KeyPath
-from reportgen.config.problems import NO_BREAK, QUOTE, Problem
+from reportgen.config.mistakes import NO_BREAK, QUOTE, Mistake
 
 MAX_DEPTH = 20
 MAX_VALUES = 100_000
@@ -19,35 +19,35 @@ BARE_COLOUR = re.compile(r"(?:[:\-,]\s+|[\[,])(#(?:[0-9a-fA-F]{3}){1,2})\b")
 
 
 @dataclass
-class Reading:
+class ParsedYaml:
     """`content` counts only when `complete`. `comments` holds each unquoted value that a # follows, and that rest."""
 
     content: Any = None
     complete: bool = True
     lines: dict[KeyPath, int] = field(default_factory=dict)
     comments: dict[KeyPath, tuple[str, str]] = field(default_factory=dict)
-    problems: list[Problem] = field(default_factory=list)
+    mistakes: list[Mistake] = field(default_factory=list)
 
 
-def read_yaml(text: str) -> Reading:
+def read_yaml(text: str) -> ParsedYaml:
     builder = _Builder(text)
     try:
         builder.document()
-        return builder.reading
+        return builder.parsed
     except _Refusal as refusal:
-        problem = refusal.args[0]
+        mistake = refusal.args[0]
     except yaml.MarkedYAMLError as error:
-        problem = _syntax_problem(error, builder.rows)
+        mistake = _syntax_mistake(error, builder.rows)
     except yaml.YAMLError:
         line = next(
             (number for number, row in enumerate(builder.rows, 1) if yaml.reader.Reader.NON_PRINTABLE.search(row)), None
         )
-        problem = Problem((), "this line holds a control character. Retype it.", line)
-    return Reading(complete=False, problems=[*builder.reading.problems, problem])
+        mistake = Mistake((), "this line holds a control character. Retype it.", line)
+    return ParsedYaml(complete=False, mistakes=[*builder.parsed.mistakes, mistake])
 
 
 class _Refusal(Exception):
-    """A problem after which reading can't go on."""
+    """A mistake after which reading can't go on."""
 
 
 class _Builder:
@@ -56,7 +56,7 @@ class _Builder:
     def __init__(self, text: str) -> None:
         self.rows = [*re.split("\r\n|[\n\r\x85\u2028\u2029]", text), ""]
         self.events: Iterator[Any] = yaml.parse(text, yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader)
-        self.reading = Reading()
+        self.parsed = ParsedYaml()
         self.anchors: dict[str, Any] = {}
         self.values = self.characters = 0
 
@@ -64,12 +64,12 @@ class _Builder:
         for event in self.events:
             if isinstance(event, yaml.DocumentStartEvent):
                 content = self.value(next(self.events), ())
-                if content is not None and self.reading.content is not None:
+                if content is not None and self.parsed.content is not None:
                     raise self.refusal(event, "'---' starts a second config. Remove it, or give each its own file.")
-                self.reading.content = self.reading.content if content is None else content
+                self.parsed.content = self.parsed.content if content is None else content
 
     def refusal(self, event: Any, message: str) -> _Refusal:
-        return _Refusal(Problem((), message, _line(event)))
+        return _Refusal(Mistake((), message, _line(event)))
 
     def count(self, event: Any, depth: int, text: str = "") -> None:
         self.values += 1
@@ -101,7 +101,7 @@ class _Builder:
             built = None if event.value in ABSENT and event.implicit[0] and not as_text else event.value
             rest = self.rows[event.end_mark.line][event.end_mark.column : event.end_mark.column + 1000]
             if not event.style and rest.lstrip().startswith("#"):
-                self.reading.comments[path] = (event.value, rest)
+                self.parsed.comments[path] = (event.value, rest)
         if event.anchor:
             self.anchors[event.anchor] = built
         return built
@@ -115,7 +115,7 @@ class _Builder:
     def sequence(self, path: KeyPath) -> list[Any]:
         items: list[Any] = []
         while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
-            self.reading.lines[*path, len(items)] = _line(event)
+            self.parsed.lines[*path, len(items)] = _line(event)
             items.append(self.value(event, (*path, len(items)), as_text=True))
         return items
 
@@ -126,10 +126,10 @@ class _Builder:
             if not isinstance(key, str):
                 raise self.refusal(event, f"brackets or braces stand where a key should. {QUOTE}")
             if key in own:
-                message = f"'{key[:60]}' is repeated from line {self.reading.lines[*path, key]}. Keep one"
+                message = f"'{key[:60]}' is repeated from line {self.parsed.lines[*path, key]}. Keep one"
                 advice = ", or start a new item with '- '." if path and isinstance(path[-1], int) else "."
-                self.reading.problems.append(Problem((*path, key), message + advice, line))
-            self.reading.lines[*path, key] = line
+                self.parsed.mistakes.append(Mistake((*path, key), message + advice, line))
+            self.parsed.lines[*path, key] = line
             own[key] = self.value(next(self.events), (*path, key))
         merged = own.pop("<<", [])
         inherited: dict[str, Any] = {}
@@ -137,7 +137,7 @@ class _Builder:
             if isinstance(source, dict):
                 inherited.update({key: item for key, item in source.items() if key not in inherited})
             else:
-                self.reading.problems.append(Problem((*path, "<<"), "<< merges sets of keys. Write '<<: *anchor'."))
+                self.parsed.mistakes.append(Mistake((*path, "<<"), "<< merges sets of keys. Write '<<: *anchor'."))
         return inherited | own
 
 
@@ -145,7 +145,7 @@ def _line(event: Any) -> int:
     return event.start_mark.line + 1
 
 
-def _syntax_problem(error: yaml.MarkedYAMLError, rows: list[str]) -> Problem:
+def _syntax_mistake(error: yaml.MarkedYAMLError, rows: list[str]) -> Mistake:
     """YAML's complaint names a token. Name the habit that led to it."""
     mark: Any = error.problem_mark
     opening: Any = error.context_mark or mark
@@ -154,7 +154,7 @@ def _syntax_problem(error: yaml.MarkedYAMLError, rows: list[str]) -> Problem:
     sign, line = row[mark.column : mark.column + 1], mark.line + 1
     for number in range(max(opening.line - 1, 0), line) if "flow" in cause else ():
         if colour := BARE_COLOUR.search(rows[number]):
-            return Problem((), bare_colour(colour[1]), number + 1)
+            return Mistake((), bare_colour(colour[1]), number + 1)
     if "escape" in cause or "hexdecimal" in cause:
         message = "a backslash in double quotes starts an escape. Use single quotes, or / in a path."
     elif "quoted scalar" in cause:
@@ -187,7 +187,7 @@ def _syntax_problem(error: yaml.MarkedYAMLError, rows: list[str]) -> Problem:
         message = "a list starts on the line below its key. Move it there, or quote a value that starts with '-'."
     else:
         message = "this line doesn't fit those above. Line up keys of one level, and put a space after each colon."
-    return Problem((), f"not valid YAML: {message}", line)
+    return Mistake((), f"not valid YAML: {message}", line)
 
 
 def bare_colour(colour: str) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PrivateAttr, field_validator
 
-from reportgen.config.fields import Names, OneOrMore, RelativePath, Section, Value
+from reportgen.config.fields import ConfigSection, Names, OneOrMore, RelativePath, Value
 from reportgen.config.model import ModelConfig
 from reportgen.config.source import DataConfig
 from reportgen.config.variable import VariableConfig
@@ -17,7 +17,7 @@ SectionKey = Literal[
 ]  # fmt: skip
 
 
-class BrandConfig(Section):
+class BrandConfig(ConfigSection):
     logo: RelativePath | None = None
     """A PNG, JPEG or SVG file."""
     colors: Annotated[tuple[Colour, ...], OneOrMore] = ()
@@ -28,7 +28,7 @@ class BrandConfig(Section):
     """A line at the foot of every page."""
 
 
-class EffectCheck(Section):
+class EffectCheck(ConfigSection):
     variable: str
     """The predictor whose average change is checked, or `did` for a difference-in-differences."""
     model: str | None = None
@@ -41,7 +41,7 @@ class EffectCheck(Section):
     """The greatest estimate allowed."""
 
 
-class ChecksConfig(Section):
+class ChecksConfig(ConfigSection):
     min_rows: Annotated[int, Field(ge=0)] | None = None
     """The fewest rows that any model may use."""
     max_dropped: Annotated[float, Field(ge=0, le=1)] | None = None
@@ -63,7 +63,7 @@ def _undescribed() -> VariableConfig:
     return VariableConfig.model_validate({})
 
 
-class Config(Section):
+class Config(ConfigSection):
     data: Annotated[DataConfig, BeforeValidator(_just_path)]
     """Where the rows come from. A path alone will do."""
     models: Annotated[tuple[ModelConfig, ...], Field(min_length=1, max_length=200)]

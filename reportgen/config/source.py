@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, PrivateAttr, SecretStr, ValidationInfo, model_validator
 
-from reportgen.config.fields import ExpressionText, OneOrMore, RelativePath, Section, Value
+from reportgen.config.fields import ConfigSection, ExpressionText, OneOrMore, RelativePath, Value
 
 Position = Annotated[int, Field(ge=1, le=10**12)]
 
@@ -26,8 +26,8 @@ def _one_character(text: str) -> str:
     return character
 
 
-class DataConfig(Section):
-    model_config = Section.model_config | {"hide_input_in_errors": True}  # the input may hold a password
+class DataConfig(ConfigSection):
+    model_config = ConfigSection.model_config | {"hide_input_in_errors": True}  # the input may hold a password
 
     path: RelativePath | None = None
     """The data file: CSV or TSV (also gzipped), Excel, OpenDocument, Parquet, Stata or SPSS."""

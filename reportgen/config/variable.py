@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from reportgen.config.fields import ExpressionText, OneOrMore, Section, Value
+from reportgen.config.fields import ConfigSection, ExpressionText, OneOrMore, Value
 
 
-class VariableConfig(Section):
+class VariableConfig(ConfigSection):
     label: str | None = None
     """The name used in sentences, as it would stand in the middle of one."""
     unit: str | None = None

@@ -16,7 +16,7 @@ from reportgen.render.formats import write
 from reportgen.run.earlier import read_earlier
 from reportgen.run.fingerprint import earlier_files, earlier_results
 from reportgen.run.report import Report, checked_study, data_warnings, store
-from reportgen.run.request import Outcome, Request
+from reportgen.run.request import Request, RunSummary
 from reportgen.run.workers import follow_parent
 from reportgen.study.loading import Dataset
 from reportgen.wording.names import Names
@@ -61,7 +61,7 @@ def build_group(job: Job) -> Built:
     return Built(group_result(f"{job.folder}/{main}", report.results), files, tuple(failures), warnings)
 
 
-def write_groups(config: Config, dataset: Dataset, request: Request, stage: Path) -> Outcome:
+def write_groups(config: Config, dataset: Dataset, request: Request, stage: Path) -> RunSummary:
     assert config.by
     positions = dataset.split(config.by)
     if not positions:
@@ -91,7 +91,7 @@ def write_groups(config: Config, dataset: Dataset, request: Request, stage: Path
     store(stage, {"index.html": write(index, "html")["report.html"]})
     warnings += [f"{ungrouped:,} rows have no '{config.by}' and are in no report."] * bool(ungrouped)
     written = (f"{folders[group]}/" for group, result in results.items() if not result.failure)
-    return Outcome(("index.html", *written), tuple(dict.fromkeys(failures)), tuple(warnings))
+    return RunSummary(("index.html", *written), tuple(dict.fromkeys(failures)), tuple(warnings))
 
 
 def _built(jobs: Iterator[Job], count: int, request: Request) -> Iterator[Built]:

@@ -23,7 +23,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunSummary:
     """What a run wrote. Any `failures` were left out of an otherwise whole report."""
 
     files: tuple[str, ...] = ()

@@ -34,13 +34,13 @@ EXAMPLES = {"data": "data: wages.csv", "models": "models: [{formula: y ~ x}]", "
 
 
 @dataclass(frozen=True)
-class Problem:
+class Mistake:
     path: KeyPath
     message: str
     line: int | None = None  # by default, the line of the path
 
 
-def explain(failure: ValidationError) -> Iterator[Problem]:
+def explain(failure: ValidationError) -> Iterator[Mistake]:
     errors = failure.errors(include_url=False)
     paths = [tuple(part for part in error["loc"] if part != "[key]") for error in errors]
     unknown = [path for path, error in zip(paths, errors, strict=True) if error["type"] == "extra_forbidden"]
@@ -53,7 +53,7 @@ def explain(failure: ValidationError) -> Iterator[Problem]:
             other[:-1] == path[:-1] and f"'{path[-1]}'?" in guess for other, guess in guesses.items()
         ):
             continue
-        yield Problem(path, _message(path, error))
+        yield Mistake(path, _message(path, error))
 
 
 def _message(path: KeyPath, error: Mapping[str, Any]) -> str:
