@@ -1,5 +1,6 @@
 """The Python interface."""
 
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,8 @@ def build(
         raise InputError("since= is for updates. Set template: update in the config.")
     preflight(loaded)
     dataset = load(loaded, data, {name: str(value) for name, value in (parameters or {}).items()})
+    for remark in dataset.remarks:
+        warnings.warn(remark, stacklevel=2)
     folder = ""
     if loaded.by or group is not None:
         groups = dataset.split(loaded.by) if loaded.by else {}

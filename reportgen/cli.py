@@ -3,13 +3,14 @@
 import argparse
 import os
 import re
-import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any
 
 from reportgen.errors import InputError, ReportError, listing
+from reportgen.run import terminal
 from reportgen.run.request import DEFAULT_FORMATS, FORMATS, Request, checked_formats
 from reportgen.version import VERSION
 
@@ -88,25 +89,14 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _tell(message: str, stream: TextIO | None = None) -> None:
-    _progress("")
-    print(message, file=stream or sys.stdout, flush=True)
-
-
-def _progress(message: str) -> None:
-    """One line that rewrites itself on a terminal. A log gets none."""
-    if sys.stderr.isatty():
-        print(f"\r\x1b[K{message}", end="", file=sys.stderr, flush=True)
-
-
 def _reported(action: Callable[[], int]) -> int:
     try:
         return action()
     except ReportError as error:
-        _tell(f"reportgen: {error}", sys.stderr)
+        terminal.warn(str(error))
         return error.status
     except MemoryError:
-        _tell("reportgen: the machine ran out of memory. Use fewer rows or levels, or lower --jobs.", sys.stderr)
+        terminal.warn("the machine ran out of memory. Use fewer rows or levels, or lower --jobs.")
         return 2
 
 
@@ -117,7 +107,17 @@ def _build(args: argparse.Namespace) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     out, formats = args.out or Path("reports", args.config.stem), checked_formats(args.format)
     force = args.force or args.watch  # so that the libraries and the fit are ready before the first save
-    request = Request(out, formats, dict(args.set), args.since, args.jobs or cores, args.scheduler, force, _progress)
+    request = Request(
+        out,
+        formats,
+        dict(args.set),
+        args.since,
+        args.jobs or cores,
+        args.scheduler,
+        force,
+        terminal.progress,
+        terminal.warn,
+    )
     memory, configs = Memory(), list["Config"]()
 
     def once() -> int:
@@ -125,8 +125,8 @@ def _build(args: argparse.Namespace) -> int:
         configs[:] = [config.model_copy(update={"template": args.template or config.template})]
         outcome = run(configs[0], request, memory, own_process=not args.watch and cores > 1)
         for problem in (*outcome.warnings, *outcome.failures):
-            _tell(f"reportgen: {problem}", sys.stderr)
-        _tell(f"{out} is up to date" if outcome.unchanged else f"Wrote {out}: {listing(outcome.files, 6)}")
+            terminal.warn(problem)
+        terminal.tell(f"{out} is up to date" if outcome.unchanged else f"Wrote {out}: {listing(outcome.files, 6)}")
         if args.open:
             _show(out)
             args.open = False
@@ -140,7 +140,7 @@ def _build(args: argparse.Namespace) -> int:
         _reported(once)
         return {args.config, *(inputs(configs[0]) if configs else ())}
 
-    _tell(f"Watching {args.config}. Press Ctrl-C to stop.")
+    terminal.tell(f"Watching {args.config}. Press Ctrl-C to stop.")
     watch_files({args.config}, out, rebuild)
     return 0
 
@@ -171,7 +171,7 @@ def _init(args: argparse.Namespace) -> int:
     path = args.out or Path(args.data.name.removesuffix(".gz")).with_suffix(".yaml")
     with _without_config():
         write_starter(args.data, _data_keys(args.read), args.outcome, path)
-    _tell(f"Wrote {path}. Build it with: reportgen build {quote(str(path))}")
+    terminal.tell(f"Wrote {path}. Build it with: reportgen build {quote(str(path))}")
     return 0
 
 
@@ -182,10 +182,11 @@ def _explain(args: argparse.Namespace) -> int:
     from reportgen.render.text import write_text
 
     model = {"formula": args.formula, "family": args.family, "se": args.se}
-    with _without_config():
+    with _without_config(), warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_: terminal.warn(str(message))
         data = {"path": args.data, **_data_keys(args.read)}
         report = build({"data": data, "models": [model], "sections": ["models"]})
-    _tell(write_text(report.document, min(get_terminal_size().columns, 100)))
+    terminal.print_result(write_text(report.document, min(get_terminal_size().columns, 100)))
     return 0
 
 
@@ -194,7 +195,7 @@ def _schema(_: argparse.Namespace) -> int:
 
     from reportgen.config.reference import json_schema
 
-    _tell(json.dumps(json_schema(), indent=2))
+    terminal.print_result(json.dumps(json_schema(), indent=2))
     return 0
 
 
@@ -203,7 +204,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return _reported(lambda: args.action(args))
     except KeyboardInterrupt:
-        _progress("")
+        terminal.progress("")
         return 130
 
 
@@ -215,10 +216,10 @@ def launch() -> None:
     # digits the same on any number of cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # importing makes many objects and no garbage
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    terminal.prepare_streams()
     try:
         status = main()
-    except BrokenPipeError:
-        status = 1
+    except SystemExit as stop:  # argparse has printed the help or a mistake
+        status = int(stop.code or 0)
+    terminal.flush()
     os._exit(status)  # everything is written and flushed, and taking the libraries apart would cost a tenth of the run

@@ -63,11 +63,15 @@ def _build(config: Config, request: Request, digest: str, memory: Memory, helper
     if known and not config.variables.keys() <= {*known.dataset.rows.columns, *known.config.variables}:
         known = None  # a column is newly named, and only reading the file tells whether it has one
     dataset = known.dataset if known else load(config, parameters=request.parameters)
+    for remark in dataset.remarks:
+        request.warn(remark)
     enforce(data_failures(config, dataset))
     enforce(group_failures(config, dataset))
-    if _is_current(config, request, dataset.digest):
+    # A report names its database. The URL itself is secret, and the environment may hold it.
+    identity = dataset.digest if config.data.path else f"{dataset.source} {dataset.digest}"
+    if _is_current(config, request, identity):
         return RunSummary(unchanged=True)
-    mark = fingerprint(config, request, dataset.digest)
+    mark = fingerprint(config, request, identity)
     if config.by:
         from reportgen.run.groups import write_groups
 

@@ -2,7 +2,7 @@
 
 VERSION = "0.1.0"
 FORMAT_VERSION = 1
-LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "pyfixest", "matplotlib", "weasyprint")
+LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "matplotlib", "weasyprint")
 
 
 def library_versions() -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The whole config."""
 
+import json
 from functools import cache
 from typing import Annotated, Any, Literal
 
@@ -126,14 +127,16 @@ class Config(ConfigSection):
     def variable(self, name: str) -> VariableConfig:
         return self.variables.get(name) or _undescribed()
 
-    def computed_from(self) -> dict[str, Any]:
-        """The settings that can change a number. The others only change words and looks."""
-        words = {"label", "unit", "unit_plural", "plural"}
-        variables = {
-            name: spec.model_dump(exclude=words, exclude_defaults=True) for name, spec in self.variables.items()
-        }
-        settings = self.model_dump(include={"data", "models", "standardized", "checks", "by"})
-        return settings | {"variables": {name: spec for name, spec in variables.items() if spec}}
+    def computed_from(self) -> str:
+        """The settings as typed, less those that are known to change only words and looks."""
+        looks = {
+            "title", "subtitle", "authors", "date", "cases", "template", "style", "stars", "uncertainty", "prefix",
+            "paper", "language", "brand", "commentary", "sections", "templates", "wording",
+        }  # fmt: skip
+        words = {"label", "unit_plural", "plural"}  # not `unit`, which can decide how a cell is read
+        settings = self.model_dump(mode="json", exclude={*looks, "variables"}, exclude_unset=True)
+        variables = {name: spec.model_dump(exclude=words, exclude_unset=True) for name, spec in self.variables.items()}
+        return json.dumps([settings, {name: spec for name, spec in variables.items() if spec}])
 
     def place(self, *path: str | int) -> str:
         """Where a key stands, for an error message."""

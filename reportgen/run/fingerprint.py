@@ -3,33 +3,59 @@
 import hashlib
 import json
 import os
+import re
+import sys
 from collections.abc import Iterator
+from importlib.metadata import distributions
 from importlib.resources import files
 from pathlib import Path
 
 from reportgen.config.schema import Config
 from reportgen.run.request import Request
-from reportgen.version import library_versions
 
 
-def fingerprint(config: Config, request: Request, data_digest: str) -> str:
-    code = Path(__file__).parent.parent.rglob("*.py")
-    folders = [Path(str(files("reportgen.templates"))), config.templates]
-    templates = [path for folder in folders if folder for path in files_below(folder, request.out)]
+def fingerprint(config: Config, request: Request, data_identity: str) -> str:
+    code = Path(__file__).parent.parent
+    folders = filter(None, [Path(str(files("reportgen.templates"))), config.templates])
     earlier = earlier_files(config, request.since) if request.since else []
-    read = [*sorted(code), *sorted(templates), *filter(None, [config.brand.logo]), *config.brand.font, *earlier]
-    settings = [
-        config.model_dump(mode="json"),
+    inputs = [
+        config.model_dump(mode="json", exclude_unset=True),  # `step: 1` is the default, yet differs from no step
         request.formats,
         dict(request.parameters),
-        data_digest,
-        library_versions(),
+        data_identity,
+        os.environ.get("SOURCE_DATE_EPOCH"),
+        sys.version,
+        _dependency_versions(),
+        [_digest(path) for path in (*sorted(code.rglob("*.py")), *brand_files(config))],
+        {str(path): _digest(path) for path in earlier},
+        [_digests_below(folder, request.out) for folder in folders],
     ]
-    digest = hashlib.sha256(json.dumps([*settings, os.environ.get("SOURCE_DATE_EPOCH")]).encode())
-    for path in read:
-        if path.is_file() and os.access(path, os.R_OK):
-            digest.update(os.fsencode(path.name) + hashlib.sha256(path.read_bytes()).digest())
-    return digest.hexdigest()
+    return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
+
+
+def _dependency_versions() -> dict[str, str]:
+    """Of all that reportgen requires, directly or not."""
+    versions: dict[str, str] = {}
+    waiting = ["reportgen"]
+    while waiting:
+        name = waiting.pop()
+        if name not in versions and (installed := next(iter(distributions(name=name)), None)):
+            versions[name] = installed.version
+            waiting += [re.split(r"[^\w.-]", line)[0] for line in installed.requires or () if "extra ==" not in line]
+    return versions
+
+
+def _digests_below(folder: Path, out: Path) -> dict[str, str | None]:
+    return {path.relative_to(folder).as_posix(): _digest(path) for path in sorted(files_below(folder, out))}
+
+
+def _digest(path: Path) -> str | None:
+    """None for a file that can't be read, which the stage that needs it will report."""
+    return hashlib.sha256(path.read_bytes()).hexdigest() if os.path.isfile(path) and os.access(path, os.R_OK) else None
+
+
+def brand_files(config: Config) -> list[Path]:
+    return [path for path in (config.brand.logo, *config.brand.font) if path]
 
 
 def files_below(folder: Path, out: Path) -> Iterator[Path]:

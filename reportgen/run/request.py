@@ -20,6 +20,7 @@ class Request:
     scheduler: str | None = None
     force: bool = False
     progress: Callable[[str], None] = lambda message: None
+    warn: Callable[[str], None] = lambda message: None
 
 
 @dataclass(frozen=True)

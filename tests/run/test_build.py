@@ -2,10 +2,13 @@ import json
 import os
 import sys
 import webbrowser
+from functools import partialmethod
 
 import numpy as np
 import pytest
 
+import reportgen
+from reportgen.study.loading import Dataset
 from tests.run.project import MODEL, contents, shops
 
 
@@ -92,6 +95,21 @@ def test_open_shows_the_first_page(project, monkeypatch, keys, page):
     project.config(**keys)
     project.build("--open", formats="html")
     assert opened == [(project.out / page).as_uri()]
+
+
+def test_remarks_on_the_source_are_made_once(project, monkeypatch):
+    remark = "shops.csv was read as cp1252."
+    monkeypatch.setattr(Dataset, "__init__", partialmethod(with_remarks, Dataset.__init__, (remark,)))
+    assert project.run("explain", "shops.csv", "sales ~ spend").err == project.build().err == f"reportgen: {remark}\n"
+    with pytest.warns(UserWarning, match=remark):
+        reportgen.build("shops.yaml")
+    project.config(by="region")
+    assert project.build().err == f"reportgen: {remark}\n"
+
+
+def with_remarks(dataset, original, remarks, /, *arguments, **keys):
+    original(dataset, *arguments, **keys)
+    object.__setattr__(dataset, "remarks", remarks)
 
 
 def test_schema_prints_a_json_schema(project):

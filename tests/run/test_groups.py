@@ -3,6 +3,7 @@ import re
 import socket
 from urllib.parse import unquote
 
+import distributed
 import numpy as np
 import pandas as pd
 import pytest
@@ -40,7 +41,6 @@ def test_a_groups_report_owes_nothing_to_the_others(project):
 
 
 def test_more_processes_and_a_cluster_give_the_same_bytes(project):
-    distributed = pytest.importorskip("distributed")
     project.build("--out", "one", formats="html,json")
     project.build("--out", "two", "--jobs", 2, formats="html,json")
     options = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
@@ -52,7 +52,6 @@ def test_more_processes_and_a_cluster_give_the_same_bytes(project):
 
 
 def test_a_scheduler_that_does_not_answer(project, monkeypatch):
-    pytest.importorskip("distributed")
     monkeypatch.setattr("reportgen.run.groups.CONNECT_SECONDS", 0.2)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))

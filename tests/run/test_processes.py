@@ -125,14 +125,44 @@ def test_watch_survives_a_broken_config_and_refits_only_for_new_numbers(project)
         wait_for(lambda: "reportgen: " in log.read_text())
         saved(project.config, "Wrote")
         saved(lambda: project.config(titel="x"), "titel")
-        saved(lambda: project.config(variables={"spend": {"label": "outlay", "unit": "EUR"}}), "Wrote")
+        saved(lambda: project.config(variables={"spend": {"label": "outlay"}}), "Wrote")
         assert log.read_text().count("FIT") == 1
         project.run(*QUICK, "--out", "reports/cold")
         assert (project.out / "report.html").read_bytes() == Path("reports/cold/report.html").read_bytes()
         saved(lambda: project.data(shops(rows=20)), "Wrote")
         assert log.read_text().count("FIT") == 2 and project.results()["models"][0]["n"] == 60
+        saved(lambda: project.config(variables={"spend": {"label": "outlay", "step": 1}}), "Wrote")
+        assert log.read_text().count("FIT") == 3
         saved(lambda: project.config(by="region"), "index.html")
         watcher.send_signal(signal.SIGINT)
         assert watcher.wait(60) == 130 and "Traceback" not in log.read_text()
     finally:
         watcher.kill()
+
+
+def unheard(arguments, redirection):
+    """The exit status and all that was printed. Descriptor 0 is a pipe whose reader has left."""
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = ["sh", "-c", f'exec "$@" {redirection}', "sh", sys.executable, "-m", "reportgen", *arguments]
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    done = subprocess.run(command, stdin=writer, capture_output=True, text=True, env=buffered)
+    os.close(writer)
+    return done.returncode, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("redirection", [">&-", ">&0", ">&- 2>&-", ">&0 2>&0"])
+def test_a_build_needs_no_reader(project, redirection):
+    project.config(by="region")
+    project.data(shops(regions=("east", "west", "")))  # the rows in no group bring a warning
+    status, printed = unheard([*QUICK, "--jobs", "2"], redirection)
+    assert status == 0 and all(line.startswith("reportgen: 30 rows") for line in printed.splitlines())
+    assert "up to date" in project.run(*QUICK).out
+    for arguments in (["--help"], ["schema"]):
+        assert unheard(arguments, redirection) == (0, "")
+    assert unheard(["build", "absent.yaml"], redirection)[0] == unheard(["bild"], redirection)[0] == 2
+
+
+def test_a_result_that_cannot_be_printed_is_a_failure():
+    status, printed = unheard(["schema"], "1</dev/null")
+    assert status == 1 and printed.startswith("reportgen: could not write to standard output")

@@ -1,0 +1,58 @@
+"""The command's output. Nobody may be reading it, and that must not stop a build."""
+
+import os
+import sys
+from contextlib import suppress
+from typing import TextIO
+
+from reportgen.errors import OutputError
+
+
+def prepare_streams() -> None:
+    """Python gives None for a stream that was closed at the start."""
+    sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+
+
+def tell(message: str) -> None:
+    """News of work that is done, whether or not it arrives."""
+    progress("")
+    with suppress(OSError):
+        _write(sys.stdout, f"{message}\n")
+
+
+def warn(message: str) -> None:
+    progress("")
+    with suppress(OSError):
+        _write(sys.stderr, f"reportgen: {message}\n")
+
+
+def progress(message: str) -> None:
+    """One line that rewrites itself on a terminal. A log gets none."""
+    if sys.stderr.isatty():
+        with suppress(OSError):
+            _write(sys.stderr, f"\r\x1b[K{message}")
+
+
+def print_result(text: str) -> None:
+    """Text that is the command's whole product. A reader such as `head` may leave, but a full disk is a failure."""
+    try:
+        with suppress(BrokenPipeError):
+            _write(sys.stdout, f"{text}\n")
+    except OSError as error:
+        raise OutputError(f"could not write to standard output ({error.strerror}). Send it elsewhere.") from None
+
+
+def flush() -> None:
+    with suppress(OSError):
+        sys.stdout.flush()
+
+
+def _write(stream: TextIO, text: str) -> None:
+    try:
+        print(text, end="", file=stream, flush=True)
+    except OSError:
+        # The text stays in the buffer, and would fail each later flush, such as the one before a worker starts.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise
