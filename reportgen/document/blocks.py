@@ -125,6 +125,7 @@ class Look:
     group_mark: str = ","
     brand: Brand = Brand()
     templates: Path | None = None  # the user's folder, searched before ours
+    fallback_fonts: tuple[tuple[Path, ...], ...] = ()  # families for the characters that no other font has
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import uharfbuzz as hb
 
 from reportgen.document.blocks import Look
-from reportgen.errors import InputError
+from reportgen.errors import InputError, OutputError
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,8 @@ DEJAVU = _bundled(
 def families(look: Look) -> tuple[Family, ...]:
     """The family of the text, then those that supply the characters it lacks."""
     ours = (SERIF, STIX, DEJAVU) if look.template == "appendix" else (SANS, DEJAVU)
-    return (_brand_family(look.brand.fonts), *ours) if look.brand.fonts else ours
+    brand = [_family(look.brand.fonts)] if look.brand.fonts else []
+    return (*brand, *ours, *map(_family, look.fallback_fonts))
 
 
 def heading_family(look: Look) -> Family:
@@ -69,7 +70,7 @@ def heading_family(look: Look) -> Family:
 
 
 @cache
-def _brand_family(files: tuple[Path, ...]) -> Family:
+def _family(files: tuple[Path, ...]) -> Family:
     styles: dict[tuple[bool, bool], Path] = {}
     for file in files[1:]:
         style = face(file).font.get_style_value
@@ -110,19 +111,23 @@ def share_out(text: str, chain: Iterable[Family], bold: bool = False, italic: bo
 
 def runs(text: str, look: Look, bold: bool) -> list[tuple[Path, str]]:
     """Upright text in pieces that one file each can set. A space that no font has becomes a plain one."""
+    check_glyphs(text, look)
     shares = share_out(text + " ", families(look), bold)
     files = {character: family.file(bold) for family, characters in shares.items() for character in characters}
     settable = (character if character in files else " " * character.isspace() for character in text)
     return [(file, "".join(run)) for file, run in groupby("".join(settable), files.__getitem__)]
 
 
+def missing_characters(text: str, look: Look) -> set[str]:
+    return set(filter(is_visible, set(text))).difference(*share_out(text, families(look)).values())
+
+
 def check_glyphs(text: str, look: Look) -> None:
     """Refuse text that would print with a gap in it."""
-    missing = set(filter(is_visible, set(text))).difference(*share_out(text, families(look)).values())
-    if missing:
+    if missing := missing_characters(text, look):
         at = min(map(text.index, missing))
         excerpt = text[max(0, at - 20) : at].rpartition("\n")[2] + text[at : at + 20].partition("\n")[0]
-        raise InputError(
-            f"No font has the character {text[at]!r} (U+{ord(text[at]):04X}) in {excerpt.strip()!r}. "
-            "Set brand.font to a font that has it, or change the text."
+        raise OutputError(
+            f"No font has the character {text[at]!r} (U+{ord(text[at]):04X}) in {excerpt.strip()!r}, so print would "
+            "show a gap. Install a font that has it, such as one of Noto's, or name one in brand.font."
         )

@@ -1,6 +1,7 @@
 """A scene as PNG, painted by matplotlib."""
 
 from io import BytesIO
+from threading import Lock
 
 from matplotlib import style
 from matplotlib.colors import to_rgba
@@ -14,10 +15,11 @@ from reportgen.figures.fonts import runs
 from reportgen.figures.marks import Label, Scene, Shape
 
 _SETTINGS = {"path.simplify": False, "path.snap": False, "text.hinting": "none"}
+_SETTINGS_LOCK = Lock()  # rcParams belong to the whole process
 
 
 def to_png(scene: Scene, look: Look) -> bytes:
-    with style.context(["default", _SETTINGS]):
+    with _SETTINGS_LOCK, style.context(["default", _SETTINGS]):
         figure = Figure(figsize=(scene.width / 72, scene.height / 72))
         to_page = Affine2D().scale(1 / 72, -1 / 72).translate(0, scene.height / 72) + figure.dpi_scale_trans
         for shape in scene.shapes:

@@ -9,7 +9,6 @@ from reportgen.figures import layers
 from reportgen.figures.canvas import Canvas
 from reportgen.figures.contours import surface
 from reportgen.figures.estimates import estimates
-from reportgen.figures.fonts import check_glyphs
 from reportgen.figures.layout import WIDTH, Frame, arrange, has_rows
 from reportgen.figures.marks import Label, Mark, Scene, Shape
 from reportgen.figures.theme import GRID, MUTED
@@ -29,7 +28,6 @@ def compose(chart: Chart, look: Look, width: float = WIDTH) -> Scene:
     layout = arrange(chart, look, width)
     marks = [*layout.legend, *(mark for frame in layout.frames for mark in _panel(frame))]
     labels = [mark for mark in marks if isinstance(mark, Label)]
-    check_glyphs("\n".join(label.text for label in labels), look)
     shapes = [mark for mark in marks if isinstance(mark, Shape) and mark.paths]
     return Scene(layout.width, layout.height, shapes, labels)
 

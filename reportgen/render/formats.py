@@ -5,9 +5,11 @@ from typing import Literal
 
 from reportgen.document.blocks import Document, Figure
 from reportgen.errors import OutputError
+from reportgen.figures.system_fonts import with_fallback_fonts
 
 
 def write(document: Document, format: str) -> dict[str, bytes]:
+    document = with_fallback_fonts(document)
     match format:
         case "html":
             from reportgen.render.html import write_html

@@ -46,7 +46,7 @@ def _drawn(uri: str, file: Path, look: Look) -> Image.Image:
     """The PDF's own typesetter draws an SVG, so that it looks the same in every format."""
     from pypdfium2 import PdfDocument
 
-    from reportgen.render.pdf import load_press
+    from reportgen.render.pdf import sole_typesetter
 
     box = "{}pt {}pt".format(*_PIXELS)
     page = (
@@ -54,7 +54,7 @@ def _drawn(uri: str, file: Path, look: Look) -> Image.Image:
         f"img {{ display: block; width: {_PIXELS[0]}pt; height: {_PIXELS[1]}pt; object-fit: contain }}</style>"
         f'<img alt="logo" src="{uri}">'
     )
-    with PdfDocument(load_press().typeset(page, look, lambda _: None)) as pdf:
+    with sole_typesetter() as typesetter, PdfDocument(typesetter.typeset(page, look, lambda _: None)) as pdf:
         image = pdf[0].render(fill_color=(255, 255, 255, 0)).to_pil().convert("RGBA")
     if not (drawn := image.getbbox()):
         raise InputError(f"brand.logo: {file} draws nothing. Export it again, or use a PNG.")

@@ -7,17 +7,20 @@ from itertools import product
 from pathlib import Path
 
 from reportgen.document.blocks import Look
-from reportgen.figures.fonts import Family, check_glyphs, families, heading_family, share_out
+from reportgen.figures.fonts import Family, families, heading_family, share_out
 from reportgen.figures.svg import css_name
 
 _MARKUP = re.compile(r"<style>.*?</style>|<[^>]*>", re.DOTALL)
 _FROM_CSS = "0123456789 .•…"  # page numbers, list markers and running heads
 
 
+def visible_text(page: str) -> str:
+    return html.unescape(_MARKUP.sub("\n", page))
+
+
 def font_faces(page: str, look: Look, source: Callable[[Path, set[str]], str]) -> str:
     """A rule for each face that sets any of the page. `source` gives the URL of a file with those characters."""
-    text = html.unescape(_MARKUP.sub("\n", page))
-    check_glyphs(text, look)
+    text = visible_text(page)
     wanted = [(families(look), bold, italic) for italic, bold in product((False, True), repeat=2)]
     wanted.append(((heading_family(look),), True, False))
     faces: dict[tuple[Family, Path], str] = {}

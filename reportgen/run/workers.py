@@ -1,13 +1,15 @@
 """Worker processes that never outlive their run."""
 
+import atexit
 import gc
 import os
 import signal
+import tempfile
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
-from multiprocessing import parent_process
+from multiprocessing import active_children, parent_process
 
 from reportgen.render.formats import warm_up
 
@@ -24,18 +26,27 @@ def follow_parent() -> None:
     threading.Thread(target=wait, daemon=True).start()
 
 
-def _prepare() -> None:
+def _prepare(scratch: str) -> None:
     follow_parent()
-    gc.disable()  # this process sets one PDF and ends
+    # This process sets one PDF and ends, so it tidies nothing up. Its parent removes WeasyPrint's copies of the fonts.
+    gc.disable()
+    atexit.register(os._exit, 0)
+    tempfile.tempdir = scratch
     warm_up()
 
 
 @contextmanager
 def second_process() -> Iterator[Executor]:
     """A process that loads WeasyPrint on the second core while the models fit on the first."""
-    pool = ProcessPoolExecutor(1, initializer=_prepare)
-    pool.submit(int)  # a pool starts its process only when given work
-    try:
-        yield pool
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    # A pool releases its semaphores only if it is waited for, as leaving this block does.
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        ProcessPoolExecutor(1, initializer=_prepare, initargs=(scratch,)) as pool,
+    ):
+        pool.submit(int)  # a pool starts its process only when given work
+        try:
+            yield pool
+        except KeyboardInterrupt:
+            for process in active_children():
+                process.kill()
+            raise

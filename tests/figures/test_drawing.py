@@ -12,7 +12,7 @@ from PIL import Image, ImageChops, ImageStat
 
 from reportgen.document.blocks import Brand, Look
 from reportgen.document.charts import Axis, Estimates, Line, Points, Rule
-from reportgen.errors import InputError
+from reportgen.errors import OutputError
 from reportgen.figures.drawing import draw
 from reportgen.figures.layout import PHONE_WIDTH, WIDTH, size
 from reportgen.figures.marks import Box
@@ -112,8 +112,8 @@ def test_text_stays_literal_and_searchable():
 
 
 def test_a_missing_glyph_is_refused():
-    with pytest.raises(InputError, match=r"'工' \(U\+5DE5\) in '工资'.*brand\.font"):
-        draw(single(Axis("工资"), Axis()), Look(), "svg")
+    with pytest.raises(OutputError, match=r"'工' \(U\+5DE5\) in '工资'.*brand\.font"):
+        draw(single(Axis("工资"), Axis()), Look(), "png")
 
 
 @pytest.mark.parametrize("name", ["dense", "did", "surface"])

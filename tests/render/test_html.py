@@ -66,11 +66,6 @@ def test_embedded_fonts_hold_every_character():
     assert set(map(ord, "Größe ≥ ☃")) <= covered
 
 
-def test_a_missing_glyph_is_refused():
-    with pytest.raises(InputError, match=r"U\+0939.*'Pay in हिन्दी'.*brand\.font"):
-        written(holding(say("Pay in हिन्दी")))
-
-
 def test_a_brand_reaches_the_page(tmp_path):
     Image.new("RGB", (40, 10)).save(tmp_path / "logo.jpg")
     brand = Brand(tmp_path / "logo.jpg", ("#7a1f3d",), footer="Confidential")

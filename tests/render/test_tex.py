@@ -4,7 +4,7 @@ import re
 import pytest
 
 from reportgen.document.blocks import Brand, Look, Paragraph, Span
-from reportgen.errors import InputError
+from reportgen.errors import InputError, OutputError
 from reportgen.figures.fonts import SANS
 from reportgen.render.tex import write_tex
 from reportgen.render.tex_text import beyond_latin, escape
@@ -128,7 +128,7 @@ def test_a_glyph_is_never_dropped_in_silence(tmp_path):
     assert "Compile it with lualatex" in run("pdflatex", "-halt-on-error", "report", folder=tmp_path).stdout.replace(
         "\n", ""
     )
-    with pytest.raises(InputError, match="U\\+6771"):
+    with pytest.raises(OutputError, match="U\\+6771"):
         write_tex(holding(Paragraph((Span("東京"),))), {})
 
 

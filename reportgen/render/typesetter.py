@@ -14,11 +14,13 @@ from weasyprint.urls import URLFetcher
 
 from reportgen.document.blocks import Look
 from reportgen.errors import InputError
-from reportgen.render.page_fonts import font_faces
+from reportgen.figures.fonts import check_glyphs
+from reportgen.render.page_fonts import font_faces, visible_text
 
 
 def typeset(page: str, look: Look, finish: Callable[[pydyf.PDF], None]) -> bytes:
     """`finish` may change the PDF before it is written."""
+    check_glyphs(visible_text(page), look)
     fonts = _fonts(look.brand.fonts)
     faces = font_faces(page, look, lambda file, _: file.resolve().as_uri())
     CSS(string=faces, font_config=fonts, url_fetcher=URLFetcher(allowed_protocols={"file"}))  # registers them

@@ -1,0 +1,63 @@
+"""Text in scripts that our own fonts lack."""
+
+import os
+import re
+from base64 import b64decode
+from io import BytesIO
+
+import pytest
+from fontTools.ttLib import TTFont
+
+from reportgen.document.blocks import Figure
+from reportgen.document.charts import Axis, Line
+from reportgen.figures import system_fonts
+from reportgen.figures.fonts import missing_characters
+from reportgen.render.formats import write
+from reportgen.run.files import make_files
+from tests.figures.gallery import single
+from tests.figures.poppler import pdf_text
+from tests.programs import needs
+from tests.render.pages import holding, say
+
+IN_NO_FONT = "\u0378"  # not assigned by Unicode
+
+
+def labelled(text):
+    return Figure("f", "Figure 1", "A line", single(Axis(text), Axis(), Line((0, 1), (0, 1))))
+
+
+def require_font(text):
+    look = system_fonts.with_fallback_fonts(holding(say(text))).look
+    if missing_characters(text, look) and os.environ.get("CI") != "true":
+        pytest.skip(f"no installed font has {text}")
+
+
+@needs("pdftotext")
+@pytest.mark.parametrize("block", [say, labelled])
+@pytest.mark.parametrize("text", ["工资", "आय", "แรงงาน"])
+def test_an_installed_font_sets_what_ours_lack(block, text):
+    require_font(text)
+    files, failures = make_files(holding(block(f"Pay {text}")), {}, ["html", "pdf", "docx", "tex"])
+    assert not failures and text in pdf_text(files["report.pdf"])
+    fonts = re.findall(rb"font/ttf;base64,([^)]+)", files["report.html"])
+    assert set(map(ord, text)) <= {code for font in fonts for code in TTFont(BytesIO(b64decode(font))).getBestCmap()}
+
+
+def test_a_template_s_own_text_gets_a_font_too(tmp_path):
+    require_font("草稿")
+    (tmp_path / "base.html").write_text('{% extends "reportgen/base.html" %}{% block after %}草稿{% endblock %}')
+    assert write(holding(templates=tmp_path), "pdf")
+
+
+@pytest.mark.parametrize(("block", "refused"), [(say, {"pdf", "tex"}), (labelled, {"pdf", "tex", "docx"})])
+def test_only_a_format_that_would_show_a_gap_is_refused(block, refused):
+    formats = {"html", "json", "pdf", "docx", "tex", "xlsx"}
+    files, failures = make_files(holding(block(f"Pay {IN_NO_FONT}")), {}, formats)
+    assert {name.partition(".")[2] for name in files} == formats - refused
+    assert failures and all(re.search(r"U\+0378.*Pay.*Install a font.*brand\.font", failure) for failure in failures)
+    assert IN_NO_FONT in files["report.html"].decode()
+
+
+def test_installed_fonts_are_not_searched_when_ours_will_do(monkeypatch):
+    monkeypatch.setattr(system_fonts, "_installed", lambda: pytest.fail("searched"))
+    assert write(holding(say("Größe ≥ ☃"), labelled("Москва")), "html")
