@@ -12,7 +12,6 @@ from reportgen.config.schema import Config
 from reportgen.data.digest import file_digest
 from reportgen.errors import InputError
 from reportgen.publish.manifest import is_current
-from reportgen.publish.staging import publishing
 from reportgen.run.fingerprint import earlier_results, fingerprint
 from reportgen.run.preflight import preflight
 from reportgen.run.request import Request, RunSummary
@@ -53,9 +52,10 @@ def _is_current(config: Config, request: Request, digest: str) -> bool:
 
 def _build(config: Config, request: Request, digest: str, memory: Memory, helper: Executor | None) -> RunSummary:
     request.progress("Reading the data")
+    from reportgen.publish.staging import publishing
     from reportgen.run.checks import data_failures, enforce, group_failures
     from reportgen.run.earlier import read_earlier
-    from reportgen.run.report import Report, checked_study, data_warnings, store
+    from reportgen.run.report import Report, checked_study, data_warnings
     from reportgen.study.loading import load
 
     key = (digest, config.computed_from())
@@ -76,8 +76,8 @@ def _build(config: Config, request: Request, digest: str, memory: Memory, helper
         from reportgen.run.groups import write_groups
 
         with publishing(request.out) as stage:
-            outcome = write_groups(config, dataset, request, stage.folder)
-            stage.fingerprint = "" if outcome.failures else mark
+            outcome = write_groups(config, dataset, request, stage)
+            stage.manifest.fingerprint = "" if outcome.failures else mark
         return outcome
     previous = read_earlier(earlier_results(request.since)) if request.since else None
     study = replace(known, config=config) if known else checked_study(config, dataset, request.progress)
@@ -85,8 +85,7 @@ def _build(config: Config, request: Request, digest: str, memory: Memory, helper
     request.progress("Writing the report")
     report = Report(study, previous=previous)
     files, failures = report.files(request.formats, helper)
-    with publishing(request.out) as stage:
-        store(stage.folder, files)
-        stage.fingerprint = "" if failures else mark
+    with publishing(request.out, "" if failures else mark) as stage:
+        stage.add(files)
     written = tuple(name for name in sorted(files) if "/" not in name)
     return RunSummary(written, tuple(failures), data_warnings(report.results))

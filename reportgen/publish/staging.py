@@ -1,107 +1,127 @@
-"""A report is written to a staging folder and then takes the place of the last one.
+"""A report is written to a hidden folder, and then changes places with the last one by renames alone.
 
-Everywhere: runs take turns, an error changes nothing, old and new files never stand together, and files that we
-did not write stay where they are. A kill at any moment leaves a whole report if the folder is new or can be
-exchanged, which takes Linux or macOS and a local disk. The working directory, a mount point and a folder with
-very many other files are instead changed in place, by renames alone: a kill among those leaves part of one
-report, until the next run. Nothing is forced to disk, so a power cut is not covered.
+The old files move out, the new ones move in, and the new manifest comes last. Until it does, the renames can be
+undone: by this run after an error, or by the next one after a kill.
 """
 
 import errno
+import hashlib
 import os
 import shutil
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.errors import OutputError
-from reportgen.publish.exchange import copy_access, discard, exchange
-from reportgen.publish.in_place import replace_in_place
-from reportgen.publish.manifest import MANIFEST, Manifest, digest, entries, our_files, read_manifest
+from reportgen.publish.manifest import MANIFEST, Manifest, read_manifest
 from reportgen.publish.workspace import workspace
 
-SPARE = "spare"  # the one folder in the workspace that may hold other people's files
 MOST_NAMED = 10
 
 
-@dataclass
+@dataclass(frozen=True)
 class Stage:
     folder: Path
-    fingerprint: str  # left empty if the run is incomplete, so that the next one is not skipped
+    manifest: Manifest
+
+    def add(self, files: Mapping[str, bytes], subfolder: str = "") -> None:
+        for name, content in files.items():
+            path = Path(subfolder, name)
+            (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / path).write_bytes(content)
+            self.manifest.files[path.as_posix()] = hashlib.sha256(content).hexdigest()
 
 
 @contextmanager
 def publishing(out: Path, fingerprint: str = "") -> Iterator[Stage]:
-    """A folder to write into. Its files are published to `out` unless the block raises."""
+    """The files added to the stage are published to `out` unless the block raises."""
     try:
         target = Path(os.path.realpath(out))
         if os.path.lexists(target) and not target.is_dir():
             raise OutputError(f"{out} is not a folder. Move it, or choose another --out.")
         with workspace(target) as work:
-            _clean(work, target)
+            new, old = work / "new", work / "old"
+            _tidy_up(target, new, old)
             try:
-                # A new name each time, in case the workers of a killed run are still writing.
-                stage = work / f"stage-{os.urandom(4).hex()}"
-                stage.mkdir()
-                with suppress(OSError):  # new files inherit the group and access lists that they would in `out`
-                    copy_access(target, stage)
-                staged = Stage(stage, fingerprint)
-                yield staged
-                _publish(stage, target, staged.fingerprint)
+                new.mkdir()
+                stage = Stage(new, Manifest(fingerprint))
+                yield stage
+                _replace(target, stage, old)
             finally:
                 with suppress(OSError):  # the next run tries again
-                    _clean(work, target)
+                    _tidy_up(target, new, old)
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         fix = "Free some space" if full else "Check its permissions and that no program has its files open"
-        cause = (error.strerror or str(error)) + (f": {error.filename}" if error.filename else "")
+        cause = f"{error.strerror}: {error.filename}" if error.filename else error.strerror or error
         raise OutputError(f"could not write to {out} ({cause}). {fix}, or choose another --out.") from None
 
 
-def _publish(stage: Path, out: Path, fingerprint: str) -> None:
-    new = Manifest(fingerprint, {name: digest(stage / name) for name, is_folder in entries(stage) if not is_folder})
-    new.write(stage / MANIFEST)
-    if not out.exists():
-        stage.rename(out)
-        return
-    ours = our_files(out)
-    _refuse_obstacles(out, new, ours)
-    spare = stage.rename(stage.with_name(SPARE))
-    if not exchange(spare, out, ours):
-        replace_in_place(spare, out, Path(tempfile.mkdtemp(prefix="stage-", dir=spare.parent)), ours, new)
+def _replace(out: Path, stage: Stage, old: Path) -> None:
+    last = read_manifest(out)
+    ours = last.intact_in(out)
+    if obstacles := _obstacles(out, stage.manifest, ours):
+        raise OutputError(_refusal(out, obstacles, last))
+    stage.manifest.write(stage.folder)
+    for name in ours:
+        _move(name, out, old)
+    for name in stage.manifest.files:
+        _move(name, stage.folder, out)
+    (stage.folder / MANIFEST).replace(out / MANIFEST)
 
 
-def _refuse_obstacles(out: Path, new: Manifest, ours: dict[str, str]) -> None:
-    folded = {name.casefold(): name for name in ours}
+def _tidy_up(out: Path, new: Path, old: Path) -> None:
+    """Safe to stop at any point and to begin again."""
+    if (new / MANIFEST).exists():
+        _undo(out, new, old)
+    _remove_emptied(out, old)
+    for side in filter(Path.exists, (new, old)):
+        shutil.rmtree(side)
 
-    def is_foreign(name: str) -> bool:
-        """On some disks, one of our files also answers to its name in another case."""
-        if name in ours or not os.path.lexists(out / name):
-            return False
-        twin = folded.get(name.casefold())
-        return not (twin and os.path.samestat((out / name).lstat(), (out / twin).lstat()))
 
+def _undo(out: Path, new: Path, old: Path) -> None:
+    for name in read_manifest(new).intact_in(out):
+        with suppress(FileExistsError):  # it never left
+            _move(name, out, new)
+    for path in list(filter(Path.is_file, old.rglob("*"))):
+        with suppress(FileExistsError):  # someone has since saved a file of their own there
+            _move(path.relative_to(old), old, out)
+    _remove_emptied(out, new)
+    (new / MANIFEST).unlink()
+
+
+def _remove_emptied(out: Path, taken: Path) -> None:
+    """Remove the folders that were left empty when their files went to `taken`."""
+    for folder in sorted(filter(Path.is_dir, taken.rglob("*")), reverse=True):
+        with suppress(OSError):
+            (out / folder.relative_to(taken)).rmdir()
+
+
+def _move(name: str | Path, source: Path, target: Path) -> None:
+    if os.path.lexists(target / name):
+        raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(target / name))
+    (target / name).parent.mkdir(parents=True, exist_ok=True)
+    (source / name).rename(target / name)
+
+
+def _obstacles(out: Path, new: Manifest, ours: list[str]) -> list[str]:
+    """What other people have at the names that the new report needs."""
     folders = {parent.as_posix() for name in new.files for parent in Path(name).parents[:-1]}
-    blocked = [name for name in folders if (out / name).is_symlink() or not (out / name).is_dir()]
-    blocked += [MANIFEST] if (out / MANIFEST).is_symlink() or not (out / MANIFEST).is_file() else []
-    if obstacles := sorted(filter(is_foreign, [*new.files, *blocked])):
-        listed = read_manifest(out).files
-        causes = [
-            f"{out / name} "
-            + ("has been changed since reportgen wrote it" if name in listed else "was not written by reportgen")
-            for name in obstacles[:MOST_NAMED]
-        ]
-        more = f", and {len(obstacles) - MOST_NAMED:,} more are in the way" if len(obstacles) > MOST_NAMED else ""
-        them = "them" if len(obstacles) > 1 else "it"
-        raise OutputError(
-            f"{'; '.join(causes)}{more}. Nothing was written. Move or delete {them}, or choose another --out."
-        )
+    unusable = [name for name in folders if (out / name).is_symlink() or not (out / name).is_dir()]
+    leaving = {name.casefold() for name in ours}  # on some disks, a file also answers to its name in another case
+    needed = [name for name in new.files if name.casefold() not in leaving]
+    return sorted(name for name in (*needed, *unusable) if os.path.lexists(out / name))
 
 
-def _clean(work: Path, out: Path) -> None:
-    if (work / SPARE).is_dir() and not (work / SPARE).is_symlink():
-        discard(work / SPARE, out)
-    for leftover in work.glob("stage-*"):
-        shutil.rmtree(leftover, ignore_errors=True)
+def _refusal(out: Path, obstacles: list[str], last: Manifest) -> str:
+    causes = [
+        f"{out / name} has been changed since reportgen wrote it"
+        if name in last.files
+        else f"{out / name} was not written by reportgen"
+        for name in obstacles[:MOST_NAMED]
+    ]
+    if len(obstacles) > MOST_NAMED:
+        causes.append(f"and {len(obstacles) - MOST_NAMED:,} more are in the way")
+    them = "them" if len(obstacles) > 1 else "it"
+    return f"{'; '.join(causes)}. Nothing was written. Move or delete {them}, or choose another --out."

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from reportgen.compose.index import GroupResult, compose_index, group_result
 from reportgen.compose.results import Json
 from reportgen.config.schema import Config
 from reportgen.errors import CheckError, InputError, OutputError
 from reportgen.publish.names import folder_names
+from reportgen.publish.staging import Stage
 from reportgen.render.formats import write
 from reportgen.run.earlier import read_earlier
 from reportgen.run.fingerprint import earlier_files, earlier_results
-from reportgen.run.report import Report, checked_study, data_warnings, store
+from reportgen.run.report import Report, checked_study, data_warnings
 from reportgen.run.request import Request, RunSummary
 from reportgen.run.workers import follow_parent
 from reportgen.study.loading import Dataset
@@ -61,7 +61,7 @@ def build_group(job: Job) -> Built:
     return Built(group_result(f"{job.folder}/{main}", report.results), files, tuple(failures), warnings)
 
 
-def write_groups(config: Config, dataset: Dataset, request: Request, stage: Path) -> RunSummary:
+def write_groups(config: Config, dataset: Dataset, request: Request, stage: Stage) -> RunSummary:
     assert config.by
     positions = dataset.split(config.by)
     if not positions:
@@ -80,7 +80,7 @@ def write_groups(config: Config, dataset: Dataset, request: Request, stage: Path
     warnings: list[str] = []
     for group, built in zip(positions, _built(map(job, positions), len(positions), request), strict=True):
         request.progress(f"Built {len(results) + 1} of {len(positions)} groups")
-        store(stage / folders[group], built.files)
+        stage.add(built.files, folders[group])
         results[group] = built.result
         failures += built.failures
         warnings += built.warnings
@@ -88,7 +88,7 @@ def write_groups(config: Config, dataset: Dataset, request: Request, stage: Path
         raise InputError(f"no group could be built. The first failed as follows.\n{failures[0]}")
     ungrouped = len(dataset.rows) - sum(map(len, positions.values()))
     index = compose_index(Names(config, dataset.labels), results, ungrouped)
-    store(stage, {"index.html": write(index, "html")["report.html"]})
+    stage.add({"index.html": write(index, "html")["report.html"]})
     warnings += [f"{ungrouped:,} rows have no '{config.by}' and are in no report."] * bool(ungrouped)
     written = (f"{folders[group]}/" for group, result in results.items() if not result.failure)
     return RunSummary(("index.html", *written), tuple(dict.fromkeys(failures)), tuple(warnings))

@@ -99,7 +99,7 @@ class Report:
         """Write the report into a folder, whole or not at all."""
         files, failures = self.files(checked_formats(formats))
         with publishing(Path(out)) as stage:
-            store(stage.folder, files)
+            stage.add(files)
         if failures:
             raise OutputError(failures[0])
         return [Path(out, name) for name in sorted(files)]
@@ -118,9 +118,3 @@ def data_warnings(results: Json) -> tuple[str, ...]:
     return tuple(
         dict.fromkeys(n["message"] for n in notes if n["code"] in ("suspected_missing_code", "id_as_category"))
     )
-
-
-def store(folder: Path, files: dict[str, bytes]) -> None:
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)

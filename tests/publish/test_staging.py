@@ -2,6 +2,7 @@ import errno
 import hashlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from reportgen.errors import OutputError
-from reportgen.publish import exchange, workspace
-from reportgen.publish.manifest import MANIFEST, is_current
+from reportgen.publish import staging, workspace
+from reportgen.publish.manifest import MANIFEST, WORKSPACE, is_current, read_manifest
 from reportgen.publish.staging import publishing
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs links and signals")
@@ -30,21 +31,21 @@ def write(folder, files):
 
 def publish(out, files, fingerprint="print"):
     with publishing(out, fingerprint) as stage:
-        write(stage.folder, files)
+        stage.add({name: text.encode() for name, text in files.items()})
 
 
 def contents(folder):
-    paths = (path for path in folder.rglob("*") if path.is_file() and path.name != MANIFEST)
+    paths = (path for path in folder.rglob("*") if path.is_file() and not {MANIFEST, WORKSPACE} & set(path.parts))
     return {path.relative_to(folder).as_posix(): path.read_text() for path in paths}
 
 
-@pytest.fixture(params=["exchanged", "in place"])
+@pytest.fixture(params=["elsewhere", "working directory"])
 def out(request, tmp_path, monkeypatch):
-    """The old report among foreign files. As the working directory, it has to be changed in place."""
+    """The old report among foreign files."""
     out = tmp_path / "out"
     publish(out, OLD, "old")
     write(out, FOREIGN)
-    if request.param == "in place":
+    if request.param == "working directory":
         monkeypatch.chdir(out)
     return out
 
@@ -61,14 +62,14 @@ def test_stale_files_go_and_foreign_files_stay_the_same_files(out):
     assert os.readlink(out / "link") == "nowhere"
     assert [path.stat().st_mode & 0o777 for path in (out, out / "empty")] == [0o750, 0o700]
     assert not (out / "gone").exists()
-    assert os.listdir(out.parent) == ["out"]
+    assert os.listdir(out.parent) == ["out"] and not (out / WORKSPACE).exists()
     assert Path.cwd().exists()
 
 
 def test_an_exception_changes_nothing(out):
     for target in (out, out.parent / "not" / "yet" / "there"):
         with pytest.raises(KeyError), publishing(target, "new") as stage:
-            write(stage.folder, NEW)
+            stage.add({"report.html": b"new"})
             raise KeyError
     assert contents(out) == OLD | FOREIGN
     assert os.listdir(out.parent) == ["out"]
@@ -145,20 +146,28 @@ def test_a_link_to_the_folder_stays_a_link(out, tmp_path):
     assert contents(out) == NEW | FOREIGN
 
 
-def test_a_large_foreign_tree_is_left_alone(out, monkeypatch):
-    monkeypatch.setattr(exchange, "MAX_CARRIED", 2)
-    before = (out / "drafts").stat()
-    publish(out, NEW)
-    assert os.path.samestat(before, (out / "drafts").stat())
-    assert contents(out) == NEW | FOREIGN
+def test_nothing_beside_the_folder_is_needed(out):
+    """It may be a mount point, or its parent may be closed to us."""
+    with publishing(out) as stage:
+        stage.add({"report.html": b"new"})
+        assert os.listdir(out.parent) == ["out"]
 
 
-def test_a_mount_point_holds_its_own_workspace(out, monkeypatch):
-    monkeypatch.setattr(os.path, "ismount", lambda path: path == out)
-    with publishing(out, "new") as stage:
-        assert stage.folder.is_relative_to(out)
-        write(stage.folder, NEW)
-    assert sorted(os.listdir(out)) == [MANIFEST, "drafts", "east", "notes.txt", "report.html", "results.json", "west"]
+def test_a_folder_of_the_first_release_is_recognised(tmp_path):
+    write(tmp_path, OLD)
+    files = dict.fromkeys(OLD, hashlib.sha256(b"old").hexdigest())
+    write(tmp_path, {MANIFEST: json.dumps({"files": files, "fingerprint": "old", "replacing": {}})})
+    publish(tmp_path, NEW)
+    assert contents(tmp_path) == NEW
+
+
+def test_a_name_that_differs_from_ours_by_case_is_not_overwritten(out):
+    if (out / "REPORT.html").exists():
+        return  # this disk can't hold both
+    write(out, {"REPORT.html": "mine"})
+    with pytest.raises(OutputError, match=r"REPORT\.html"):
+        publish(out, {"REPORT.html": "new"})
+    assert contents(out) == OLD | FOREIGN | {"REPORT.html": "mine"}
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "notes.txt/below"])
@@ -168,17 +177,18 @@ def test_a_file_is_no_output_folder(out, name):
     assert contents(out) == OLD | FOREIGN
 
 
-def test_files_saved_during_the_exchange_are_handed_back(tmp_path, monkeypatch):
-    out, swap = tmp_path / "out", exchange._swap
-    publish(out, OLD)
+def test_a_file_saved_among_the_renames_is_kept(out, monkeypatch):
+    move = staging._move
 
-    def save_then_swap(first, second):
-        write(out, {"late.txt": "mine", "report.html": "edited"})
-        swap(first, second)
+    def save_then_move(name, source, target):
+        if (name, target) == ("west/report.html", out):
+            write(out, {name: "mine"})
+        move(name, source, target)
 
-    monkeypatch.setattr(exchange, "_swap", save_then_swap)
-    publish(out, NEW)
-    assert contents(out) == NEW | {"late.txt": "mine", "report.html.recovered-1": "edited"}
+    monkeypatch.setattr(staging, "_move", save_then_move)
+    with pytest.raises(OutputError, match=r"west/report\.html"):
+        publish(out, NEW)
+    assert contents(out) == OLD | FOREIGN | {"west/report.html": "mine"}
 
 
 def test_a_full_disk_at_any_step_leaves_one_whole_report(out, monkeypatch):
@@ -194,8 +204,8 @@ def test_a_full_disk_at_any_step_leaves_one_whole_report(out, monkeypatch):
     for step in count():
         calls = count()
         with monkeypatch.context() as patch:
-            for owner, name in [(os, "rename"), (os, "replace"), (os, "link"), (os, "mkdir"), (Path, "write_text")]:
-                patch.setattr(owner, name, failing(getattr(owner, name)))
+            for name in ("rename", "replace", "mkdir", "write_text", "write_bytes"):
+                patch.setattr(Path, name, failing(getattr(Path, name)))
             try:
                 publish(out, NEW, "new")
                 expected, fingerprint = NEW, "new"
@@ -203,7 +213,7 @@ def test_a_full_disk_at_any_step_leaves_one_whole_report(out, monkeypatch):
                 assert "Free some space" in str(error)
                 expected, fingerprint, failures = OLD, "old", failures + 1
         assert contents(out) == expected | FOREIGN
-        assert is_current(out, fingerprint)
+        assert read_manifest(out).fingerprint == fingerprint
         if next(calls) <= step:
             break
         publish(out, OLD, "old")
@@ -221,12 +231,11 @@ def test_waiting_for_another_run_has_an_end(tmp_path, monkeypatch):
 KILLER = """
 import json, os, signal, sys
 from pathlib import Path
-import filelock
 from reportgen.publish.staging import publishing
 
 def countdown(event, args):
     global left
-    changes = ("os.rename", "os.link", "os.mkdir", "os.remove", "os.rmdir", "os.chmod", "ctypes.dlopen")
+    changes = ("os.rename", "os.mkdir", "os.remove", "os.rmdir")
     if event in changes or (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)):
         left -= 1
         if left < 0:
@@ -237,9 +246,7 @@ for line in sys.stdin:
         left = int(line)
         sys.addaudithook(countdown)
         with publishing(Path(sys.argv[1]), "new") as stage:
-            for name, text in json.loads(sys.argv[2]).items():
-                (stage.folder / name).parent.mkdir(exist_ok=True)
-                (stage.folder / name).write_text(text)
+            stage.add({name: text.encode() for name, text in json.loads(sys.argv[2]).items()})
         os._exit(0)
     print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
 """
@@ -250,8 +257,7 @@ from reportgen.publish.staging import publishing
 
 for turn in range(25):
     with publishing(Path(sys.argv[1]), "print") as stage:
-        for name in "abc":
-            (stage.folder / name).write_text(f"{sys.argv[2]} {turn}")
+        stage.add(dict.fromkeys("abc", f"{sys.argv[2]} {turn}".encode()))
 """
 
 
@@ -272,48 +278,63 @@ def kills(out):
             yield
 
 
+def failed_run(out):
+    with pytest.raises(KeyError), publishing(out):
+        raise KeyError
+
+
+def report_in(out):
+    """Never a mix of the two reports, nor at the cost of anyone's file."""
+    found = contents(out)
+    assert FOREIGN.items() <= found.items()
+    report = dict(found.items() - FOREIGN.items())
+    assert report.items() <= OLD.items() or report.items() <= NEW.items()
+    assert not is_current(out, "old") or report == OLD
+    assert not is_current(out, "new") or report == NEW
+    return report
+
+
 def test_a_kill_at_every_step(out):
-    seen = set()
+    seen = []
     for _ in kills(out):
-        found = contents(out)
-        assert FOREIGN.items() <= found.items()
-        report = dict(found.items() - FOREIGN.items())
-        assert report.items() <= OLD.items() or report.items() <= NEW.items()
-        assert report in (OLD, NEW) or Path.cwd() == out
-        assert not is_current(out, "old") or report == OLD
-        assert not is_current(out, "new") or report == NEW
-        seen.update(report.values())
+        left = report_in(out)
+        failed_run(out)  # even this makes the report whole
+        seen.append((left, report_in(out)))
+        assert is_current(out, "old") or is_current(out, "new")
         publish(out, OLD, "old")
-        assert contents(out) == OLD | FOREIGN
-        assert os.listdir(out.parent) == ["out"]
-    assert seen == {"old", "new"}
+        assert set(os.listdir(out)) == {MANIFEST, *(Path(name).parts[0] for name in OLD | FOREIGN)}
+    assert seen[0] == (OLD, OLD) and seen[-1] == (NEW, NEW)
+    assert all(restored == OLD for left, restored in seen if left != NEW)
 
 
-def test_a_killed_first_run_leaves_no_folder_or_a_whole_report(tmp_path):
+def test_a_kill_at_every_step_of_the_repair(out):
+    def stop_before_the_manifest():
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(ZeroDivisionError):
+            patch.setattr(staging, "_tidy_up", lambda *_: None)
+            patch.setattr(Path, "replace", lambda *_: 1 / 0)
+            publish(out, NEW, "new")
+
+    stop_before_the_manifest()
+    for _ in kills(out):
+        report_in(out)
+        failed_run(out)
+        assert report_in(out) in (OLD, NEW)
+        publish(out, OLD, "old")
+        stop_before_the_manifest()
+
+
+def test_a_killed_first_run_is_undone_or_whole(tmp_path):
     out = tmp_path / "out"
     for _ in kills(out):
-        assert not out.exists() or contents(out) == NEW
+        failed_run(out)
+        assert contents(out) in ({}, NEW)
+        shutil.rmtree(out, ignore_errors=True)
     assert contents(out) == NEW
-    assert os.listdir(tmp_path) == ["out"]
 
 
-def test_runs_at_once_take_turns_and_a_reader_finds_no_mix(tmp_path):
+def test_runs_at_once_take_turns(tmp_path):
     out = tmp_path / "reports" / "out"
     writers = [python(WRITER, out, number) for number in range(3)]
-    while any(writer.poll() is None for writer in writers):
-        try:
-            folder = os.open(out, os.O_RDONLY)
-        except FileNotFoundError:
-            continue
-        texts = set()
-        for name in "abc":
-            try:
-                with open(os.open(name, os.O_RDONLY, dir_fd=folder)) as file:
-                    texts.add(file.read())
-            except FileNotFoundError:  # this folder has been replaced since it was opened
-                break
-        os.close(folder)
-        assert len(texts) <= 1
     assert [(writer.communicate()[0], writer.returncode) for writer in writers] == [("", 0)] * 3
-    assert is_current(out, "print")
-    assert os.listdir(out.parent) == ["out"]
+    assert is_current(out, "print") and len(set(contents(out).values())) == 1
+    assert sorted(os.listdir(out)) == [MANIFEST, "a", "b", "c"]

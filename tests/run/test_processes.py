@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from reportgen.publish.manifest import WORKSPACE
 from tests.run.project import contents, launch, shops, wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
@@ -71,10 +72,9 @@ def test_every_format_has_the_same_bytes_on_a_rerun(project):
     ("module", "function", "keys", "survivor"),
     [
         ("study.analysis", "analyse", {}, "old"),
-        ("run.report", "store", {}, "old"),
-        ("run.report", "store", {"by": "region"}, "old"),
-        ("publish.exchange", "_carry", {}, "old"),
-        ("publish.exchange", "_swap", {}, "new"),
+        ("publish.staging", "_obstacles", {}, "old"),
+        ("run.groups", "compose_index", {"by": "region"}, "old"),
+        ("publish.staging", "_replace", {}, "new"),
     ],
 )
 def test_a_kill_leaves_a_whole_report_and_the_next_run_tidies_up(project, module, function, keys, survivor):
@@ -91,7 +91,7 @@ def test_a_kill_leaves_a_whole_report_and_the_next_run_tidies_up(project, module
     assert status == -signal.SIGKILL and project.run(*QUICK, "--jobs", 1, "--force").status == 0
     reports["new"] = report(project.out)
     assert left == reports[survivor] and reports["old"] != reports["new"] and left["mine.txt"] == b"mine"
-    assert os.listdir(project.out.parent) == ["shops"]
+    assert not (project.out / WORKSPACE).exists()
 
 
 def test_two_builds_at_once_leave_one_of_them_whole(project):
