@@ -1,6 +1,6 @@
 """Regression reports that say in plain language what every coefficient means."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from reportgen.errors import CheckError, InputError, OutputError, ReportError
 from reportgen.version import VERSION
@@ -12,7 +12,7 @@ __all__ = ["CheckError", "InputError", "OutputError", "Report", "ReportError", "
 __version__ = VERSION
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     """The API loads on first use, because the command line imports this package too and must start quickly."""
     if name not in __all__:
         raise AttributeError(f"module 'reportgen' has no attribute '{name}'")

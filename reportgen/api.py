@@ -2,26 +2,28 @@
 
 import warnings
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from reportgen.config.loader import load_config
+from reportgen.config.schema import Config
 from reportgen.errors import InputError, listing
+from reportgen.pipeline import make_report, read_data
 from reportgen.publish.names import folder_names
+from reportgen.report import Report
 from reportgen.run.earlier import read_earlier
-from reportgen.run.fingerprint import earlier_results
+from reportgen.run.job import Job
 from reportgen.run.preflight import preflight
-from reportgen.run.report import Report, checked_study
 from reportgen.start.fitted import study_of_result
-from reportgen.study.loading import load
+from reportgen.study.loading import Dataset
 
 __all__ = ["Report", "build", "interpret"]
 
 
 def build(
-    config: str | Path | Mapping[str, Any],
+    config: str | Path | Mapping[str, object],
     data: pd.DataFrame | None = None,
     *,
     parameters: Mapping[str, object] | None = None,
@@ -39,24 +41,25 @@ def build(
         loaded = load_config({"data": {}, **config} if data is not None else config)
     else:
         loaded = load_config(Path(config))
-    if since and loaded.template != "update":
-        raise InputError("since= is for updates. Set template: update in the config.")
-    preflight(loaded)
-    dataset = load(loaded, data, {name: str(value) for name, value in (parameters or {}).items()})
-    for remark in dataset.remarks:
-        warnings.warn(remark, stacklevel=2)
-    folder = ""
+    earlier = Path(since) if since else None
+    preflight(loaded, earlier)
+    texts = {name: str(value) for name, value in (parameters or {}).items()}
+    dataset = read_data(loaded, texts, partial(warnings.warn, stacklevel=3), data)
     if loaded.by or group is not None:
-        groups = dataset.split(loaded.by) if loaded.by else {}
-        if str(group) not in groups:
-            choices = f"Pass group= with one of: {listing(groups)}." if groups else "Add `by`, or leave group out."
-            raise InputError(f"{loaded.place('by')}: a Report is of one group. {choices}")
-        dataset, folder = dataset.only(groups[str(group)]), folder_names(list(groups))[str(group)]
-    previous = read_earlier(earlier_results(Path(since), folder)) if since else None
-    return Report(checked_study(loaded, dataset), None if group is None else str(group), previous)
+        return make_report(_group_job(loaded, dataset, group, earlier))
+    return make_report(Job(loaded, dataset, read_earlier(earlier)))
 
 
-def interpret(result: Any, **settings: Any) -> Report:
+def _group_job(config: Config, dataset: Dataset, group: object, since: Path | None) -> Job:
+    groups, name = dataset.split(config.by) if config.by else {}, str(group)
+    if group is None or name not in groups:
+        choices = f"Pass group= with one of: {listing(groups)}." if groups else "Add `by`, or leave group out."
+        raise InputError(f"{config.place('by')}: a Report is of one group. {choices}")
+    folder = folder_names(list(groups))[name]
+    return Job(config, dataset.only(groups[name]), read_earlier(since, folder), name, folder)
+
+
+def interpret(result: object, **settings: object) -> Report:
     """Report on a fitted statsmodels formula model, from its own estimates and covariance.
 
     `settings` are keys of the config, such as `variables` or `title`, or a model's `focus`, `predict` or `causal`.

@@ -3,21 +3,18 @@
 import argparse
 import os
 import re
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from reportgen.errors import InputError, ReportError, listing
+from reportgen.errors import InputError, ReportError
 from reportgen.run import terminal
-from reportgen.run.request import DEFAULT_FORMATS, FORMATS, Request, checked_formats
+from reportgen.run.request import DEFAULT_FORMATS, FORMATS, Request, checked_formats, usable_cores
 from reportgen.version import VERSION
 
-if TYPE_CHECKING:
-    from reportgen.config.schema import Config
-
-MADE_UP = re.compile(
+# What an error says of a config, for the commands whose user never wrote one.
+CONFIG_WORDS = re.compile(
     r"config \(models\[1\]\), model 'model-1': |config \((models\[1\]|data)\.(?P<key>\w+)\S*\)"
     r"| Paths are relative to the config file\."
 )
@@ -30,11 +27,11 @@ def _pair(text: str) -> tuple[str, str]:
     return name, value
 
 
-def _data_keys(pairs: list[tuple[str, str]]) -> dict[str, Any]:
+def _data_keys(pairs: list[tuple[str, str]]) -> dict[str, object]:
     """Lists and mappings are written as in a config. Any other value is taken as typed."""
     from reportgen.config.reader import read_yaml
 
-    keys: dict[str, Any] = dict(pairs)
+    keys: dict[str, object] = dict(pairs)
     for name, text in pairs:
         if text.startswith(("[", "{")):
             if (parsed := read_yaml(text)).mistakes:
@@ -69,7 +66,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--template", choices=["appendix", "brief", "update"], help="use this template, whatever the config says")
     add("--set", help="a value for a :name in the query; may be repeated", **pairs)
     add("--since", type=Path, metavar="RESULTS", help="an earlier run's results.json or folder, for an update")
-    add("--jobs", type=_count, metavar="N", help="processes to spread groups over (default: all cores)")
+    add("--jobs", type=_count, default=usable_cores(), metavar="N", help="processes for groups (default: all cores)")
     add("--scheduler", metavar="ADDRESS", help="spread groups over this Dask cluster")
     add("--force", action="store_true", help="build even if nothing has changed")
     add("--watch", action="store_true", help="rebuild whenever an input is saved")
@@ -82,74 +79,20 @@ def _parser() -> argparse.ArgumentParser:
     add = command(_explain, "explain", "print one model's table and sentences")
     add("data", type=Path, metavar="DATA", help="a CSV, Excel, Parquet, Stata or SPSS file")
     add("formula", metavar="FORMULA", help='such as "log(wage) ~ education + gender"')
-    add("--family", default="ols", help="ols, logit, probit, poisson or negative_binomial")
+    add("--family", default="ols", help="any family that a config takes, such as logit (default: %(default)s)")
     add("--se", help="classical, or HC0 to HC3")
     add("--read", help="a key of the config's data section, such as sheet=Sales", **pairs)
     command(_schema, "schema", "print the config's JSON Schema, for an editor")
     return parser
 
 
-def _reported(action: Callable[[], int]) -> int:
-    try:
-        return action()
-    except ReportError as error:
-        terminal.warn(str(error))
-        return error.status
-    except MemoryError:
-        terminal.warn("the machine ran out of memory. Use fewer rows or levels, or lower --jobs.")
-        return 2
-
-
 def _build(args: argparse.Namespace) -> int:
-    from reportgen.config.loader import load_config
-    from reportgen.pipeline import Memory, run
+    from reportgen.build_command import build, watch
 
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     out, formats = args.out or Path("reports", args.config.stem), checked_formats(args.format)
-    force = args.force or args.watch  # so that the libraries and the fit are ready before the first save
-    request = Request(
-        out,
-        formats,
-        dict(args.set),
-        args.since,
-        args.jobs or cores,
-        args.scheduler,
-        force,
-        terminal.progress,
-        terminal.warn,
-    )
-    memory, configs = Memory(), list["Config"]()
-
-    def once() -> int:
-        config = load_config(args.config)
-        configs[:] = [config.model_copy(update={"template": args.template or config.template})]
-        outcome = run(configs[0], request, memory, own_process=not args.watch and cores > 1)
-        for problem in (*outcome.warnings, *outcome.failures):
-            terminal.warn(problem)
-        terminal.tell(f"{out} is up to date" if outcome.unchanged else f"Wrote {out}: {listing(outcome.files, 6)}")
-        if args.open:
-            _show(out)
-            args.open = False
-        return 1 if outcome.failures else 0
-
-    if not args.watch:
-        return _reported(once)
-    from reportgen.run.watch import inputs, watch_files
-
-    def rebuild() -> set[Path]:
-        _reported(once)
-        return {args.config, *(inputs(configs[0]) if configs else ())}
-
-    terminal.tell(f"Watching {args.config}. Press Ctrl-C to stop.")
-    watch_files({args.config}, out, rebuild)
-    return 0
-
-
-def _show(out: Path) -> None:
-    import webbrowser
-
-    pages = (out / name for name in ("index.html", "report.html", "report.pdf", "."))
-    webbrowser.open(next(page for page in pages if page.exists()).resolve().as_uri())
+    request = Request(out, formats, dict(args.set), args.since, args.jobs, args.scheduler, args.force)
+    request = replace(request, progress=terminal.progress, warn=terminal.warn)
+    return (watch if args.watch else build)(args.config, args.template, request, args.open)
 
 
 @contextmanager
@@ -158,9 +101,10 @@ def _without_config() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        message = MADE_UP.sub(lambda found: found["key"] or "", str(error)).replace("the config has", "there are")
-        hint = " Here, give a key of `data` as --read KEY=VALUE." * bool(re.search(r"`(data|\w+: [^`]+)`", message))
-        raise InputError(message + hint) from None
+        message = CONFIG_WORDS.sub(lambda found: found["key"] or "", str(error)).replace("the config has", "there are")
+        if re.search(r"`(data|\w+: [^`]+)`", message):
+            message += " Here, give a key of `data` as --read KEY=VALUE."
+        raise InputError(message) from None
 
 
 def _init(args: argparse.Namespace) -> int:
@@ -178,14 +122,16 @@ def _init(args: argparse.Namespace) -> int:
 def _explain(args: argparse.Namespace) -> int:
     from shutil import get_terminal_size
 
-    from reportgen.api import build
+    from reportgen.config.loader import load_config
+    from reportgen.pipeline import make_report, read_data
     from reportgen.render.text import write_text
+    from reportgen.run.job import Job
 
     model = {"formula": args.formula, "family": args.family, "se": args.se}
-    with _without_config(), warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_: terminal.warn(str(message))
+    with _without_config():
         data = {"path": args.data, **_data_keys(args.read)}
-        report = build({"data": data, "models": [model], "sections": ["models"]})
+        config = load_config({"data": data, "models": [model], "sections": ["models"]})
+        report = make_report(Job(config, read_data(config, {}, terminal.warn)))
     terminal.print_result(write_text(report.document, min(get_terminal_size().columns, 100)))
     return 0
 
@@ -202,7 +148,9 @@ def _schema(_: argparse.Namespace) -> int:
 def main(arguments: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(arguments)
     try:
-        return _reported(lambda: args.action(args))
+        return args.action(args)
+    except (ReportError, MemoryError) as error:
+        return terminal.report_failure(error)
     except KeyboardInterrupt:
         terminal.progress("")
         return 130

@@ -1,91 +1,70 @@
-"""YAML → Config → Dataset → Study → Document → files.
+"""Config → Dataset → Study → Report → files. The command and the Python interface both come this way."""
 
-Heavy libraries are imported only once it is known that there is work to do.
-"""
-
+from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
-from contextlib import nullcontext
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from reportgen.config.schema import Config
-from reportgen.data.digest import file_digest
-from reportgen.errors import InputError
+from reportgen.errors import CheckError, InputError
 from reportgen.publish.manifest import is_current
-from reportgen.run.fingerprint import earlier_results, fingerprint
-from reportgen.run.preflight import preflight
-from reportgen.run.request import Request, RunSummary
-
-if TYPE_CHECKING:
-    from reportgen.study.analysis import Study
-
-
-@dataclass
-class Memory:
-    """The last study, kept under --watch so that a change of wording needs no refit."""
-
-    key: object = None
-    study: "Study | None" = None
+from reportgen.publish.staging import publishing
+from reportgen.report import Report
+from reportgen.run.checks import data_failures, data_warnings, enforce, group_failures, study_failures
+from reportgen.run.earlier import read_earlier
+from reportgen.run.fingerprint import fingerprint
+from reportgen.run.groups import write_groups
+from reportgen.run.job import GroupOutput, Job
+from reportgen.run.request import Request, RunSummary, ignore
+from reportgen.run.reuse import reusable
+from reportgen.study.analysis import Study, study
+from reportgen.study.loading import Dataset, load
 
 
-def run(config: Config, request: Request, memory: Memory | None = None, own_process: bool = False) -> RunSummary:
-    """`own_process` allows a second process for the PDF, which a library call must not start unasked."""
-    if request.since and config.template != "update":
-        raise InputError("--since is for updates. Set template: update in the config, or pass --template update.")
-    if request.since and config.by and request.since.name == "results.json":
-        request = replace(request, since=request.since.parent)  # a run of groups has no such file, only folders
-    preflight(config)
-    digest = file_digest(config.data.path) if config.data.path else ""
-    # Data that have not changed may still have grown too old, so that check needs them read.
-    if digest and config.checks.max_age_days is None and _is_current(config, request, digest):
-        return RunSummary(unchanged=True)
-    from reportgen.run.workers import second_process
-
-    helped = own_process and "pdf" in request.formats and not config.by
-    with second_process() if helped else nullcontext() as executor:
-        return _build(config, request, digest, memory or Memory(), executor)
-
-
-def _is_current(config: Config, request: Request, digest: str) -> bool:
-    return not request.force and request.out.exists() and is_current(request.out, fingerprint(config, request, digest))
-
-
-def _build(config: Config, request: Request, digest: str, memory: Memory, helper: Executor | None) -> RunSummary:
-    request.progress("Reading the data")
-    from reportgen.publish.staging import publishing
-    from reportgen.run.checks import data_failures, enforce, group_failures
-    from reportgen.run.earlier import read_earlier
-    from reportgen.run.report import Report, checked_study, data_warnings
-    from reportgen.study.loading import load
-
-    key = (digest, config.computed_from())
-    known = memory.study if digest and memory.key == key else None
-    if known and not config.variables.keys() <= {*known.dataset.rows.columns, *known.config.variables}:
-        known = None  # a column is newly named, and only reading the file tells whether it has one
-    dataset = known.dataset if known else load(config, parameters=request.parameters)
+def read_data(
+    config: Config, parameters: Mapping[str, str], warn: Callable[[str], None], frame: pd.DataFrame | None = None
+) -> Dataset:
+    dataset = load(config, frame, parameters)
     for remark in dataset.remarks:
-        request.warn(remark)
-    enforce(data_failures(config, dataset))
-    enforce(group_failures(config, dataset))
-    # A report names its database. The URL itself is secret, and the environment may hold it.
-    identity = dataset.digest if config.data.path else f"{dataset.source} {dataset.digest}"
-    if _is_current(config, request, identity):
-        return RunSummary(unchanged=True)
-    mark = fingerprint(config, request, identity)
-    if config.by:
-        from reportgen.run.groups import write_groups
+        warn(remark)
+    return dataset
 
-        with publishing(request.out) as stage:
-            outcome = write_groups(config, dataset, request, stage)
-            stage.manifest.fingerprint = "" if outcome.failures else mark
-        return outcome
-    previous = read_earlier(earlier_results(request.since)) if request.since else None
-    study = replace(known, config=config) if known else checked_study(config, dataset, request.progress)
-    memory.key, memory.study = key, study
+
+def make_report(job: Job, progress: Callable[[str], None] = ignore, fitted: Study | None = None) -> Report:
+    enforce(data_failures(job.config, job.dataset))
+    fitted = fitted or study(job.config, job.dataset, progress)
+    enforce(study_failures(fitted))
+    return Report(fitted, job.group, job.previous)
+
+
+def run(config: Config, request: Request, helper: Executor | None = None, last: Study | None = None) -> RunSummary:
+    """Build into a folder. A `helper` shares the writing, and the `last` study may save reading and fitting."""
+    request.progress("Reading the data")
+    kept = reusable(last, config) if last else None
+    dataset = kept.dataset if kept else read_data(config, request.parameters, request.warn)
+    enforce(data_failures(config, dataset))  # before any skip, since unchanged data can grow too old
+    enforce(group_failures(config, dataset))
+    mark = fingerprint(config, request, dataset.digest, dataset.source)
+    if not request.force and is_current(request.out, mark):
+        return RunSummary(unchanged=True)
+    if config.by:
+        return write_groups(config, dataset, request, mark, _build_group)
+    report = make_report(Job(config, dataset, read_earlier(request.since)), request.progress, kept)
     request.progress("Writing the report")
-    report = Report(study, previous=previous)
     files, failures = report.files(request.formats, helper)
     with publishing(request.out, "" if failures else mark) as stage:
         stage.add(files)
-    written = tuple(name for name in sorted(files) if "/" not in name)
-    return RunSummary(written, tuple(failures), data_warnings(report.results))
+    for warning in data_warnings(report.results):
+        request.warn(warning)
+    return RunSummary([name for name in sorted(files) if "/" not in name], failures, report.study)
+
+
+def _build_group(formats: tuple[str, ...], job: Job) -> GroupOutput:
+    """Returns the files and writes none, so that a worker on another machine needs no shared disk."""
+    try:
+        report = make_report(job)
+        return GroupOutput.built(job, report.results, *report.files(formats))
+    except InputError as error:
+        return GroupOutput.failed(job, error)
+    except CheckError as error:
+        raise CheckError(f"{job.title}: {error}") from None

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from reportgen.compose.results import Json
 from reportgen.config.schema import Config, EffectCheck
 from reportgen.design.columns import moment
 from reportgen.effects.engine import Effect
@@ -14,13 +15,20 @@ from reportgen.study.loading import Dataset
 from reportgen.syntax.tree import Name
 
 MOST_LISTED = 20
+SIGNS_OF_MISREADING = ("suspected_missing_code", "id_as_category")
 
 
 def enforce(failures: Iterable[str]) -> None:
     if found := list(failures):
-        more = [f"{len(found) - MOST_LISTED:,} more checks failed."] * (len(found) > MOST_LISTED)
-        advice = "Nothing was published. Look into the data, or change the check."
-        raise CheckError("\n".join([*found[:MOST_LISTED], *more, advice]))
+        if len(found) > MOST_LISTED:
+            found[MOST_LISTED:] = [f"{len(found) - MOST_LISTED:,} more checks failed."]
+        raise CheckError("\n".join([*found, "Nothing was published. Look into the data, or change the check."]))
+
+
+def data_warnings(results: Json) -> list[str]:
+    """The notes that suggest the data were misread, which should not wait until someone opens the report."""
+    notes = [note for model in results["models"] for note in model["notes"]]
+    return list(dict.fromkeys(note["message"] for note in notes if note["code"] in SIGNS_OF_MISREADING))
 
 
 def data_failures(config: Config, dataset: Dataset) -> Iterator[str]:
@@ -72,7 +80,9 @@ def _model_failures(config: Config, analysis: Analysis) -> Iterator[tuple[str, s
 
 def _effect_failures(check: EffectCheck, analyses: list[Analysis]) -> Iterator[str]:
     chosen = [analysis for analysis in analyses if check.model in (None, analysis.spec.name)]
-    predictors = [name for analysis in chosen for name in (*analysis.findings, *["did"] * bool(analysis.did))]
+    predictors = [name for analysis in chosen for name in analysis.findings]
+    if any(analysis.did for analysis in chosen):
+        predictors.append("did")
     if check.variable not in predictors:
         raise InputError(f"'{check.variable}' is not a predictor. {suggestion(check.variable, predictors)}")
     low, high = -np.inf if check.min is None else check.min, np.inf if check.max is None else check.max

@@ -2,11 +2,13 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from reportgen.compose.results import Json
 from reportgen.errors import InputError
+from reportgen.run.fingerprint import earlier_results
 
 
 class _Numbers(BaseModel):
@@ -19,7 +21,7 @@ class _Numbers(BaseModel):
 
 class _Effect(_Numbers, extra="allow"):
     kind: str
-    at: dict[str, Any]
+    at: dict[str, object]
 
 
 class _Note(BaseModel):
@@ -30,8 +32,8 @@ class _Note(BaseModel):
 class _Model(BaseModel):
     name: str
     n: int
-    specification: dict[str, Any]
-    outcome: dict[str, Any]
+    specification: dict[str, object]
+    outcome: dict[str, object]
     effects: list[_Effect]
     notes: list[_Note]
     did: _Numbers | None = None
@@ -48,7 +50,10 @@ class _Results(BaseModel):
     models: list[_Model]
 
 
-def read_earlier(path: Path) -> dict[str, Any]:
+def read_earlier(since: Path | None, folder: str = "") -> Json | None:
+    if since is None:
+        return None
+    path = earlier_results(since, folder)
     try:
         return _Results.model_validate_json(path.read_bytes()).model_dump()
     except OSError as error:

@@ -11,10 +11,19 @@ from importlib.resources import files
 from pathlib import Path
 
 from reportgen.config.schema import Config
+from reportgen.data.digest import file_digest
+from reportgen.publish.manifest import is_current
 from reportgen.run.request import Request
 
 
-def fingerprint(config: Config, request: Request, data_identity: str) -> str:
+def is_plainly_current(config: Config, request: Request) -> bool:
+    """Whether the data file's bytes alone show that the report is current. Its rows' age would need them read."""
+    if request.force or not config.data.path or config.checks.max_age_days is not None or not request.out.exists():
+        return False
+    return is_current(request.out, fingerprint(config, request, file_digest(config.data.path)))
+
+
+def fingerprint(config: Config, request: Request, data_digest: str, source: str = "") -> str:
     code = Path(__file__).parent.parent
     folders = filter(None, [Path(str(files("reportgen.templates"))), config.templates])
     earlier = earlier_files(config, request.since) if request.since else []
@@ -22,7 +31,8 @@ def fingerprint(config: Config, request: Request, data_identity: str) -> str:
         config.model_dump(mode="json", exclude_unset=True),  # `step: 1` is the default, yet differs from no step
         request.formats,
         dict(request.parameters),
-        data_identity,
+        data_digest,
+        source if config.data.url else None,  # a report names its database, and the URL is dumped as asterisks
         os.environ.get("SOURCE_DATE_EPOCH"),
         sys.version,
         _dependency_versions(),

@@ -1,6 +1,7 @@
-"""Mistakes in `checks` that the config alone reveals, refused before any data are read."""
+"""Mistakes that need no data to find, refused before any are read."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from reportgen.config.schema import Config
 from reportgen.errors import InputError, suggestion
@@ -11,7 +12,9 @@ def note_codes() -> list[str]:
     return [key.split(".")[1] for key in built_in("en") if key.startswith("note.") and key.endswith(".title")]
 
 
-def preflight(config: Config) -> None:
+def preflight(config: Config, since: Path | None = None) -> None:
+    if since and config.template != "update":
+        raise InputError("an earlier run to compare with (--since) is for updates. Set template: update in the config.")
     if mistakes := list(_mistakes(config)):
         raise InputError("\n".join(mistakes))
 

@@ -1,13 +1,26 @@
-"""What a run is asked for, beyond its config."""
+"""What a run is asked for, beyond its config, and what came of it."""
 
-from collections.abc import Callable, Iterable, Mapping
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from reportgen.errors import InputError, suggestion
 
+if TYPE_CHECKING:
+    from reportgen.study.analysis import Study
+
 FORMATS = ("html", "pdf", "json", "docx", "tex", "xlsx")
 DEFAULT_FORMATS = FORMATS[:3]
+
+
+def ignore(message: str) -> None:
+    pass
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)
@@ -19,17 +32,15 @@ class Request:
     jobs: int = 1
     scheduler: str | None = None
     force: bool = False
-    progress: Callable[[str], None] = lambda message: None
-    warn: Callable[[str], None] = lambda message: None
+    progress: Callable[[str], None] = ignore
+    warn: Callable[[str], None] = ignore
 
 
 @dataclass(frozen=True)
 class RunSummary:
-    """What a run wrote. Any `failures` were left out of an otherwise whole report."""
-
-    files: tuple[str, ...] = ()
-    failures: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
+    files: Sequence[str] = ()
+    failures: Sequence[str] = ()  # of groups or formats, left out of an otherwise whole report
+    study: "Study | None" = None
     unchanged: bool = False
 
 

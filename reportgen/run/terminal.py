@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 from typing import TextIO
 
-from reportgen.errors import OutputError
+from reportgen.errors import OutputError, ReportError
 
 
 def prepare_streams() -> None:
@@ -26,6 +26,14 @@ def warn(message: str) -> None:
     progress("")
     with suppress(OSError):
         _write(sys.stderr, f"reportgen: {message}\n")
+
+
+def report_failure(error: ReportError | MemoryError) -> int:
+    """Returns the exit status."""
+    if isinstance(error, MemoryError):
+        error = ReportError("the machine ran out of memory. Use fewer rows or levels, or lower --jobs.")
+    warn(str(error))
+    return error.status
 
 
 def progress(message: str) -> None:

@@ -52,7 +52,7 @@ def test_more_processes_and_a_cluster_give_the_same_bytes(project):
 
 
 def test_a_scheduler_that_does_not_answer(project, monkeypatch):
-    monkeypatch.setattr("reportgen.run.groups.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("reportgen.run.parallel.CONNECT_SECONDS", 0.2)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         failed = project.build("--scheduler", f"tcp://127.0.0.1:{ours.getsockname()[1]}")

@@ -1,6 +1,6 @@
 """A finished study, as results, a document and files."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,16 +11,13 @@ import pandas as pd
 
 from reportgen.compose.report import compose
 from reportgen.compose.results import Json, results
-from reportgen.config.schema import Config
 from reportgen.document.blocks import Document
 from reportgen.errors import OutputError
 from reportgen.publish.staging import publishing
 from reportgen.render.formats import write
-from reportgen.run.checks import data_failures, enforce, study_failures
 from reportgen.run.files import make_files
 from reportgen.run.request import DEFAULT_FORMATS, checked_formats
-from reportgen.study.analysis import Study, study
-from reportgen.study.loading import Dataset
+from reportgen.study.analysis import Study
 from reportgen.wording.names import Names
 
 _INTERVAL = ("estimate", "conf_low", "conf_high")
@@ -103,18 +100,3 @@ class Report:
         if failures:
             raise OutputError(failures[0])
         return [Path(out, name) for name in sorted(files)]
-
-
-def checked_study(config: Config, dataset: Dataset, progress: Callable[[str], None] = lambda _: None) -> Study:
-    enforce(data_failures(config, dataset))
-    found = study(config, dataset, progress)
-    enforce(study_failures(found))
-    return found
-
-
-def data_warnings(results: Json) -> tuple[str, ...]:
-    """The notes that suggest the data were misread, which should not wait until someone opens the report."""
-    notes = (note for model in results["models"] for note in model["notes"])
-    return tuple(
-        dict.fromkeys(n["message"] for n in notes if n["code"] in ("suspected_missing_code", "id_as_category"))
-    )
