@@ -8,16 +8,13 @@ from pathlib import Path
 import pandas as pd
 
 from reportgen.config.loader import load_config
-from reportgen.config.schema import Config
 from reportgen.errors import InputError, listing
 from reportgen.pipeline import make_report, read_data
 from reportgen.publish.names import folder_names
 from reportgen.report import Report
 from reportgen.run.earlier import read_earlier
-from reportgen.run.job import Job
 from reportgen.run.preflight import preflight
 from reportgen.start.fitted import study_of_result
-from reportgen.study.loading import Dataset
 
 __all__ = ["Report", "build", "interpret"]
 
@@ -45,18 +42,14 @@ def build(
     preflight(loaded, earlier)
     texts = {name: str(value) for name, value in (parameters or {}).items()}
     dataset = read_data(loaded, texts, partial(warnings.warn, stacklevel=3), data)
-    if loaded.by or group is not None:
-        return make_report(_group_job(loaded, dataset, group, earlier))
-    return make_report(Job(loaded, dataset, read_earlier(earlier)))
-
-
-def _group_job(config: Config, dataset: Dataset, group: object, since: Path | None) -> Job:
-    groups, name = dataset.split(config.by) if config.by else {}, str(group)
+    if not loaded.by and group is None:
+        return make_report(loaded, dataset, read_earlier(earlier))
+    groups, name = dataset.split(loaded.by) if loaded.by else {}, str(group)
     if group is None or name not in groups:
         choices = f"Pass group= with one of: {listing(groups)}." if groups else "Add `by`, or leave group out."
-        raise InputError(f"{config.place('by')}: a Report is of one group. {choices}")
-    folder = folder_names(list(groups))[name]
-    return Job(config, dataset.only(groups[name]), read_earlier(since, folder), name, folder)
+        raise InputError(f"{loaded.place('by')}: a Report is of one group. {choices}")
+    previous = read_earlier(earlier, folder_names(list(groups))[name])
+    return make_report(loaded, dataset.only(groups[name]), previous, name)
 
 
 def interpret(result: object, **settings: object) -> Report:

@@ -17,7 +17,7 @@ from reportgen.run.request import Request, RunSummary, usable_cores
 def build(path: Path, template: str | None, request: Request, show: bool) -> int:
     config, request = _prepared(path, template, request)
     if is_plainly_current(config, request):
-        return _announce(RunSummary(unchanged=True), request.out, show)
+        return _announce(RunSummary(), request.out, show)
     from reportgen.run.workers import second_process
 
     helped = "pdf" in request.formats and not config.by and usable_cores() > 1
@@ -65,7 +65,7 @@ def _prepared(path: Path, template: str | None, request: Request) -> tuple[Confi
 def _announce(summary: RunSummary, out: Path, show: bool) -> int:
     for failure in summary.failures:
         terminal.warn(failure)
-    terminal.tell(f"{out} is up to date" if summary.unchanged else f"Wrote {out}: {listing(summary.files, 6)}")
+    terminal.tell(f"Wrote {out}: {listing(summary.files, 6)}" if summary.files else f"{out} is up to date")
     if show:
         pages = (out / name for name in ("index.html", "report.html", "report.pdf", "."))
         webbrowser.open(next(page for page in pages if page.exists()).resolve().as_uri())

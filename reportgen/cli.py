@@ -1,10 +1,15 @@
 """The command line. It imports nothing heavy, so that --help and a config error are instant."""
 
 import argparse
+import gc
+import json
 import os
 import re
+import shlex
+import shutil
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -108,37 +113,30 @@ def _without_config() -> Iterator[None]:
 
 
 def _init(args: argparse.Namespace) -> int:
-    from shlex import quote
-
     from reportgen.start.starter import write_starter
 
     path = args.out or Path(args.data.name.removesuffix(".gz")).with_suffix(".yaml")
     with _without_config():
         write_starter(args.data, _data_keys(args.read), args.outcome, path)
-    terminal.tell(f"Wrote {path}. Build it with: reportgen build {quote(str(path))}")
+    terminal.tell(f"Wrote {path}. Build it with: reportgen build {shlex.quote(str(path))}")
     return 0
 
 
 def _explain(args: argparse.Namespace) -> int:
-    from shutil import get_terminal_size
-
     from reportgen.config.loader import load_config
     from reportgen.pipeline import make_report, read_data
     from reportgen.render.text import write_text
-    from reportgen.run.job import Job
 
     model = {"formula": args.formula, "family": args.family, "se": args.se}
     with _without_config():
         data = {"path": args.data, **_data_keys(args.read)}
         config = load_config({"data": data, "models": [model], "sections": ["models"]})
-        report = make_report(Job(config, read_data(config, {}, terminal.warn)))
-    terminal.print_result(write_text(report.document, min(get_terminal_size().columns, 100)))
+        report = make_report(config, read_data(config, {}, terminal.warn))
+    terminal.print_result(write_text(report.document, min(shutil.get_terminal_size().columns, 100)))
     return 0
 
 
 def _schema(_: argparse.Namespace) -> int:
-    import json
-
     from reportgen.config.reference import json_schema
 
     terminal.print_result(json.dumps(json_schema(), indent=2))
@@ -158,8 +156,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def launch() -> None:
     """The installed command, which owns its process."""
-    import gc
-
     # Our matrices are tall and thin, so BLAS threads only fight our own processes. One thread also makes the last
     # digits the same on any number of cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -169,5 +165,6 @@ def launch() -> None:
         status = main()
     except SystemExit as stop:  # argparse has printed the help or a mistake
         status = int(stop.code or 0)
-    terminal.flush()
+    with suppress(OSError):
+        sys.stdout.flush()
     os._exit(status)  # everything is written and flushed, and taking the libraries apart would cost a tenth of the run

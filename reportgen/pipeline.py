@@ -2,21 +2,21 @@
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
+from dataclasses import replace
 
 import pandas as pd
 
+from reportgen.compose.results import Json
 from reportgen.config.schema import Config
-from reportgen.errors import CheckError, InputError
+from reportgen.data.digest import file_digest
 from reportgen.publish.manifest import is_current
 from reportgen.publish.staging import publishing
 from reportgen.report import Report
 from reportgen.run.checks import data_failures, data_warnings, enforce, group_failures, study_failures
 from reportgen.run.earlier import read_earlier
 from reportgen.run.fingerprint import fingerprint
-from reportgen.run.groups import write_groups
-from reportgen.run.job import GroupOutput, Job
+from reportgen.run.groups import GroupJob, write_groups
 from reportgen.run.request import Request, RunSummary, ignore
-from reportgen.run.reuse import reusable
 from reportgen.study.analysis import Study, study
 from reportgen.study.loading import Dataset, load
 
@@ -30,26 +30,33 @@ def read_data(
     return dataset
 
 
-def make_report(job: Job, progress: Callable[[str], None] = ignore, fitted: Study | None = None) -> Report:
-    enforce(data_failures(job.config, job.dataset))
-    fitted = fitted or study(job.config, job.dataset, progress)
+def make_report(
+    config: Config,
+    dataset: Dataset,
+    previous: Json | None = None,
+    group: str | None = None,
+    progress: Callable[[str], None] = ignore,
+    fitted: Study | None = None,
+) -> Report:
+    enforce(data_failures(config, dataset))
+    fitted = fitted or study(config, dataset, progress)
     enforce(study_failures(fitted))
-    return Report(fitted, job.group, job.previous)
+    return Report(fitted, group, previous)
 
 
 def run(config: Config, request: Request, helper: Executor | None = None, last: Study | None = None) -> RunSummary:
     """Build into a folder. A `helper` shares the writing, and the `last` study may save reading and fitting."""
     request.progress("Reading the data")
-    kept = reusable(last, config) if last else None
+    kept = replace(last, config=config) if last and _still_holds(last, config) else None
     dataset = kept.dataset if kept else read_data(config, request.parameters, request.warn)
     enforce(data_failures(config, dataset))  # before any skip, since unchanged data can grow too old
     enforce(group_failures(config, dataset))
     mark = fingerprint(config, request, dataset.digest, dataset.source)
     if not request.force and is_current(request.out, mark):
-        return RunSummary(unchanged=True)
+        return RunSummary()
     if config.by:
-        return write_groups(config, dataset, request, mark, _build_group)
-    report = make_report(Job(config, dataset, read_earlier(request.since)), request.progress, kept)
+        return write_groups(config, dataset, request, mark, _group_files)
+    report = make_report(config, dataset, read_earlier(request.since), progress=request.progress, fitted=kept)
     request.progress("Writing the report")
     files, failures = report.files(request.formats, helper)
     with publishing(request.out, "" if failures else mark) as stage:
@@ -59,12 +66,15 @@ def run(config: Config, request: Request, helper: Executor | None = None, last: 
     return RunSummary([name for name in sorted(files) if "/" not in name], failures, report.study)
 
 
-def _build_group(formats: tuple[str, ...], job: Job) -> GroupOutput:
-    """Returns the files and writes none, so that a worker on another machine needs no shared disk."""
-    try:
-        report = make_report(job)
-        return GroupOutput.built(job, report.results, *report.files(formats))
-    except InputError as error:
-        return GroupOutput.failed(job, error)
-    except CheckError as error:
-        raise CheckError(f"{job.title}: {error}") from None
+def _group_files(job: GroupJob) -> tuple[Json, dict[str, bytes], list[str]]:
+    report = make_report(job.config, job.dataset, job.previous, job.group)
+    return report.results, *report.files(job.formats)
+
+
+def _still_holds(last: Study, config: Config) -> bool:
+    """Whether reading and fitting again would certainly give the same."""
+    if not config.data.path or config.computed_from() != last.config.computed_from():
+        return False
+    if config.variables.keys() - {*last.dataset.rows.columns, *last.config.variables}:
+        return False  # a column is newly named, and only reading the file tells whether it has one
+    return file_digest(config.data.path) == last.dataset.digest

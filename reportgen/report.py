@@ -21,15 +21,16 @@ from reportgen.study.analysis import Study
 from reportgen.wording.names import Names
 
 _INTERVAL = ("estimate", "conf_low", "conf_high")
-_COEFFICIENT = ("term", *_INTERVAL, "std_error", "p_value", "sentence")
-# So that code which selects a column also works on a table with no rows.
-LEAST_COLUMNS = {
-    "coefficients": _COEFFICIENT,
-    "centered": _COEFFICIENT,
-    "effects": ("kind", "variable", "scale", "at", *_INTERVAL, "sentence"),
-    "predictions": ("at", *_INTERVAL),
-    "notes": ("code", "variable", "message"),
-}
+
+
+def _table(key: str, *least_columns: str) -> property:
+    """One of the lists in the results, over all models. With no rows, it still has the columns that code selects."""
+
+    def frame(report: "Report") -> pd.DataFrame:
+        rows = [{"model": model["name"], **row} for model in report.results["models"] for row in model[key]]
+        return pd.DataFrame(rows, columns=None if rows else ["model", *least_columns])
+
+    return property(frame)
 
 
 @dataclass(eq=False, repr=False)
@@ -39,6 +40,12 @@ class Report:
     study: Study
     group: str | None = None
     previous: Json | None = None
+
+    coefficients = _table("coefficients", "term", *_INTERVAL, "std_error", "p_value", "sentence")
+    centered = _table("centered", "term", *_INTERVAL, "std_error", "p_value", "sentence")
+    effects = _table("effects", "kind", "variable", "scale", "at", *_INTERVAL, "sentence")
+    predictions = _table("predictions", "at", *_INTERVAL)
+    notes = _table("notes", "code", "variable", "message")
 
     @cached_property
     def _names(self) -> Names:
@@ -51,30 +58,6 @@ class Report:
     @cached_property
     def document(self) -> Document:
         return compose(self.study, self._names, self.results, self.group, self.previous)
-
-    def _frame(self, key: str) -> pd.DataFrame:
-        rows = [{"model": model["name"], **row} for model in self.results["models"] for row in model[key]]
-        return pd.DataFrame(rows, columns=None if rows else ["model", *LEAST_COLUMNS[key]])
-
-    @property
-    def coefficients(self) -> pd.DataFrame:
-        return self._frame("coefficients")
-
-    @property
-    def centered(self) -> pd.DataFrame:
-        return self._frame("centered")
-
-    @property
-    def effects(self) -> pd.DataFrame:
-        return self._frame("effects")
-
-    @property
-    def predictions(self) -> pd.DataFrame:
-        return self._frame("predictions")
-
-    @property
-    def notes(self) -> pd.DataFrame:
-        return self._frame("notes")
 
     @property
     def html(self) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo
 
@@ -39,7 +39,7 @@ def _beside_config(path: Path, info: ValidationInfo) -> Path:
     return (info.context or {}).get("folder", Path()) / path.expanduser()
 
 
-def _listed(value: Any) -> Any:
+def _listed(value: object) -> object:
     return [value] if isinstance(value, str | int | float) else value
 
 

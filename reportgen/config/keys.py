@@ -11,7 +11,7 @@ from reportgen.config.schema import Config
 KeyPath = tuple[str | int, ...]
 
 
-def keys_at(path: KeyPath) -> dict[str, Any]:
+def keys_at(path: KeyPath) -> dict[str, object]:
     """The type of each key, where the path leads to a section."""
     return _fields(_type_at(path))
 
@@ -30,7 +30,7 @@ def is_code(path: KeyPath) -> bool:
     return path[-1:] in (("formula",), ("filter",), ("is",)) or "derive" in path[:-1] or "instruments" in path[:-1]
 
 
-def texts(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
+def texts(value: object, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
     """Every text in a config that is not yet validated, with its path."""
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
@@ -44,13 +44,13 @@ def sections(path: KeyPath = ()) -> Iterator[tuple[KeyPath, type[ConfigSection]]
     kind = _type_at(path)
     if fields := _fields(kind):
         yield path, kind
-    inner: dict[Any, KeyPath] = {tuple: (0,), dict: ("NAME",)}
+    inner: dict[object, KeyPath] = {tuple: (0,), dict: ("NAME",)}
     for part in inner.get(get_origin(kind), tuple(fields)):
         yield from sections((*path, part))
 
 
 @cache
-def _fields(kind: Any) -> dict[str, Any]:
+def _fields(kind: object) -> dict[str, object]:
     if get_origin(kind) or not (isinstance(kind, type) and issubclass(kind, ConfigSection)):
         return {}
     return {field.alias or name: field.annotation for name, field in kind.model_fields.items()}
@@ -59,8 +59,10 @@ def _fields(kind: Any) -> dict[str, Any]:
 def _type_at(path: KeyPath) -> Any:
     kind: Any = Config
     for part in path:
-        if get_origin(kind) in (tuple, dict):
-            kind = get_args(kind)[get_origin(kind) is dict]
+        if get_origin(kind) is tuple:
+            kind = get_args(kind)[0]
+        elif get_origin(kind) is dict:
+            kind = get_args(kind)[1]
         else:
             kind = _fields(kind).get(str(part))
         while get_origin(kind) in (Annotated, Union, UnionType):

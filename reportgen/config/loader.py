@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from datetime import date
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
@@ -22,7 +21,7 @@ MAX_CODE = 200_000
 SHORT_FORMS = (("kind",), ("path",))  # keys that `se: HC1` and `data: wages.csv` stand for
 
 
-def load_config(source: Path | Mapping[str, Any], *, folder: Path | None = None) -> Config:
+def load_config(source: Path | Mapping[str, object], *, folder: Path | None = None) -> Config:
     """Paths in the config are relative to `folder`: by default the file's own, or for a dict the working one."""
     if isinstance(source, Mapping):
         name, parsed, home = "config", ParsedYaml(source), Path()
@@ -65,7 +64,7 @@ def _text(path: Path) -> str:
         raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the config as UTF-8.") from None
 
 
-def _tidied(value: Any, path: KeyPath) -> Any:
+def _tidied(value: object, path: KeyPath) -> object:
     """Without the known keys that have no value. An unknown one stays, to be reported."""
     if len(path) > MAX_DEPTH:
         raise InputError(f"config: values are nested more than {MAX_DEPTH} deep. Does a dict or list hold itself?")

@@ -99,4 +99,6 @@ def _shown(value: object) -> str:
     if isinstance(value, list | tuple):
         return f"a list of {len(value)}" if value else "an empty list"
     text = str(value)
-    return f"'{text[:60]}{'…' * (len(text) > 60)}'" if text else "nothing"
+    if len(text) > 60:
+        return f"'{text[:60]}…'"
+    return f"'{text}'" if text else "nothing"

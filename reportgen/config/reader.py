@@ -22,7 +22,7 @@ BARE_COLOUR = re.compile(r"(?:[:\-,]\s+|[\[,])(#(?:[0-9a-fA-F]{3}){1,2})\b")
 class ParsedYaml:
     """`content` counts only when `complete`. `comments` holds each unquoted value that a # follows, and that rest."""
 
-    content: Any = None
+    content: object = None
     complete: bool = True
     lines: dict[KeyPath, int] = field(default_factory=dict)
     comments: dict[KeyPath, tuple[str, str]] = field(default_factory=dict)
@@ -30,34 +30,34 @@ class ParsedYaml:
 
 
 def read_yaml(text: str) -> ParsedYaml:
-    builder = _Builder(text)
+    reader = _EventReader(text)
     try:
-        builder.document()
-        return builder.parsed
+        reader.document()
+        return reader.parsed
     except _Refusal as refusal:
         mistake = refusal.args[0]
     except yaml.MarkedYAMLError as error:
-        mistake = _syntax_mistake(error, builder.rows)
+        mistake = _syntax_mistake(error, reader.rows)
     except yaml.YAMLError:
         line = next(
-            (number for number, row in enumerate(builder.rows, 1) if yaml.reader.Reader.NON_PRINTABLE.search(row)), None
+            (number for number, row in enumerate(reader.rows, 1) if yaml.reader.Reader.NON_PRINTABLE.search(row)), None
         )
         mistake = Mistake((), "this line holds a control character. Retype it.", line)
-    return ParsedYaml(complete=False, mistakes=[*builder.parsed.mistakes, mistake])
+    return ParsedYaml(complete=False, mistakes=[*reader.parsed.mistakes, mistake])
 
 
 class _Refusal(Exception):
     """A mistake after which reading can't go on."""
 
 
-class _Builder:
+class _EventReader:
     """Builds from the parser's events, so a limit stops the work as soon as it is passed."""
 
     def __init__(self, text: str) -> None:
         self.rows = [*re.split("\r\n|[\n\r\x85\u2028\u2029]", text), ""]
         self.events: Iterator[Any] = yaml.parse(text, yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader)
         self.parsed = ParsedYaml()
-        self.anchors: dict[str, Any] = {}
+        self.anchors: dict[str, object] = {}
         self.values = self.characters = 0
 
     def document(self) -> None:
@@ -68,10 +68,10 @@ class _Builder:
                     raise self.refusal(event, "'---' starts a second config. Remove it, or give each its own file.")
                 self.parsed.content = self.parsed.content if content is None else content
 
-    def refusal(self, event: Any, message: str) -> _Refusal:
+    def refusal(self, event: yaml.Event, message: str) -> _Refusal:
         return _Refusal(Mistake((), message, _line(event)))
 
-    def count(self, event: Any, depth: int, text: str = "") -> None:
+    def count(self, event: yaml.Event, depth: int, text: str = "") -> None:
         self.values += 1
         self.characters += len(text)
         if depth > MAX_DEPTH:
@@ -80,7 +80,7 @@ class _Builder:
             size = f"{MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters"
             raise self.refusal(event, f"with its aliases written out, the config has more than {size}. Split it up.")
 
-    def value(self, event: Any, path: KeyPath, as_text: bool = False) -> Any:
+    def value(self, event: Any, path: KeyPath, as_text: bool = False) -> object:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 name = str(event.anchor)[:60]
@@ -92,7 +92,7 @@ class _Builder:
         if event.tag not in (None, "tag:yaml.org,2002:str"):
             raise self.refusal(event, f"a value that starts with ! is a YAML tag, and a config has none. {QUOTE}")
         self.count(event, len(path), getattr(event, "value", ""))
-        built: Any
+        built: object
         if isinstance(event, yaml.MappingStartEvent):
             built = self.mapping(path)
         elif isinstance(event, yaml.SequenceStartEvent):
@@ -106,21 +106,21 @@ class _Builder:
             self.anchors[event.anchor] = built
         return built
 
-    def copy(self, original: Any, alias: Any, depth: int) -> Any:
+    def copy(self, original: object, alias: yaml.Event, depth: int) -> object:
         self.count(alias, depth, original if isinstance(original, str) else "")
         if isinstance(original, dict):
             return {self.copy(key, alias, depth): self.copy(item, alias, depth + 1) for key, item in original.items()}
         return [self.copy(item, alias, depth + 1) for item in original] if isinstance(original, list) else original
 
-    def sequence(self, path: KeyPath) -> list[Any]:
-        items: list[Any] = []
+    def sequence(self, path: KeyPath) -> list[object]:
+        items: list[object] = []
         while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
             self.parsed.lines[*path, len(items)] = _line(event)
             items.append(self.value(event, (*path, len(items)), as_text=True))
         return items
 
-    def mapping(self, path: KeyPath) -> dict[str, Any]:
-        own: dict[str, Any] = {}
+    def mapping(self, path: KeyPath) -> dict[str, object]:
+        own: dict[str, object] = {}
         while not isinstance(event := next(self.events), yaml.MappingEndEvent):
             key, line = self.value(event, (*path, ""), as_text=True), _line(event)
             if not isinstance(key, str):
@@ -132,7 +132,7 @@ class _Builder:
             self.parsed.lines[*path, key] = line
             own[key] = self.value(next(self.events), (*path, key))
         merged = own.pop("<<", [])
-        inherited: dict[str, Any] = {}
+        inherited: dict[str, object] = {}
         for source in merged if isinstance(merged, list) else [merged]:
             if isinstance(source, dict):
                 inherited.update({key: item for key, item in source.items() if key not in inherited})

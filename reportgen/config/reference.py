@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from pydantic.json_schema import GenerateJsonSchema
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from reportgen.config.fields import OneOrMore
 from reportgen.config.keys import KeyPath, choices_at, sections
@@ -23,37 +23,37 @@ TRUTH_WORDS = [form for word in ("yes", "no", "on", "off") for form in (word, wo
 class _AsTyped(GenerateJsonSchema):
     """Describes what a user may type, which is more than what validation leaves."""
 
-    def field_title_should_be_set(self, schema: Any) -> bool:
+    def field_title_should_be_set(self, schema: object) -> bool:
         return False
 
-    def str_schema(self, schema: Any) -> dict[str, Any]:
+    def str_schema(self, schema: Any) -> JsonSchemaValue:
         text = super().str_schema(schema)
         return text if "pattern" in text else text | {"type": SCALAR}
 
-    def bool_schema(self, schema: Any) -> dict[str, Any]:
+    def bool_schema(self, schema: Any) -> JsonSchemaValue:
         return {"anyOf": [{"type": "boolean"}, {"enum": TRUTH_WORDS}]}
 
-    def function_before_schema(self, schema: Any) -> dict[str, Any]:
+    def function_before_schema(self, schema: Any) -> JsonSchemaValue:
         full = super().function_before_schema(schema)
         if schema["function"]["function"] is OneOrMore.func:
             return {"anyOf": [full, full["items"]]}
         return full
 
-    def default_schema(self, schema: Any) -> dict[str, Any]:
+    def default_schema(self, schema: Any) -> JsonSchemaValue:
         full = super().default_schema(schema)
         if "anyOf" in full and "maxLength" in full:  # pydantic takes a bound on a one-or-more list for one on text
             full["anyOf"][0]["maxItems"] = full.pop("maxLength")
         return _or(full, {"type": "null"})
 
 
-def _or(schema: dict[str, Any], *more: dict[str, Any]) -> dict[str, Any]:
+def _or(schema: JsonSchemaValue, *more: JsonSchemaValue) -> JsonSchemaValue:
     notes = {key: schema[key] for key in ("description", "default") if schema.get(key) not in (None, "", [], {})}
     rest = {key: value for key, value in schema.items() if key not in ("description", "default")}
     options = rest["anyOf"] if rest.keys() == {"anyOf"} else [rest]
     return notes | {"anyOf": options + [option for option in more if option not in options]}
 
 
-def json_schema() -> dict[str, Any]:
+def json_schema() -> JsonSchemaValue:
     schema = Config.model_json_schema(schema_generator=_AsTyped)
     top, model = schema["properties"], schema["$defs"]["ModelConfig"]["properties"]
     kinds = choices_at(("models", 0, "se", "kind"))
@@ -89,7 +89,7 @@ def _code(value: object) -> str:
     return f"`{value if isinstance(value, str) else json.dumps(value)}`"
 
 
-def _kind(path: KeyPath, schema: dict[str, Any]) -> str:
+def _kind(path: KeyPath, schema: JsonSchemaValue) -> str:
     schema = schema.get("anyOf", [schema])[0]
     if "$ref" in schema:
         return "a section"

@@ -2,7 +2,7 @@
 
 import json
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, PrivateAttr, field_validator
 
@@ -55,7 +55,7 @@ class ChecksConfig(ConfigSection):
     """Note codes that must not occur."""
 
 
-def _just_path(value: Any) -> Any:
+def _just_path(value: object) -> object:
     return value if isinstance(value, dict | list | DataConfig) else {"path": value}
 
 

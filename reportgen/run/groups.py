@@ -2,30 +2,47 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import dataclass
 from functools import partial
 
-from reportgen.compose.index import GroupResult, compose_index
+from reportgen.compose.index import GroupResult, compose_index, group_result
+from reportgen.compose.results import Json
 from reportgen.config.schema import Config
-from reportgen.errors import InputError
+from reportgen.errors import CheckError, InputError
 from reportgen.publish.names import folder_names
 from reportgen.publish.staging import publishing
 from reportgen.render.formats import write
+from reportgen.run.checks import data_warnings
 from reportgen.run.earlier import read_earlier
 from reportgen.run.fingerprint import earlier_files
-from reportgen.run.job import GroupOutput, Job
 from reportgen.run.parallel import spread
 from reportgen.run.request import Request, RunSummary
 from reportgen.study.loading import Dataset
 from reportgen.wording.names import Names
 
 
-def write_groups(
-    config: Config,
-    dataset: Dataset,
-    request: Request,
-    fingerprint: str,
-    build: Callable[[tuple[str, ...], Job], GroupOutput],
-) -> RunSummary:
+@dataclass(frozen=True)
+class GroupJob:
+    config: Config
+    dataset: Dataset  # this group's rows alone
+    group: str
+    folder: str
+    formats: tuple[str, ...]
+    previous: Json | None
+
+
+@dataclass(frozen=True)
+class GroupOutput:
+    result: GroupResult
+    files: dict[str, bytes]
+    failures: list[str]
+    warnings: list[str]
+
+
+MakeFiles = Callable[[GroupJob], tuple[Json, dict[str, bytes], list[str]]]  # the results, files and failed formats
+
+
+def write_groups(config: Config, dataset: Dataset, request: Request, fingerprint: str, make: MakeFiles) -> RunSummary:
     assert config.by
     positions = dataset.split(config.by)
     if not positions:
@@ -36,13 +53,13 @@ def write_groups(
         request.warn(f"{ungrouped:,} rows have no '{config.by}' and are in no report.")
     folders = folder_names(list(positions))
 
-    def job(group: str) -> Job:
+    def job(group: str) -> GroupJob:
         earlier = request.since / folders[group] / "results.json" if request.since else None
         previous = read_earlier(earlier) if earlier and earlier.exists() else None
-        return Job(config, dataset.only(positions[group]), previous, group, folders[group])
+        return GroupJob(config, dataset.only(positions[group]), group, folders[group], request.formats, previous)
 
     processes = min(request.jobs, len(positions))
-    outputs = spread(partial(build, request.formats), map(job, positions), processes, request.scheduler)
+    outputs = spread(partial(_build, make), map(job, positions), processes, request.scheduler)
     results: dict[str, GroupResult] = {}
     failures: list[str] = []
     with publishing(request.out) as stage, closing(outputs):
@@ -60,3 +77,20 @@ def write_groups(
         stage.add({"index.html": write(index, "html")["report.html"]})
         stage.manifest.fingerprint = "" if failures else fingerprint
     return RunSummary(["index.html", *written], list(dict.fromkeys(failures)))
+
+
+def _build(make: MakeFiles, job: GroupJob) -> GroupOutput:
+    """Returns the files and writes none, so that a worker on another machine needs no shared disk."""
+    about = f"{job.config.by} '{job.group}'"
+    try:
+        results, files, failures = make(job)
+    except InputError as error:
+        reason = str(error)  # the index page's readers have no use for a line of the config
+        for index in range(len(job.config.models)):
+            reason = reason.removeprefix(f"{job.config.place('models', index)}, ")
+        return GroupOutput(GroupResult(failure=reason), {}, [f"{about}: {error}"], [])
+    except CheckError as error:
+        raise CheckError(f"{about}: {error}") from None
+    page = next(name for name in ("report.html", "report.pdf", *files) if name in files and "/" not in name)
+    warnings = [f"{about}: {warning}" for warning in data_warnings(results)]
+    return GroupOutput(group_result(f"{job.folder}/{page}", results), files, failures, warnings)

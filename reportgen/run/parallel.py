@@ -4,24 +4,26 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
+from typing import TypeVar
 
 from reportgen.errors import InputError, OutputError
-from reportgen.run.job import GroupOutput, Job
 from reportgen.run.workers import follow_parent
 
 CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 300
+Job = TypeVar("Job")
+Output = TypeVar("Output")
 
 
 def spread(
-    build: Callable[[Job], GroupOutput], jobs: Iterable[Job], processes: int, scheduler: str | None
-) -> Generator[GroupOutput, None, None]:
+    build: Callable[[Job], Output], jobs: Iterable[Job], processes: int, scheduler: str | None
+) -> Generator[Output, None, None]:
     """In order, with only a few jobs waiting at a time, so that memory does not grow with the number of groups."""
     if not scheduler and processes == 1:
         yield from map(build, jobs)
         return
     with _cluster(scheduler) if scheduler else _pool(processes) as (executor, workers):
-        waiting: deque[Future[GroupOutput]] = deque()
+        waiting: deque[Future[Output]] = deque()
         try:
             for job in jobs:
                 waiting.append(executor.submit(build, job))

@@ -38,10 +38,9 @@ class Request:
 
 @dataclass(frozen=True)
 class RunSummary:
-    files: Sequence[str] = ()
+    files: Sequence[str] = ()  # none if the report was up to date
     failures: Sequence[str] = ()  # of groups or formats, left out of an otherwise whole report
     study: "Study | None" = None
-    unchanged: bool = False
 
 
 def checked_formats(formats: str | Iterable[str]) -> tuple[str, ...]:

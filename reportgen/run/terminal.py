@@ -2,7 +2,6 @@
 
 import os
 import sys
-from contextlib import suppress
 from typing import TextIO
 
 from reportgen.errors import OutputError, ReportError
@@ -16,16 +15,13 @@ def prepare_streams() -> None:
 
 
 def tell(message: str) -> None:
-    """News of work that is done, whether or not it arrives."""
     progress("")
-    with suppress(OSError):
-        _write(sys.stdout, f"{message}\n")
+    _write(sys.stdout, f"{message}\n")
 
 
 def warn(message: str) -> None:
     progress("")
-    with suppress(OSError):
-        _write(sys.stderr, f"reportgen: {message}\n")
+    _write(sys.stderr, f"reportgen: {message}\n")
 
 
 def report_failure(error: ReportError | MemoryError) -> int:
@@ -39,28 +35,21 @@ def report_failure(error: ReportError | MemoryError) -> int:
 def progress(message: str) -> None:
     """One line that rewrites itself on a terminal. A log gets none."""
     if sys.stderr.isatty():
-        with suppress(OSError):
-            _write(sys.stderr, f"\r\x1b[K{message}")
+        _write(sys.stderr, f"\r\x1b[K{message}")
 
 
 def print_result(text: str) -> None:
     """Text that is the command's whole product. A reader such as `head` may leave, but a full disk is a failure."""
-    try:
-        with suppress(BrokenPipeError):
-            _write(sys.stdout, f"{text}\n")
-    except OSError as error:
-        raise OutputError(f"could not write to standard output ({error.strerror}). Send it elsewhere.") from None
+    error = _write(sys.stdout, f"{text}\n")
+    if error and not isinstance(error, BrokenPipeError):
+        raise OutputError(f"could not write to standard output ({error.strerror}). Send it elsewhere.")
 
 
-def flush() -> None:
-    with suppress(OSError):
-        sys.stdout.flush()
-
-
-def _write(stream: TextIO, text: str) -> None:
+def _write(stream: TextIO, text: str) -> OSError | None:
     try:
         print(text, end="", file=stream, flush=True)
-    except OSError:
+    except OSError as error:
         # The text stays in the buffer, and would fail each later flush, such as the one before a worker starts.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        raise
+        return error
+    return None
