@@ -14,7 +14,7 @@ def test_a_built_wheel_runs_outside_the_checkout(tmp_path):
     source, target = tmp_path / "source", tmp_path / "installed"
     for folder in ("reportgen", "templates"):
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    for file in ("pyproject.toml", "README.md"):
+    for file in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / file, source)
     build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
     subprocess.run([sys.executable, "-c", build], cwd=source, check=True)
@@ -27,6 +27,9 @@ def test_a_built_wheel_runs_outside_the_checkout(tmp_path):
     # The editable install would supply a package that the wheel lacks, so the files are compared too.
     expected = listed(source / "reportgen") | {f"templates/{name}" for name in listed(source / "templates")}
     assert listed(target / "reportgen") == expected
+    [record] = target.glob("reportgen-*.dist-info")
+    assert "License-Expression: MIT" in (record / "METADATA").read_text(encoding="utf-8")
+    assert (record / "licenses" / "LICENSE").is_file()
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(target)}, "check": True}
     where = "import reportgen.templates as module; print(module.__file__)"
     assert bytes(target) in subprocess.run([sys.executable, "-c", where], capture_output=True, **outside).stdout
