@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyfixest
 import pyreadstat
 import yaml
 
@@ -123,13 +122,8 @@ def absorb(folder):
     frame = survey(1_000_000)[["y", "x", "z", "firm", "year"]]
     model = {"formula": "y ~ x + z", "absorb": ["firm", "year"], "se": {"cluster": "firm"}}
     whole = measure(build(configured(folder, frame, [model])), folder)
-    fits = {
-        "reportgen": lambda: reportgen.build({"models": [model]}, frame),
-        "pyfixest": lambda: pyfixest.feols("y ~ x + z | firm + year", frame, vcov={"CRV1": "firm"}),
-    }
-    seconds = {name: min(timeit.repeat(fit, number=1, repeat=3)) for name, fit in fits.items()}
-    print(f"100,000 firms: fit, findings and checks take {seconds['reportgen'] / seconds['pyfixest']:.2f}× pyfixest's")
-    print(f"  fit ({seconds['pyfixest']:.2f} s); the whole process to PDF takes {whole}", flush=True)
+    seconds = min(timeit.repeat(lambda: reportgen.build({"models": [model]}, frame), number=1, repeat=3))
+    print(f"100,000 firms: fit, findings and checks take {seconds:.2f} s; the whole process takes {whole}", flush=True)
 
 
 def groups(folder):

@@ -1,6 +1,6 @@
 """reportgen beside a Python script and a Quarto document that make the same tables and figures.
 
-The workload folder holds report.yaml, make_data.py, peer.py and peer.qmd. docs/performance.md gives the method.
+docs/performance.md gives the method.
 """
 
 import argparse
@@ -11,19 +11,33 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from tests.benchmarks.timing import ENVIRONMENT, REPORTGEN, build, measure, race
 
+WORKLOAD = Path(__file__).with_name("workload")
 PEER_PACKAGES = ("statsmodels", "matplotlib", "weasyprint", "marginaleffects", "polars<2")
 PAPER, MILLION = 28_155, 1_000_000
 
 
 def peer_python(folder):
     """The peer has its own environment, which is made on first use."""
-    python = folder / "bin" / "python"
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *PEER_PACKAGES], check=True, env=ENVIRONMENT)
-    return str(python.absolute())
+    uv, python = [sys.executable, "-m", "uv", "--quiet"], str(folder.absolute() / "bin" / "python")
+    subprocess.run([*uv, "venv", "--allow-existing", "--python", sys.executable, folder], check=True)
+    subprocess.run([*uv, "pip", "install", "--compile-bytecode", "--python", python, *PEER_PACKAGES], check=True)
+    return python
+
+
+def survey(rows):
+    """The 1988 Current Population Survey, resampled to any size."""
+    workers = pd.read_csv(WORKLOAD / "cps1988.csv.gz")
+    if rows == len(workers):
+        return workers
+    random, workers = np.random.default_rng(1), workers.sample(rows, replace=True, random_state=1)
+    # Jitter, so that repeated rows give no shortcut that real data would not.
+    wage = workers.wage * random.lognormal(0, 0.05, rows)
+    return workers.assign(wage=wage.round(2), experience=(workers.experience + random.uniform(0, 1, rows)).round(3))
 
 
 def rebuild_seconds(folder, edits=5):
@@ -47,21 +61,16 @@ def rebuild_seconds(folder, edits=5):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--workload", type=Path, default=Path("../shared/bench"))
     parser.add_argument("--peer-env", type=Path, default=Path("build/peer"))
     parser.add_argument("--rows", type=int, nargs="+", default=[PAPER, MILLION, 10 * MILLION])
     args = parser.parse_args()
-    if not (args.workload / "peer.py").exists():
-        raise SystemExit(f"{args.workload} holds no peer.py. Name the workload's folder with --workload.")
     python, ours = peer_python(args.peer_env), {}
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for name in ("report.yaml", "peer.py", "peer.qmd"):
-            shutil.copyfile(args.workload / name, folder / name)
+            shutil.copyfile(WORKLOAD / name, folder / name)
         for rows in args.rows:
-            subprocess.run(
-                [sys.executable, args.workload / "make_data.py", str(rows), folder / "wages.csv"], check=True
-            )
+            survey(rows).to_csv(folder / "wages.csv", index=False)
             measure(build("report.yaml", "--format", "json"), folder)  # so that nobody pays for a cold disk
             peers = {"peer.py": [python, "peer.py"]} if rows <= MILLION else {}
             if rows == PAPER and shutil.which("quarto"):
