@@ -81,5 +81,5 @@ class DataConfig(ConfigSection):
 
     @property
     def folder(self) -> Path:
-        """The config's folder. A SQLite path is known only once the environment is read, so it is resolved late."""
+        """The config's folder. A database's path is known only once the environment is read, so it is resolved late."""
         return self._folder

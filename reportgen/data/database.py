@@ -7,63 +7,65 @@ from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from sqlalchemy import URL, Engine, NullPool, TextClause, create_engine, event, make_url, text
+import numpy as np
+from sqlalchemy import URL, CursorResult, Engine, NullPool, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError, NoSuchModuleError, SQLAlchemyError
 
 from reportgen.config.source import DataConfig
-from reportgen.data.raw import from_objects
+from reportgen.data.failures import raise_if_out_of_memory
+from reportgen.data.query import checked_query, with_sqlite_numbers
+from reportgen.data.raw import Column, from_objects, widened
 from reportgen.data.stored import Held
-from reportgen.errors import InputError, listing, suggestion
+from reportgen.errors import InputError, listing
 
 CONNECT_SECONDS = 15
 _REFERENCE = re.compile(r"\$\{(\w+)\}")
 _WHOLE_VARIABLE = re.compile(r"\$?([A-Z_][A-Z0-9_]*)")
-_QUOTED_OR_COMMENT = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/""", re.DOTALL)
+_FILE_BACKENDS = ("sqlite", "duckdb")
 _SECRET_KEY = re.compile(r"(?i)pass|pwd|secret|token|key|user|connect$")
 
 
 def run_query(spec: DataConfig, parameters: Mapping[str, str]) -> Held:
-    statement = _statement(spec.query or "", parameters)
+    query = checked_query(spec.query or "", parameters)
     url = _address(spec.url.get_secret_value() if spec.url else "")
-    is_sqlite = url.get_backend_name() == "sqlite"
-    file = spec.folder / Path(url.database or "").expanduser()
-    source = file.name if is_sqlite else f"{url.database or ''} ({url.get_backend_name()})".strip()
+    file = _database_file(url, spec.folder)
+    source = file.name if file else f"{url.database or ''} ({url.get_backend_name()})".strip()
     place, advice = f"data.url: can't connect to {source}", "Check the address and credentials, and that it is running."
     try:
-        with (_sqlite(file) if is_sqlite else _server(url)).connect() as connection:  # closing rolls back
+        with _engine(url, file).connect() as connection:  # closing rolls back
             place, advice = f"data.query failed on {source}", "It must be one statement that only reads rows."
-            result = connection.execute(statement, dict(parameters))
-            names, rows = list(result.keys()), result.fetchall()
+            if url.get_backend_name() == "sqlite":
+                query = with_sqlite_numbers(query, parameters, connection)
+            names, columns = _fetched(connection.execute(text(query), dict(parameters)))
     except NoSuchModuleError:
-        failure = f"data.url: '{url.drivername}' is not a kind of database that SQLAlchemy knows. Check the spelling."
+        failure = (
+            f"data.url: '{url.drivername}' is not a kind of database that SQLAlchemy knows. "
+            "Check the spelling, or install its dialect."
+        )
     except ImportError as error:
         package = "reportgen[postgres]" if error.name == "psycopg" else error.name
         failure = f"data.url: the driver for {source} is not installed. Install {package}."
     except (SQLAlchemyError, ValueError, TypeError, OverflowError) as error:
-        cause = " ".join(str(getattr(error, "orig", None) or error).split()).rstrip(".")
-        failure = f"{place}: {_without_credentials(cause, url)}. {advice}"
+        cause = getattr(error, "orig", None) or error
+        raise_if_out_of_memory(cause)
+        failure = f"{place}: {_without_credentials(' '.join(str(cause).split()).rstrip('.'), url)}. {advice}"
     else:
-        return Held(source, names, [from_objects([row[at] for row in rows]) for at in range(len(names))])
+        return Held(source, names, columns)
     raise InputError(failure)  # raised out here so that the driver's error, which may quote the URL, is not chained
 
 
-def _statement(query: str, parameters: Mapping[str, str]) -> TextClause:
-    # SQLAlchemy would take ':b' within a string or a comment for a parameter.
-    statement = text(_QUOTED_OR_COMMENT.sub(lambda found: re.sub(r"(?<!\\):", r"\\:", found[0]), query))
-    if ";" in _QUOTED_OR_COMMENT.sub(" ", query).rstrip("; \t\r\n"):
-        raise InputError("data.query holds more than one statement. Keep only the SELECT.")
-    used = list(statement.compile().params)
-    faults = [
-        f"data.query uses :{name}, which has no value. Give it with --set {name}=VALUE."
-        for name in used
-        if name not in parameters
+def _fetched(result: CursorResult) -> tuple[list[str], list[Column]]:
+    names = list(result.keys())
+    # DuckDB hands over its single-precision FLOAT already widened.
+    is_single = [
+        result.dialect.name == "duckdb" and str(description[1]) == "FLOAT" for description in result.cursor.description
     ]
-    if unused := [name for name in parameters if name not in used]:
-        hint = suggestion(unused[0], used) or "Remove it."
-        faults.append(f"--set gives {listing(unused)}, which data.query does not use. {hint}")
-    if faults:
-        raise InputError("\n".join(faults))
-    return statement
+    rows = result.fetchall()
+    columns = ([row[position] for row in rows] for position in range(len(names)))
+    return names, [
+        widened(np.array(values, np.float32)) if single else from_objects(values)
+        for values, single in zip(columns, is_single, strict=True)
+    ]
 
 
 def _address(template: str) -> URL:
@@ -80,7 +82,7 @@ def _address(template: str) -> URL:
         url = make_url(_REFERENCE.sub(value, template))
     except (ArgumentError, ValueError):
         url = None
-    if url is None or (url.get_backend_name() != "sqlite" and "@" in f"{url.host}{url.database}"):
+    if url is None or (url.get_backend_name() not in _FILE_BACKENDS and "@" in f"{url.host}{url.database}"):
         raise InputError(
             "data.url is not a database URL. Write it like sqlite:///sales.db or "
             "postgresql://reader:${PASSWORD}@host/sales, with %40 for any @ in a typed password."
@@ -88,10 +90,27 @@ def _address(template: str) -> URL:
     return url.set(drivername="postgresql+psycopg") if url.drivername in ("postgres", "postgresql") else url
 
 
-def _sqlite(file: Path) -> Engine:
+def _database_file(url: URL, folder: Path) -> Path | None:
+    backend, name = url.get_backend_name(), url.database or ""
+    # DuckDB can also work in memory, or on a server under a name such as md:sales.
+    if backend not in _FILE_BACKENDS or (backend == "duckdb" and re.match(r"$|:memory:|\w\w+:", name)):
+        return None
+    file = folder / Path(name).expanduser()
     if not file.is_file():
-        raise InputError(f"data.url: the SQLite file {file} does not exist. Paths are relative to the config file.")
+        raise InputError(f"data.url: the database file {file} does not exist. Paths are relative to the config file.")
+    return file
 
+
+def _engine(url: URL, file: Path | None) -> Engine:
+    if file is None:
+        return _server(url)
+    if url.get_backend_name() == "sqlite":
+        return _sqlite(file)
+    url = url.set(database=str(file.resolve()))
+    return create_engine(url, connect_args={"read_only": True}, poolclass=NullPool, hide_parameters=True)
+
+
+def _sqlite(file: Path) -> Engine:
     def connect() -> sqlite3.Connection:
         return sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", uri=True)
 

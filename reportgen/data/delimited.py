@@ -16,6 +16,7 @@ from pyarrow import csv as arrow_csv
 
 from reportgen.config.source import DataConfig
 from reportgen.data.digest import file_digest
+from reportgen.data.failures import as_damage
 from reportgen.data.layout import filled_width, find_header, names_at, rows_to_search
 from reportgen.data.numerals import MARKS, marks_seen
 from reportgen.data.raw import (
@@ -171,12 +172,11 @@ class Delimited(Reader):
     @contextmanager
     def _explaining(self) -> Iterator[None]:
         try:
-            yield
+            with as_damage(self.source, csv.Error, pa.ArrowException, EOFError, zlib.error, gzip.BadGzipFile):
+                yield
         except UnicodeError:
             advice = (
                 "If it is a text file, set `data.encoding`, such as cp1250 or utf-16-le, or save it again as UTF-8."
             )
             tried = self._spec.encoding or "UTF-8, UTF-16 or Windows Western"
             raise InputError(f"{self.source} is not {tried} text. {advice}") from None
-        except (csv.Error, pa.ArrowException, EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise InputError(f"{self.source} is damaged or is not a table: {error}. Export it again.") from None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from reportgen.data.failures import raise_if_out_of_memory
 from reportgen.errors import InputError, suggestion
 
 
@@ -18,6 +19,7 @@ def opening(path: Path) -> Iterator[None]:
         advice = f"Paths are relative to the config file. {suggestion(path.name, sorted(beside))}"
         raise InputError(f"The data file {path} does not exist. {advice}".strip()) from None
     except OSError as error:
+        raise_if_out_of_memory(error)
         raise InputError(f"The data file {path} can't be read: {error.strerror or error}. Check `data.path`.") from None
 
 

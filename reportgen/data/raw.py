@@ -130,6 +130,13 @@ def text_cells(texts: pa.Array, codes: np.ndarray | None = None) -> Cells:
     return Cells(np.arange(len(texts), dtype=np.int32) if codes is None else codes, trimmed)
 
 
+def widened(numbers: np.ndarray) -> np.ndarray:
+    """Floats as float64, by way of their shortest decimal: single precision holds 0.2 as 0.200000003."""
+    if numbers.dtype == np.float32:
+        return pa.array(numbers).cast(pa.string()).cast(pa.float64()).to_numpy()
+    return numbers.astype(str).astype(float) if numbers.dtype == np.float16 else numbers
+
+
 def from_dictionary(array: pa.ChunkedArray) -> Cells:
     whole = array.combine_chunks()
     return text_cells(whole.dictionary, whole.indices.to_numpy())
@@ -148,8 +155,10 @@ def from_arrow(array: pa.ChunkedArray) -> Column:
         and max(map(abs, filter(None, pc.min_max(array).as_py().values())), default=0) > LARGEST_EXACT
     ):
         array = array.cast(pa.string())  # long ids would run together as floats
-    elif pa.types.is_integer(kind) or pa.types.is_floating(kind):
+    elif pa.types.is_integer(kind):
         return array.cast(pa.float64()).to_numpy()
+    elif pa.types.is_floating(kind):
+        return widened(array.to_numpy())
     if array.type in (pa.string(), pa.large_string(), pa.string_view(), pa.bool_()):
         return from_dictionary(array.cast(pa.string()).fill_null("").dictionary_encode())
     return from_objects(array.to_pylist())

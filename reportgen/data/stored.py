@@ -1,8 +1,7 @@
 """Sources whose columns already have types: DataFrames, Parquet, Stata and SPSS."""
 
 import hashlib
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from reportgen.data.digest import file_digest
+from reportgen.data.failures import as_damage
 from reportgen.data.raw import SAMPLE_ROWS, Cells, Column, Reader, cell_text, from_arrow, from_objects, from_series
 from reportgen.data.table import FRAME_SOURCE
 from reportgen.errors import InputError
@@ -51,17 +51,17 @@ class Parquet(Reader):
         from pyarrow import parquet
 
         self._path = path
-        with _explaining(path, pa.ArrowException, OSError):
+        with as_damage(path.name, pa.ArrowException, OSError):
             self._file = parquet.ParquetFile(path)
             self._fields = self._file.schema_arrow.names
         super().__init__(path.name, [cell_text(name) for name in self._fields])
 
     def read(self, positions: Sequence[int], verbatim: Collection[int] = ()) -> dict[int, Column]:
-        with _explaining(self._path, pa.ArrowException, OSError):
+        with as_damage(self._path.name, pa.ArrowException, OSError):
             return {position: from_arrow(self._file.read([self._fields[position]])[0]) for position in positions}
 
     def sample(self) -> dict[int, Column]:
-        with _explaining(self._path, pa.ArrowException, OSError):
+        with as_damage(self._path.name, pa.ArrowException, OSError):
             first = next(self._file.iter_batches(SAMPLE_ROWS), None)
             table = self._file.schema_arrow.empty_table() if first is None else pa.table(first)
             return dict(enumerate(map(from_arrow, table.columns)))
@@ -105,18 +105,9 @@ class Labelled(Reader):
 
         load: Any = pyreadstat.read_dta if self._path.suffix.lower() == ".dta" else pyreadstat.read_sav
         failures = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError)
-        with _explaining(self._path, *failures, advice=" If its text is in an older encoding, set `data.encoding`."):
+        with as_damage(self._path.name, *failures, advice=" If its text is in an older encoding, set `data.encoding`."):
             return load(self._path, encoding=self._encoding, output_format="dict", **options)
 
 
 def _column(values: Any) -> Column:
     return from_objects(values if isinstance(values, list) else values.tolist())
-
-
-@contextmanager
-def _explaining(path: Path, *failures: type[Exception], advice: str = "") -> Iterator[None]:
-    try:
-        yield
-    except failures as error:
-        cause = str(error).strip().rstrip(".")
-        raise InputError(f"{path.name} is damaged or of another format: {cause}. Save it again.{advice}") from None

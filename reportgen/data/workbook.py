@@ -10,6 +10,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Pass
 from reportgen.config.source import DataConfig
 from reportgen.data.categories import fold
 from reportgen.data.digest import file_digest
+from reportgen.data.failures import raise_if_out_of_memory
 from reportgen.data.layout import Header, Row, find_header, names_at, rows_to_search
 from reportgen.data.numerals import marks_seen
 from reportgen.data.raw import SAMPLE_ROWS, Column, Reader, cell_text, from_objects
@@ -30,6 +31,7 @@ class Workbook(Reader):
         except PasswordError:
             raise InputError(f"{self.source} is protected by a password. Save a copy without one.") from None
         except CalamineError as error:
+            raise_if_out_of_memory(error)
             raise InputError(f"{self.source} is damaged or is not a workbook: {error}. Save it again.") from None
         heads = {name: _head(sheet, rows_to_search(spec.header)) for name, sheet in sheets.items()}
         found = {name: header for name, rows in heads.items() if (header := find_header(rows, wanted, spec.header))}

@@ -146,3 +146,59 @@ def test_credentials_reach_no_dump():
     with pytest.raises(ValidationError) as caught:
         DataConfig(url=address)
     assert "hunter2" not in f"{spec!r} {spec.model_dump()} {spec.model_dump_json()} {caught.value}"
+
+
+@pytest.mark.parametrize(
+    ("condition", "value", "units"),
+    [
+        ("units * 10 >= :p", "20", [2, 3]),
+        ("units * 10 < :p", "15", [1]),
+        (":p > units / 4.0", "0.50", [1]),
+        ("units + 0 between 1 and :p", "2", [1, 2]),
+        ("units + 0 in (:p, 3)", "1", [1, 3]),
+        ("doubled <= :p", "4", [1, 2]),
+        ("max(units, :p) = 2", "2", [1, 2]),
+        ("strftime('%Y', day) = :p", "2024", [1, 2, 3]),
+        ("strftime('%Y', day) not in (:p) or units = 1", "2024", [1]),
+        ("year >= :p or units = 1", "2025", [1]),
+        ("strftime('%m', day) = :p", "02", [2]),
+        ("code = :p", "007", [1]),
+        ("code = :p", "7", [2]),
+        (':p = "code"', "7", [2]),
+        ("code in (:p)", "7.10", [3]),
+        ("code not like :p", "7.10", [1, 2]),
+        ("'v' || code = 'v' || :p", "7.10", [3]),
+    ],
+)
+def test_a_sqlite_parameter_takes_the_type_of_what_it_is_compared_with(sqlite, tmp_path, condition, value, units):
+    with closing(sqlite3.connect(tmp_path / "sales.db")) as connection:
+        connection.executescript("""
+            alter table sales add code varchar(5);
+            update sales set code = case units when 1 then '007' when 2 then '7' else '7.10' end;
+            create view more as select *, units * 2 as doubled, strftime('%Y', day) as year from sales;
+        """)
+    query = f"select units from more where {condition}"
+    assert cells(read("units", url=sqlite, query=query, parameters={"p": value}).frame["units"]) == units
+
+
+def test_a_parameter_can_be_cast(postgres):
+    query = "select units, '1'::int as one from sales where day >= :start::date and region <> 'a:b::c'"
+    assert cells(read("units", url=postgres, query=query, parameters={"start": "2024-02-01"}).frame["units"]) == [2, 3]
+
+
+def test_duckdb_is_beside_the_config_and_only_read(tmp_path, monkeypatch):
+    duckdb = pytest.importorskip("duckdb")
+    (tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(tmp_path / "elsewhere")
+    with duckdb.connect(tmp_path / "sales.duckdb") as connection:
+        connection.execute(SALES)
+
+    def run(query, file="sales.duckdb", **parameters):
+        spec = DataConfig.model_validate({"url": f"duckdb:///{file}", "query": query}, context={"folder": tmp_path})
+        return cells(open_source(spec, Wanted({"x": "here"}), parameters=parameters).read().frame["x"])
+
+    assert run("select units as x from sales where day >= :start::date", start="2024-02-01") == [2, 3]
+    assert run("select 0.2::float as x", ":memory:") == [0.2]
+    assert "read-only" in refusal(run, "delete from sales returning units as x")
+    assert "does not exist" in refusal(run, "select 1 as x", "absent.duckdb")
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["elsewhere", "sales.duckdb"]

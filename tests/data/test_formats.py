@@ -1,8 +1,11 @@
+import errno
 from datetime import date, datetime
 from decimal import Decimal
+from unittest.mock import Mock
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pyreadstat
 import pytest
 
@@ -130,3 +133,20 @@ def test_a_frame_is_hashed_by_its_rows_and_left_alone():
 def test_damaged_files(tmp_path, name):
     (tmp_path / name).write_bytes(b"PK\x03\x04" * 50 if name == "a.xlsx" else b"\x07\x08" * 50)
     assert name in refusal(read, "y", path=tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "reader", "error"),
+    [
+        ("a.csv", "pyarrow.csv.read_csv", pa.ArrowMemoryError("malloc of size 64 failed")),
+        ("a.parquet", "pyarrow.parquet.ParquetFile", pa.ArrowMemoryError("malloc of size 64 failed")),
+        ("a.parquet", "pyarrow.parquet.ParquetFile", OSError("Allocation error : not enough memory")),
+        ("a.dta", "pyreadstat.read_dta", pyreadstat.ReadstatError("Unable to allocate memory")),
+        ("a.xlsx", "reportgen.data.workbook.CalamineWorkbook", OSError(errno.ENOMEM, "Cannot allocate memory")),
+    ],
+)
+def test_running_out_of_memory_is_not_called_damage(tmp_path, monkeypatch, name, reader, error):
+    (tmp_path / name).write_bytes(b"PK\x03\x04" if name == "a.xlsx" else b"y\n1\n")
+    monkeypatch.setattr(reader, Mock(side_effect=error, **{"from_filelike.side_effect": error}))
+    with pytest.raises(MemoryError):
+        read("y", path=tmp_path / name)
