@@ -136,3 +136,22 @@ def test_refusals_say_why(workers, fit, cause):
 def test_settings_that_would_change_the_fit_are_refused(workers, key):
     with pytest.raises(reportgen.InputError, match=f"'{key}'"):
         reportgen.interpret(smf.ols("wage ~ age", workers).fit(), **{key: "x"})
+
+
+def test_a_two_way_covariance_is_kept_though_it_is_not_positive_definite(workers):
+    groups = np.column_stack([workers.firm % 4, workers.band])
+    result = smf.ols("wage ~ education + age + gender + occupation", workers).fit(
+        cov_type="cluster", cov_kwds={"groups": groups}
+    )
+    assert np.linalg.eigvalsh(result.cov_params())[0] < 0
+    variances = np.diag(result.cov_params())
+    ours = reportgen.interpret(result).coefficients.sort_values("estimate").std_error.astype(float)
+    np.testing.assert_allclose(ours, np.sqrt(np.where(variances > 0, variances, np.nan))[np.argsort(result.params)])
+
+
+def test_levels_are_in_the_fits_order_and_a_logged_float32_is_read(workers):
+    frame = workers.astype({"wage": "float32"})
+    result = smf.ols("np.log(wage) ~ C(gender, levels=['male', 'female'])", frame).fit()
+    report = reportgen.interpret(result)
+    np.testing.assert_allclose(report.coefficients.estimate, result.params, rtol=1e-6)
+    assert report.effects.reference[0] == "male"

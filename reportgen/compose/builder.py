@@ -60,7 +60,8 @@ class Builder:
 
     def table(self, caption: str, columns: Sequence[Column], rows: Sequence[Row], notes: Iterable[str] = ()) -> Table:
         """Notes may repeat, because a table is also used on its own."""
-        if any(cell.text == self.words.phrase("table.not_estimable") for row in rows for cell in row.cells[1:]):
+        mark = self.words.phrase("table.not_estimable")
+        if any(cell.text == mark or mark in cell.below for row in rows for cell in row.cells[1:]):
             notes = [*notes, self.words.phrase("table.not_estimable_note")]
         return Table(*self._numbered("table"), caption, tuple(columns), tuple(rows), " ".join(filter(None, notes)))
 

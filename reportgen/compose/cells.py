@@ -5,7 +5,7 @@ from typing import Literal
 
 from reportgen.compose.builder import Builder, finite
 from reportgen.document.blocks import Cell
-from reportgen.models.fit import Estimate
+from reportgen.models.estimate import Estimate
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.names import Names
 from reportgen.wording.numbers import PLAIN, Unit, effect_places, places_for

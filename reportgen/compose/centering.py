@@ -8,7 +8,7 @@ from reportgen.compose import cells
 from reportgen.compose.builder import Builder
 from reportgen.compose.design_charts import centering_chart
 from reportgen.document.blocks import Block, Cell, Column, Row
-from reportgen.models.fit import Estimate
+from reportgen.models.estimate import Estimate
 from reportgen.study.analysis import Analysis, Centering
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.effects import reading_sentence

@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.compose import cells
 from reportgen.compose.builder import Builder
 from reportgen.compose.cells import with_unit
+from reportgen.compose.model_section import TOLD_WITH_DATA
 from reportgen.data.table import FRAME_SOURCE
 from reportgen.design.variables import Variable
 from reportgen.document.blocks import Block, Cell, Column, Row
@@ -43,7 +44,7 @@ def data_section(build: Builder, study: Study) -> Iterator[Block]:
 
 
 def source_sentences(build: Builder, study: Study) -> Iterator[str]:
-    names, rows, data = build.names, study.dataset.rows, study.config.data
+    names, rows, data = build.names, study.dataset.rows, study.dataset
     total = len(rows) + sum(drop.rows for drop in rows.dropped)
     source = build.words.phrase("data.frame") if study.dataset.source == FRAME_SOURCE else study.dataset.source
     yield build.say("data.source", count=build.numbers.count(total), source=source)
@@ -53,7 +54,7 @@ def source_sentences(build: Builder, study: Study) -> Iterator[str]:
             filter=names.filter(data.filter),
             count=build.numbers.count(len(rows)),
         )
-    for name, text in data.derive.items():
+    for name, text in data.derived.items():
         yield build.say(
             "data.derived",
             column=names.label(name),
@@ -64,7 +65,7 @@ def source_sentences(build: Builder, study: Study) -> Iterator[str]:
         yield build.say("data.complete")
     for analysis in study.analyses:
         speaker = Speaker(names, analysis.model)
-        yield from (note_text(speaker, note) for note in analysis.notes if note.code == "stored_column")
+        yield from (note_text(speaker, note) for note in analysis.notes if note.code in TOLD_WITH_DATA)
 
 
 def _numeric_row(build: Builder, variable: Variable) -> Row:

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy import special
 
-from reportgen.compose import plotting
+from reportgen.compose import observations, plotting
 from reportgen.compose.builder import Drawing
 from reportgen.compose.plotting import band, floats, outcome_axis, variable_axis, whiskers
 from reportgen.design.columns import thinned
 from reportgen.document.charts import Axis, Chart, Estimates, Layer, Line, Panel, Points, Rule
 from reportgen.effects.did import EventStudy, TwoByTwo
-from reportgen.models.fit import Estimate, critical_value
+from reportgen.models.estimate import Estimate, critical_value
 from reportgen.study.analysis import Analysis
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.did import time_text
@@ -77,8 +77,8 @@ def residual_chart(speaker: Speaker) -> Drawing | None:
     model = speaker.model
     if not model.variables or model.count < 10:
         return None
-    rows = thinned(model.count, plotting.BINNED_ROWS)
-    fitted, y = model.fit.link.mean(model.fit.solution.eta[rows]), model.outcome.values[rows]
+    rows = thinned(model.count, observations.BINNED_ROWS)
+    fitted, y = model.fit.link.mean(model.fit.eta[rows]), model.outcome.values[rows]
     if model.outcome.kind == "binary":
         return _calibration(speaker, fitted, y)
     counts = model.outcome.kind == "count"
@@ -94,12 +94,16 @@ def residual_chart(speaker: Speaker) -> Drawing | None:
         np.linspace(values.min(), values.max(), count) * unit.multiple
         for values, count in ((fitted, 41), (residual, 29))
     ]
-    cloud = plotting.cloud(fitted * unit.multiple, residual * unit.multiple, *edges)
+    dots, shows_rows = (fitted, residual), speaker.names.config.shows_rows
+    if not shows_rows:
+        codes = observations.bins(fitted, min(len(fitted) // observations.FEWEST_ROWS, 40))
+        dots = observations.averages(codes, fitted), observations.averages(codes, residual)
+    cloud = observations.cloud(dots[0] * unit.multiple, dots[1] * unit.multiple, *edges)
     x_axis = plotting.axis(
         speaker.names, speaker.say("figure.fitted_log" if model.outcome.kind == "log" else "figure.fitted"), unit
     )
     panels = [Panel(x_axis, plotting.axis(speaker.names, speaker.say("figure.residual"), spread), (cloud, Rule(y=0)))]
-    if not counts:
+    if shows_rows and not counts:
         # Evenly spaced in normal scores, so that the tails keep their points however many rows there are.
         scores = special.ndtri((np.arange(len(residual)) + 0.5) / len(residual))
         picked = np.unique(np.searchsorted(scores, np.linspace(scores[0], scores[-1], 80)))
@@ -117,19 +121,18 @@ def residual_chart(speaker: Speaker) -> Drawing | None:
         high=high,
         logged=model.outcome.kind == "log",
     )
-    return caption, Chart(tuple(panels)), "" if counts else speaker.say("figure.residuals_note")
+    note = speaker.say("figure.residuals_note") if len(panels) > 1 else ""
+    return caption, Chart(tuple(panels)), note if shows_rows else speaker.say("figure.averages_note")
 
 
 def _calibration(speaker: Speaker, fitted: np.ndarray, y: np.ndarray) -> Drawing | None:
-    bands = np.searchsorted(
-        np.unique(np.quantile(fitted, np.linspace(0, 1, min(len(y) // 20, 10) + 1)[1:-1]).round(12)), fitted.round(12)
-    )
+    bands = observations.bins(fitted.round(12), min(len(y) // 20, 10))
     counts = np.bincount(bands)
-    predicted, seen = (np.bincount(bands, values)[counts > 0] / counts[counts > 0] for values in (fitted, y))
+    predicted, seen = observations.averages(bands, fitted), observations.averages(bands, y)
     if len(seen) < 4 or np.allclose(predicted, seen):
         return None
     # Wilson's interval, which stays within 0 and 1.
-    pull = critical_value(np.inf) ** 2 / counts[counts > 0]
+    pull = critical_value(np.inf) ** 2 / counts
     middle, margin = (seen + pull / 2) / (1 + pull), np.sqrt(pull * seen * (1 - seen) + pull**2 / 4) / (1 + pull)
     marks = Estimates(
         floats(predicted, 100), floats(seen, 100), floats(middle - margin, 100), floats(middle + margin, 100)
@@ -184,7 +187,7 @@ def centering_chart(speaker: Speaker, analysis: Analysis) -> Drawing | None:
         layers.append(whiskers([value * across], [end], multiple, label=label, series=series))
     x_axis = plotting.axis(names, names.label(variable.name), names.unit_of(variable))
     if not plotting.uses_log_axis(variable):
-        layers.append(plotting.distribution(names, variable))
+        layers.append(observations.distribution(names, variable))
     caption = speaker.say("figure.centering", variable=names.label(variable.name), zero=start)
     note = speaker.say("figure.centering_note", others=len(zeros) > 1, dotted=not low <= zero <= high)
     return caption, Chart((Panel(x_axis, outcome_axis(speaker), tuple(layers)),)), note

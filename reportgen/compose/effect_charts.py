@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.compose import plotting
+from reportgen.compose import observations, plotting
 from reportgen.compose.builder import Drawing
 from reportgen.compose.plotting import band, difference_axis, floats, outcome_axis, variable_axis, whiskers
+from reportgen.design.columns import Coded
+from reportgen.design.levels import listed_order
 from reportgen.design.variables import Variable
 from reportgen.diagnostics.form import Subgroups
 from reportgen.document.charts import Axis, Chart, Density, Line, Panel, Rule
@@ -14,7 +16,7 @@ from reportgen.effects.curves import Trace, grid
 from reportgen.effects.engine import Effect
 from reportgen.effects.findings import Finding, predicted_levels
 from reportgen.effects.moves import At, Move
-from reportgen.models.fit import Estimate
+from reportgen.models.estimate import Estimate
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.speaker import Speaker
 
@@ -36,7 +38,7 @@ def overview(speaker: Speaker, findings: Sequence[Finding], fewest: int = 3) -> 
         effect
         for finding in findings
         for effect in (*finding.realistic, *finding.jumps)
-        if effect.estimate.std_error > 0
+        if effect.estimate.std_error > 0 and observations.may_compare(speaker, effect.moves)
     ]
     if len(effects) < fewest:
         return None
@@ -62,12 +64,12 @@ def predictions_along(speaker: Speaker, variable: Variable, x: Sequence[float], 
 
 
 def fitted_panel(speaker: Speaker, variable: Variable, lines: list[Line], group: Variable | None = None) -> Panel:
-    names, beneath = speaker.names, plotting.distribution(speaker.names, variable)
+    names, beneath = speaker.names, observations.distribution(speaker.names, variable)
     if speaker.model.fit.absorbed:
         y = difference_axis(speaker, speaker.say("figure.relative", value=names.value(variable, variable.typical)))
         return Panel(variable_axis(names, variable), y, (Rule(y=0), *lines, beneath))
     many = group is not None and len(group.levels) > 3
-    data, limits = ([], None) if many else plotting.observed(speaker, variable, lines, group)
+    data, limits = ([], None) if many else observations.observed(speaker, variable, lines, group)
     return Panel(variable_axis(names, variable), outcome_axis(speaker, limits), (*data, *lines, beneath))
 
 
@@ -91,7 +93,7 @@ def trace_panel(speaker: Speaker, trace: Trace) -> Panel:
     return Panel(
         variable_axis(names, variable),
         difference_axis(speaker, label),
-        (Rule(y=0), line, plotting.distribution(names, variable)),
+        (Rule(y=0), line, observations.distribution(names, variable)),
     )
 
 
@@ -137,6 +139,7 @@ def curve(speaker: Speaker, finding: Finding, with_slope: bool = True) -> Drawin
         others=len(speaker.variables) > 1,
         observed=not model.fit.absorbed,
         binary=model.outcome.kind == "binary",
+        averaged=observations.is_averaged(speaker),
         dense=isinstance(panels[0].layers[0], Density),
         slope=len(panels) > 1,
         trimmed=bool(panels[0].y.limits) or (x[0], x[-1]) != (variable.low, variable.high),
@@ -149,9 +152,15 @@ def levels(speaker: Speaker, finding: Finding) -> Drawing | None:
     names, variable = speaker.names, speaker.variables[finding.variable]
     if speaker.model.fit.absorbed:
         return overview(speaker, [finding], fewest=1)
-    if len(found := predicted_levels(speaker.model, finding)) < 2:
+    found = predicted_levels(speaker.model, finding)
+    found = {code: level for code, level in found.items() if observations.may_draw(names, variable.counts[int(code)])}
+    if len(found) < 2:
         return None
-    order = sorted(found, key=lambda code: -found[code].value) if isinstance(variable.levels[0], str) else list(found)
+    order = list(found)
+    if variable.spec.order and isinstance(variable.column, Coded):
+        order = [code for code in listed_order(variable.column, variable.spec) if code in found]
+    elif isinstance(variable.levels[0], str):
+        order.sort(key=lambda code: -found[code].value)
     values = [found[code].value for code in order]
     texts = tuple(speaker.rough(value, np.ptp(values)) for value in values)
     estimates, multiple = [found[code] for code in order], speaker.level_unit.multiple

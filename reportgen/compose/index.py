@@ -9,7 +9,7 @@ from reportgen.compose.builder import Builder, Drawing
 from reportgen.compose.results import Json, estimate_of
 from reportgen.document.blocks import Block, Cell, Column, Document, Items, Row, Span
 from reportgen.document.charts import Axis, Chart, Panel, Rule
-from reportgen.models.fit import Estimate
+from reportgen.models.estimate import Estimate
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.names import Names
 from reportgen.wording.numbers import PERCENT, POINTS, Unit, places_for, places_of

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from reportgen.compose import plotting
+from reportgen.compose import observations, plotting
 from reportgen.compose.builder import Drawing
 from reportgen.compose.effect_charts import curve_multiple, fitted_panel, predictions_along, trace_panel
 from reportgen.compose.plotting import band, floats, outcome_axis, variable_axis, whiskers
 from reportgen.design.variables import Variable
-from reportgen.document.charts import Chart, Layer, Panel, Surface
+from reportgen.document.charts import Chart, Layer, Panel, Points, Surface
 from reportgen.effects.curves import grid
 from reportgen.effects.findings import Interaction
 from reportgen.effects.predictions import value_range
+from reportgen.models.estimate import NOT_ESTIMABLE
 from reportgen.wording.findings import rejects
 from reportgen.wording.speaker import Speaker
 
@@ -30,14 +31,16 @@ def interaction_chart(speaker: Speaker, pair: Interaction) -> Drawing | None:
     return _group_lines(speaker, pair, first, second) if second.levels else _moderated(speaker, pair, first, second)
 
 
-def _group_lines(speaker: Speaker, pair: Interaction, number: Variable, group: Variable) -> Drawing:
+def _group_lines(speaker: Speaker, pair: Interaction, number: Variable, group: Variable) -> Drawing | None:
     names, (least, most) = speaker.names, plotting.shown_range(number)
     codes = sorted(np.argsort(-group.shares, kind="stable")[:MOST_SERIES].tolist())
+    if len(codes := [code for code in codes if observations.may_draw(names, group.counts[code])]) < 2:
+        return None
     lines = []
     for series, code in enumerate(codes):
         low, high = value_range(speaker.model, number.name, {group.name: code})
         x = grid(number, max(low, least), min(high, most), 25)
-        style = {"label": speaker.level_name(group, code), "series": series}
+        style = {"label": speaker.level_name(group, code), "series": series if len(group.levels) > 3 else code}
         estimates = predictions_along(speaker, number, list(x), {group.name: code})
         lines.append(
             band(
@@ -54,7 +57,12 @@ def _group_lines(speaker: Speaker, pair: Interaction, number: Variable, group: V
     )
     slots = {"variable": names.label(number.name), "group": names.label(group.name), "plural": speaker.topic_plural}
     note = speaker.say(
-        "figure.lines_note", bands=len(codes) <= 3, gap=len(panels) > 1, cut=len(codes) < len(group.levels), **slots
+        "figure.lines_note",
+        bands=len(codes) <= 3,
+        gap=len(panels) > 1,
+        cut=len(codes) < len(group.levels),
+        averaged=any(isinstance(layer, Points) for layer in panels[0].layers) and observations.is_averaged(speaker),
+        **slots,
     )
     return speaker.say(f"figure.lines_{kind}", **slots), Chart(tuple(panels)), note
 
@@ -72,7 +80,7 @@ def _moderated(speaker: Speaker, pair: Interaction, first: Variable, second: Var
             for b in y
         ]
         across, up = floats(x, names.unit_of(second).multiple), floats(y, names.unit_of(first).multiple)
-        layers = (plotting.scatter(names, second, first), Surface(across, up, tuple(z), outcome_axis(speaker)))
+        layers = (observations.scatter(names, second, first), Surface(across, up, tuple(z), outcome_axis(speaker)))
         panels += [Panel(variable_axis(names, second), variable_axis(names, first), layers)] * bool(
             np.isfinite(z).all()
         )
@@ -81,7 +89,7 @@ def _moderated(speaker: Speaker, pair: Interaction, first: Variable, second: Var
         return None
     start, end = (speaker.amounts(found, model.scale)["signed"] for found in (known[0], known[-1]))
     slots = {"difference": speaker.comparison(trace.moves[0], steady=False), "moderator": names.label(trace.along)}
-    note = speaker.say("figure.moderated_note", surface=len(panels) > 1, **slots)
+    note = speaker.say("figure.moderated_note", surface=len(panels) > 1, averaged=not names.config.shows_rows, **slots)
     return speaker.say("figure.moderated", first=start, last=end, **slots), Chart(tuple(panels)), note
 
 
@@ -92,7 +100,13 @@ def _cells(speaker: Speaker, first: Variable, second: Variable) -> Drawing | Non
         return None
     positions, layers, values = range(len(across.levels)), list[Layer](), []
     for code in range(len(within.levels)):
-        found = [speaker.model.level({within.name: code, across.name: other}) for other in positions]
+        counts = np.bincount(across.values[within.values == code], minlength=len(positions))
+        found = [
+            speaker.model.level({within.name: code, across.name: other})
+            if observations.may_draw(names, rows)
+            else NOT_ESTIMABLE
+            for other, rows in enumerate(counts)
+        ]
         layers.append(
             whiskers(
                 positions, found, speaker.level_unit.multiple, label=speaker.setting(within.name, code), series=code

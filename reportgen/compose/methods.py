@@ -32,13 +32,14 @@ def methods_section(build: Builder, study: Study, results: Json) -> Iterator[Blo
         build.say("methods.model", models=names.models(specs), one=len(specs) == 1, family=family, errors=errors)
         for (family, errors), specs in alike.items()
     ]
-    linear = [model for model in models if model.problem.family == "ols"]
+    linear = [model for model in models if model.problem.family == "ols" and not model.fit.errors.corrected]
     applies = {
         "missing": True,
         "weights": any(model.problem.weights is not None for model in models),
         "absorbed": any(model.fit.absorbed for model in models),
-        "t": any(model.fit.df < float("inf") for model in linear),
-        "z": any(model.fit.df == float("inf") for model in models),
+        "t": any(model.fit.covariance.df < float("inf") for model in linear),
+        "z": any(model.fit.covariance.df == float("inf") for model in models),
+        "corrected": any(model.fit.errors.corrected for model in models),
         "effects": True,
         "level": True,
         "software": True,

@@ -20,7 +20,8 @@ from reportgen.wording.notes import note_text, note_title
 from reportgen.wording.speaker import Speaker
 
 # These are told where they belong: with the data, the intercept or the scenario.
-TOLD_ELSEWHERE = ("stored_column", "intercept_outside_data", "extrapolation")
+TOLD_WITH_DATA = ("stored_column", "merged_spellings")
+TOLD_ELSEWHERE = (*TOLD_WITH_DATA, "intercept_outside_data", "extrapolation")
 MOST_CURVES = 4
 
 

@@ -11,7 +11,7 @@ from reportgen.effects.did import EventStudy, TwoByTwo
 from reportgen.effects.engine import Effect
 from reportgen.effects.findings import Finding, Interaction
 from reportgen.effects.readings import Reading
-from reportgen.models.fit import Estimate
+from reportgen.models.estimate import Estimate
 from reportgen.study.analysis import Analysis
 from reportgen.syntax.tree import Name, call
 from reportgen.wording.catalogue import capitalised
@@ -32,7 +32,7 @@ def equation(speaker: Speaker, analysis: Analysis) -> Paragraph:
     link, kind = model.fit.link.name, model.outcome.kind
     left = fitted_outcome(speaker)
     if kind in ("binary", "count"):
-        side = "rate" if speaker.spec.exposure else "count" if kind == "count" else link
+        side = "rate" if speaker.model.setup.exposure else "count" if kind == "count" else link
         left = speaker.phrase(f"model.left_side.{side}")
     parts: list[tuple[str, str, str]] = []  # a sign, a number and a name
     for term in model.design.terms[bool(model.fit.absorbed) :]:
@@ -42,7 +42,7 @@ def equation(speaker: Speaker, analysis: Analysis) -> Paragraph:
             )
             parts.append(("+", speaker.phrase("model.level_effects", variable=label), ""))
             continue
-        for column in (column for column in term.columns if not model.fit.solution.aliased[column]):
+        for column in (column for column in term.columns if not model.fit.aliased[column]):
             found = model.fit.coefficient(column)
             size = speaker.numbers.fixed(abs(found.value), cells.coefficient_places(found))
             indices = model.design.column_terms[column][1]

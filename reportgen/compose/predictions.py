@@ -46,8 +46,8 @@ def predictions_section(build: Builder, analyses: Sequence[Analysis], spoken: bo
 def _settings(speaker: Speaker, prediction: Prediction) -> dict[str, str]:
     scenario, spec, names = prediction.scenario, speaker.spec, speaker.names
     texts = {name: speaker.setting(name, value, listed=True) for name, value in scenario.at.items()}
-    for name, size in ((spec.exposure, scenario.exposure), (spec.weights, scenario.weight)):
-        if name and size:
+    for name, size in (*scenario.sizes.items(), (spec.weights, scenario.weight)):
+        if name and size is not None:
             texts[name] = speaker.phrase(
                 "brief_label.setting", variable=names.label(name), value=speaker.numbers.exact(size, names.unit(name))
             )
@@ -56,7 +56,11 @@ def _settings(speaker: Speaker, prediction: Prediction) -> dict[str, str]:
 
 def _subject(speaker: Speaker) -> str:
     """A scenario has its own exposure, so it predicts a count and not a rate."""
-    return speaker.phrase("subject.count", plural=speaker.outcome_plural) if speaker.spec.exposure else speaker.subject
+    return (
+        speaker.phrase("subject.count", plural=speaker.outcome_plural)
+        if speaker.model.setup.exposure
+        else speaker.subject
+    )
 
 
 def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], differences: bool) -> Table:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from reportgen.effects.findings import predicted_levels
 from reportgen.effects.moves import At, Move
 from reportgen.effects.predictions import Prediction
 from reportgen.effects.readings import Reading
-from reportgen.models.fit import Estimate, JointTest
+from reportgen.models.estimate import Estimate, JointTest
 from reportgen.study.analysis import Analysis, Study
 from reportgen.study.summary import described_variables
 from reportgen.syntax.tree import Name, quote
@@ -105,7 +105,8 @@ def _numbers(estimate: Estimate) -> Json:
 def estimate_of(row: Json) -> Estimate:
     """A row's numbers, read back."""
     fields = ("estimate", "conf_low", "conf_high", "std_error", "p_value")
-    return Estimate(*(math.nan if row[field] is None else row[field] for field in fields))
+    found = Estimate(*(math.nan if row[field] is None else row[field] for field in fields))
+    return replace(found, std_error=math.inf) if found.estimable and math.isnan(found.low) else found
 
 
 def _test(test: JointTest | None) -> Json | None:
@@ -171,6 +172,7 @@ def _coefficients(speaker: Speaker, readings: list[Reading], analysis: Analysis)
         {
             "term": public(terms[reading.column]),
             **_numbers(reading.coefficient),
+            "df": reading.coefficient.df,
             "sentence": reading_sentence(speaker, reading, analysis.did),
         }
         for reading in readings
@@ -179,7 +181,7 @@ def _coefficients(speaker: Speaker, readings: list[Reading], analysis: Analysis)
 
 def _prediction(speaker: Speaker, prediction: Prediction) -> Json:
     scenario, spec, estimate = prediction.scenario, speaker.spec, prediction.estimate
-    sizes = {name: size for name, size in ((spec.exposure, scenario.exposure), (spec.weights, scenario.weight)) if size}
+    sizes = {**scenario.sizes, **({spec.weights: scenario.weight} if spec.weights and scenario.weight else {})}
     row: Json = {
         "name": scenario.name or None,
         "at": _at(speaker.model, scenario.at)
@@ -231,7 +233,8 @@ def _did(speaker: Speaker, did: TwoByTwo | EventStudy) -> Json:
 def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
     model, fit, centering = analysis.model, analysis.model.fit, analysis.centering
     specification = analysis.spec.model_dump(mode="json", include=SPECIFICATION, exclude_defaults=True)
-    data = study.config.data.model_dump(mode="json", include={"filter", "derive", "missing"}, exclude_defaults=True)
+    printable = study.config.data.model_copy(update={"filter": study.dataset.filter, "derive": study.dataset.derived})
+    data = printable.model_dump(mode="json", include={"filter", "derive", "missing"}, exclude_defaults=True)
     tests = [{"variables": [public(name)], **asdict(f.test)} for name, f in analysis.findings.items() if f.test]
     tests += [{"variables": [p.first, p.second], **asdict(p.test)} for p in analysis.interactions if p.test]
     traces = [finding.slope for finding in analysis.findings.values() if finding.slope]
@@ -241,7 +244,7 @@ def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
         "specification": specification | {f"data.{key}": value for key, value in data.items()},
         "outcome": {"name": model.outcome.name, "kind": model.outcome.kind, "scale": model.scale},
         "focus": [public(name) for name in analysis.focus],
-        "errors": asdict(fit.errors) | {"df": fit.df},
+        "errors": asdict(fit.errors) | {"df": fit.covariance.df},
         "statistics": fit.statistics | {"df_residual": fit.df_residual},
         "absorbed": fit.absorbed,
         "dropped": [asdict(drop) for drop in model.setup.sample.dropped],

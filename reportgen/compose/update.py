@@ -10,6 +10,7 @@ from reportgen.compose.builder import Builder, Drawing, Outline
 from reportgen.compose.commentary import commentary
 from reportgen.compose.model_section import TOLD_ELSEWHERE
 from reportgen.compose.model_tables import difference_header
+from reportgen.compose.observations import may_compare
 from reportgen.compose.results import Json, estimate_of, move_fields
 from reportgen.design.columns import days
 from reportgen.document.blocks import Block, Cell, Column, Row
@@ -194,7 +195,7 @@ def _estimates(build: Builder, runs: list[Run]) -> Iterator[Block]:
 
 
 def _then_and_now(speaker: Speaker, movements: list[Movement]) -> Drawing | None:
-    if not movements:
+    if not (movements := [movement for movement in movements if may_compare(speaker, movement.now.moves)]):
         return None
     multiple, positions = speaker.unit(speaker.model.scale).multiple, range(len(movements))
     sides = {"then": [m.then.estimate for m in movements if m.then], "now": [m.now.estimate for m in movements]}

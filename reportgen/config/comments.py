@@ -22,7 +22,7 @@ def cut_values(parsed: ParsedYaml, content: object) -> Iterator[Mistake]:
         if "colors" in path and not kept and (colour := BARE_COLOUR.match(":" + rest)):
             yield Mistake(path, bare_colour(colour[1]))
         elif is_code(path) and kept and _cuts_code(kept, rest, columns if path[-1] == "formula" else None):
-            stata = " An interaction is written a:b or a*b." if path[-1] == "formula" else ""
+            stata = " Stata's a#b is written a:b, a##b is a*b, and i.g is factor(g)." if path[-1] == "formula" else ""
             fix = f"Put quotes around all that you mean, and any comment after them.{stata}"
             yield Mistake(path, f"'#' starts a comment, so '{rest.strip()[:60]}' would be left out. {fix}")
         elif path[-1:] in (("title",), ("subtitle",), ("label",), ("footer",)) and re.match(r" #(\d| of )", rest):

@@ -1,5 +1,6 @@
 """The `models` section."""
 
+import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
@@ -12,6 +13,9 @@ from reportgen.syntax.parser import parse
 from reportgen.syntax.tree import names
 
 Family = Literal["ols", "logit", "probit", "poisson", "negative_binomial"]
+# As in binomial(link = "probit"), without the punctuation.
+R_SPELLINGS = {"binomial": "logit", "binomial_logit": "logit", "binomial_probit": "probit"}
+R_SPELLINGS |= {"gaussian": "ols", "poisson_log": "poisson"}
 UNSUPPORTED = {
     "an ordered outcome": ("ordered", "ordinal", "ordered_logit", "ordered_probit", "ologit", "oprobit", "polr"),
     "a many-class outcome": ("multinomial", "multinomial_logit", "mlogit", "mnlogit"),
@@ -20,8 +24,8 @@ UNSUPPORTED = {
 
 
 class StandardErrors(ConfigSection):
-    kind: Literal["classical", "HC0", "HC1", "HC2", "HC3"] | None = None
-    """The same as writing the word straight after `se`."""
+    kind: Literal["classical", "HC0", "HC1", "HC2", "HC3", "CR1", "CR2"] | None = None
+    """The same as writing the word straight after `se`. With `cluster`, `CR1` or `CR2`; by default the data choose."""
     cluster: Annotated[Names, Field(max_length=2)] = ()
     """One column to cluster by, or two."""
     newey_west: str | None = None
@@ -31,7 +35,10 @@ class StandardErrors(ConfigSection):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if sum(map(bool, (self.kind, self.cluster, self.newey_west))) != 1:
+        corrects_clusters = self.kind in ("CR1", "CR2")
+        if corrects_clusters and not self.cluster:
+            raise ValueError(f"{self.kind} is for clusters. Write {{cluster: COLUMN, kind: {self.kind}}}.")
+        if sum(map(bool, (self.kind and not corrects_clusters, self.cluster, self.newey_west))) != 1:
             raise ValueError("give one of: classical, HC0 to HC3, {cluster: COLUMN} or {newey_west: TIME_COLUMN}.")
         if self.lags is not None and not self.newey_west:
             raise ValueError("lags goes with newey_west. Add the time column or remove lags.")
@@ -39,16 +46,17 @@ class StandardErrors(ConfigSection):
 
 
 def _named_errors(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    return {"kind": value.upper() if value.lower().startswith("hc") else value.lower()}
+    keys = {"kind": value} if isinstance(value, str) else value
+    if isinstance(keys, dict) and isinstance(kind := keys.get("kind"), str):
+        return keys | {"kind": kind.upper() if kind.lower().startswith(("hc", "cr")) else kind.lower()}
+    return keys
 
 
 class DidConfig(ConfigSection):
     group: str | None = None
-    """The two-valued column whose second level marks the treated group."""
+    """The two-valued column that marks the treated group. Its `reference` is the untreated one."""
     period: str | None = None
-    """For two periods: the two-valued column whose second level marks the period after."""
+    """For two periods: the two-valued column that marks the period after. Its `reference` is the earlier one."""
     unit: str | None = None
     """For many periods: the column that identifies a unit."""
     time: str | None = None
@@ -72,7 +80,7 @@ class ModelConfig(ConfigSection):
     title: str | None = None
     """The model's heading. By default its name."""
     family: Family = "ols"
-    """The kind of model. `ols` with a two-valued outcome is a linear probability model."""
+    """The kind of model. `ols` of two values is a linear probability model. `binomial` means `logit`."""
     se: Annotated[StandardErrors, BeforeValidator(_named_errors)] | None = None
     """`classical`, `HC0` to `HC3`, `{cluster: …}` or `{newey_west: …}`. The default depends on the model."""
     filter: ExpressionText | None = None
@@ -99,10 +107,13 @@ class ModelConfig(ConfigSection):
     @field_validator("family", mode="before")
     @classmethod
     def _supported(cls, family: Any) -> Any:
+        if not isinstance(family, str):
+            return family
+        words = "_".join(word for word in re.findall(r"\w+", family.lower()) if word != "link")
         for outcome, spellings in UNSUPPORTED.items():
-            if str(family).lower().replace(" ", "_").replace("-", "_") in spellings:
+            if words in spellings:
                 raise ValueError(f"'{family}' is a model for {outcome}, which reportgen does not fit.")
-        return family.lower() if isinstance(family, str) else family
+        return R_SPELLINGS.get(words, words)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -115,13 +126,16 @@ class ModelConfig(ConfigSection):
         panel = self.did and self.did.unit
         if self.exposure and self.family not in ("poisson", "negative_binomial"):
             yield "exposure is for counts. Set family to poisson or negative_binomial, or remove it."
+        if self.exposure and parse_formula(self.formula).offset:
+            yield "exposure is itself an offset. Remove it, or the offset() in the formula."
         if self.instruments and (self.family != "ols" or self.did):
             yield "instruments go with family: ols and no did. Remove one of them."
         if (self.absorb or panel) and self.family not in ("ols", "poisson"):
             yield f"fixed effects bias a {self.family} model. Use family: ols or poisson."
-        if self.causal and not (self.focus or self.did or self.instruments or len(predictors) == 1):
+        lone = len(predictors) == 1 and "." not in predictors
+        if self.causal and not (self.focus or self.did or self.instruments or lone):
             yield "causal needs focus, to say which predictors the claim is about."
-        for name in (name for name in self.instruments if name not in predictors):
+        for name in (name for name in self.instruments if not {name, "."} & set(predictors)):
             yield f"'{name}' has instruments but is not a predictor. {suggestion(name, predictors)}"
 
     @property

@@ -91,6 +91,8 @@ class Config(ConfigSection):
     """What stands beneath each coefficient side by side. By default intervals for `apa`, otherwise errors."""
     standardized: bool = False
     """Add standardised coefficients."""
+    dots: Literal["rows", "averages"] | None = None
+    """What charts show of the data: each row, or averages of five or more. By default only an appendix shows rows."""
     prefix: Annotated[str, Field(max_length=10)] = ""
     """Put before table and figure numbers: `A` gives "Table A1"."""
     paper: Annotated[Literal["a4", "letter"], BeforeValidator(lambda name: str(name).lower())] = "a4"
@@ -123,6 +125,10 @@ class Config(ConfigSection):
         if repeated := [name for name in given if given.count(name) > 1]:
             raise ValueError(f"two models are named '{repeated[0]}'. Rename one.")
         return tuple(model.model_copy(update={"name": name}) for model, name in zip(models, given, strict=True))
+
+    @property
+    def shows_rows(self) -> bool:
+        return self.dots == "rows" or (self.dots is None and self.template == "appendix")
 
     def variable(self, name: str) -> VariableConfig:
         return self.variables.get(name) or _undescribed()

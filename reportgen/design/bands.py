@@ -1,14 +1,16 @@
-"""A number that enters a model only through thresholds, as in I(age >= 65), is read as the groups that they make."""
+"""A number that enters a model only through thresholds, as in I(age >= 65) or cut(), is read as their groups."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.design.columns import Array, Coded, typed_number
-from reportgen.design.evaluate import constant
-from reportgen.syntax.tree import Call, Name, Node, names, walk
+from reportgen.design.columns import Array, Coded, categorical, typed_number
+from reportgen.design.evaluate import constant, cut_edges, evaluate, is_set
+from reportgen.errors import InputError
+from reportgen.syntax.tree import Call, Name, Node, names, show, walk
 
 
 class Cut(NamedTuple):
@@ -43,3 +45,13 @@ def banded(values: Array, cuts: Sequence[Cut], preferred: Sequence[str]) -> Code
     typed = [number for text in preferred if (number := typed_number(text)) is not None]
     choices = np.array([*typed, *edges, *beyond, *((low + high) / 2 for low, high in pairwise(edges))])
     return Coded(codes, tuple(choices[np.unique(band_of(cuts, choices), return_index=True)[1]].tolist()))
+
+
+def cut_bands(node: Call, values: Array, preferred: Sequence[str]) -> tuple[Coded, tuple[Cut, ...]]:
+    """The bands of a cut() that hold rows, and the thresholds between them."""
+    every = evaluate(node, lambda _: values)
+    edges = cut_edges(node, values)[np.unique(every.codes)[1:]]
+    cuts = tuple(Cut(float(edge), not is_set(node, "right", default=True)) for edge in edges)
+    if not cuts or (bands := banded(values, cuts, preferred)) is None:
+        raise InputError(f"{show(node)} puts every row in one band. Move its breaks to within the data.")
+    return replace(bands, labels=tuple(map(str, categorical(every).levels)) if node.listed("labels") else ()), cuts

@@ -1,25 +1,30 @@
 """Transforms that learn from the estimation sample, then apply unchanged to any other value."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from reportgen.design.columns import Array
-from reportgen.design.evaluate import Lookup, constant, numbers
+from reportgen.design.evaluate import Lookup, constant, is_set, numbers
 from reportgen.errors import InputError
-from reportgen.syntax.tree import Call, Node, call, is_call, names, rewrite, show
+from reportgen.syntax.tree import SUMMARIES, Call, Constant, Node, call, is_call, names, rewrite, show
+
+if TYPE_CHECKING:
+    from scipy.interpolate import BSpline
 
 Basis = Callable[[Any], list[Any]]
 MAX_BASIS = 50
 
 
-def freeze_scaling(node: Node, lookup: Lookup) -> Node:
-    """`center(x)` and `scale(x)` as plain arithmetic with the sample's mean and standard deviation."""
+def freeze_summaries(node: Node, lookup: Lookup) -> Node:
+    """`mean(x)`, `scale(x)` and their like as plain arithmetic with the sample's own figures."""
 
     def freeze(part: Node) -> Node:
-        if not (isinstance(part, Call) and is_call(part, "center", "scale") and names(part)):
+        if not (isinstance(part, Call) and is_call(part, "center", "scale", *SUMMARIES) and names(part)):
             return part
+        if part.function in SUMMARIES:
+            return Constant(float(numbers(part, lookup)))
         values = numbers(part.args[0], lookup)
         with np.errstate(all="ignore"):
             centred = call("-", part.args[0], values.mean())
@@ -29,7 +34,9 @@ def freeze_scaling(node: Node, lookup: Lookup) -> Node:
 
 
 def learn_basis(node: Call, values: Array) -> tuple[Basis, int]:
-    """The columns of `poly` or `bs` as R defines them, and how many there are."""
+    """The columns of `poly`, `bs` or `ns` as R defines them, and how many there are."""
+    if node.function == "ns":
+        return _natural_spline(node, values)
     degree = _count(node, "degree", default=1 if node.function == "poly" else 3, least=1)
     if node.function == "bs":
         return _spline(node, values, degree)
@@ -42,7 +49,7 @@ def learn_basis(node: Call, values: Array) -> tuple[Basis, int]:
 
 def is_raw(node: Node) -> bool:
     """Whether a `poly` asks for plain powers."""
-    return isinstance(node, Call) and any(key == "raw" and constant(value) for key, value in node.options)
+    return isinstance(node, Call) and is_set(node, "raw")
 
 
 def _count(node: Call, key: str, default: int, least: int) -> int:
@@ -75,13 +82,30 @@ def _orthogonal(values: Array, degree: int) -> Basis:
 
 
 def _spline(node: Call, values: Array, degree: int) -> tuple[Basis, int]:
+    spline = _b_splines(node, values, degree, fewest=degree)
+    return (lambda x: list(np.moveaxis(spline(x), -1, 0))), spline.c.shape[1]
+
+
+def _natural_spline(node: Call, values: Array) -> tuple[Basis, int]:
+    """The combinations of cubic B-splines that don't bend at the ends of the data, continued straight beyond them."""
+    spline, ends = _b_splines(node, values, degree=3, fewest=1), (values.min(), values.max())
+    spline.c = spline.c @ np.linalg.qr(spline(ends, nu=2).T, mode="complete")[0][:, 2:]
+
+    def basis(x: Any) -> list[Any]:
+        inside = np.clip(x, *ends)
+        return list(np.moveaxis(spline(inside) + np.expand_dims(x - inside, -1) * spline(inside, nu=1), -1, 0))
+
+    return basis, spline.c.shape[1]
+
+
+def _b_splines(node: Call, values: Array, degree: int, fewest: int) -> "BSpline":
+    """All but the first, which the intercept stands in for. `fewest` is the df that needs no inner knot."""
     from scipy.interpolate import BSpline
 
-    if given := dict(node.options).get("knots"):
-        listed = given.args if isinstance(given, Call) and given.function == "c" else (given,)
-        inner = np.sort([constant(knot) for knot in listed])
+    if knots := node.listed("knots"):
+        inner = np.sort([constant(knot) for knot in knots])
     else:
-        pieces = _count(node, "df", default=degree, least=degree) - degree + 1
+        pieces = _count(node, "df", default=fewest, least=fewest) - fewest + 1
         inner = np.quantile(values, np.arange(1, pieces) / pieces)
     low, high = values.min(), values.max()
     if low == high or len(inner) > MAX_BASIS or np.any((inner <= low) | (inner >= high)):
@@ -89,6 +113,5 @@ def _spline(node: Call, values: Array, degree: int) -> tuple[Basis, int]:
             f"{show(node)} has a knot at or beyond the ends of the data ({low:g} and {high:g}). "
             "Lower df, or give knots between them."
         )
-    count = len(inner) + degree
-    spline = BSpline(np.r_[[low] * (degree + 1), inner, [high] * (degree + 1)], np.eye(count + 1)[:, 1:], degree)
-    return (lambda x: list(np.moveaxis(spline(x), -1, 0))), count
+    edges = np.r_[[low] * (degree + 1), inner, [high] * (degree + 1)]
+    return BSpline(edges, np.eye(len(inner) + degree + 1)[:, 1:], degree)

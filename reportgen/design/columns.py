@@ -29,6 +29,11 @@ class Coded:
     def __getitem__(self, rows: Any) -> "Coded":
         return replace(self, codes=self.codes[rows])
 
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """Each level as its file shows it."""
+        return self.labels or tuple(map(level_text, self.levels))
+
     def spread(self, per_level: Sequence[float] | Array) -> Any:
         """One number for each level, as one for each row."""
         return np.append(np.asarray(per_level, dtype=float), np.nan)[self.codes]
@@ -40,14 +45,24 @@ class Coded:
         labels = tuple(self.labels[code] for code in order) if self.labels else ()
         return Coded(recode[self.codes], tuple(self.levels[code] for code in order), labels)
 
+    def led_by(self, first: Sequence[int]) -> "Coded":
+        """With these levels moved to the front."""
+        order = list(dict.fromkeys([*first, *range(len(self.levels))]))
+        return self if order == sorted(order) else self.reordered(order)
+
+    def lies_within(self, outer: "Coded") -> bool:
+        """Whether each level occurs in only one level of another complete column, as towns do in counties."""
+        home = np.zeros(len(self.levels), dtype=outer.codes.dtype)
+        home[self.codes] = outer.codes
+        return bool(np.all(home[self.codes] == outer.codes))
+
     def find(self, typed: Level) -> int | None:
         """The code of the level that a user means: as typed, in another case, by its label, or as the same number."""
         if typed in self.levels:
             return self.levels.index(typed)
         for choices in (self.labels, self.levels):
-            for code, choice in enumerate(choices):
-                if same_level(choice, typed):
-                    return code
+            if alike := [code for code, choice in enumerate(choices) if same_level(choice, typed)]:
+                return alike[0] if len(alike) == 1 else None  # where case tells levels apart, it must match
         return None
 
 

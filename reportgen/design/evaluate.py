@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from functools import reduce
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from reportgen.design.columns import TRUTH, Coded, level_text, typed_number
+from reportgen.design.columns import TRUTH, Array, Coded, level_text, typed_number
 from reportgen.errors import InputError, listing, suggestion
 from reportgen.syntax.tree import Call, Constant, Name, Node, show
 
 Lookup = Callable[[str], Any]
+MOST_BANDS = 100
 
 
 def _calendar(part: str) -> Callable[[Any], Any]:
@@ -30,14 +32,13 @@ def _not(value: Any) -> Any:
     return 1 - np.abs(np.sign(value))
 
 
-def _center(values: Any) -> Any:
-    # numpy's nanmean and nanstd print a warning when there are too few values.
-    return values - np.nansum(values) / np.sum(~np.isnan(values))
+def _mean(values: Any) -> Any:
+    # numpy's nanmean, nanstd and nanmedian print a warning when there are too few values.
+    return np.nansum(values) / np.sum(~np.isnan(values))
 
 
-def _scale(values: Any) -> Any:
-    centred = _center(values)
-    return centred / np.sqrt(np.nansum(centred**2) / (np.sum(~np.isnan(values)) - 1))
+def _sd(values: Any) -> Any:
+    return np.sqrt(np.nansum((values - _mean(values)) ** 2) / (np.sum(~np.isnan(values)) - 1))
 
 
 NUMERIC: dict[str, Callable[..., Any]] = {
@@ -47,7 +48,8 @@ NUMERIC: dict[str, Callable[..., Any]] = {
     **{"floor": np.floor, "round": np.round, "min": np.minimum, "max": np.maximum},
     **{part: _calendar(part) for part in ("year", "month", "quarter")},
     **{"and": _and, "not": _not, "or": lambda left, right: _not(_and(_not(left), _not(right)))},
-    **{"center": _center, "scale": _scale},
+    **{"mean": _mean, "sd": _sd, "median": lambda x: np.nan if np.isnan(x).all() else np.nanmedian(x)},
+    **{"center": lambda x: x - _mean(x), "scale": lambda x: (x - _mean(x)) / _sd(x)},
 }
 ORDERINGS = {"==": np.equal, "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 
@@ -77,6 +79,8 @@ def evaluate(node: Node, lookup: Lookup) -> Any:
             return _compare(operator, left, right, lookup)
         case Call("ifelse", (test, yes, no)):
             return _choose(numbers(test, lookup), evaluate(yes, lookup), evaluate(no, lookup), node)
+        case Call("cut", (inner,)):
+            return _cut(node, numbers(inner, lookup))
         case Call("log", (inner,), (("base", base),)):
             return np.log(numbers(inner, lookup)) / np.log(numbers(base, lookup))
     assert isinstance(node, Call)
@@ -88,6 +92,35 @@ def constant(node: Node) -> float:
     if not np.isfinite(value):
         raise InputError(f"{show(node)} is not a finite number.")
     return value
+
+
+def is_set(node: Call, option: str, default: bool = False) -> bool:
+    return next((bool(constant(value)) for value in node.listed(option)), default)
+
+
+def cut_edges(node: Call, values: Array) -> Array:
+    """As in R, one number asks for that many bands of equal width."""
+    edges = np.unique([numbers(edge, lambda _: np.nan) for edge in node.listed("breaks")])
+    if len(edges) > 1:
+        return edges
+    if edges[0] not in range(2, MOST_BANDS + 1):
+        raise InputError(f"{show(node)} needs 2 to {MOST_BANDS} bands, or their edges as in c(0, 5, 10).")
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    inner = np.linspace(low, high, int(edges[0]) + 1)[1:-1]
+    return np.r_[low - (high - low) / 1000, inner, high + (high - low) / 1000]
+
+
+def _cut(node: Call, values: Array) -> Coded:
+    """A value beyond the outer edges is in no band."""
+    edges, right = cut_edges(node, values), is_set(node, "right", default=True)
+    codes = np.searchsorted(edges, values, side="left" if right else "right") - 1
+    if is_set(node, "include.lowest"):
+        codes = np.where(values == edges[0], 0, np.where(values == edges[-1], len(edges) - 2, codes))
+    form = "({:g}, {:g}]" if right else "[{:g}, {:g})"
+    typed = [level_text(evaluate(label, lambda _: np.nan)) for label in node.listed("labels")]
+    if len(set(typed)) not in (0, len(edges) - 1):
+        raise InputError(f"{show(node)} makes {len(edges) - 1} bands. Give as many different labels, or none.")
+    return Coded(np.where(codes < len(edges) - 1, codes, -1), tuple(typed or starmap(form.format, pairwise(edges))))
 
 
 def _is_text(value: Any) -> bool:
@@ -133,7 +166,7 @@ def _code(column: Coded, typed: Any, node: Node) -> int:
     """A level may be absent from this month's data, but one that nearly matches another is a typing error."""
     if (code := column.find(typed)) is not None:
         return code
-    hint = suggestion(level_text(typed), column.labels or [level_text(level) for level in column.levels])
+    hint = suggestion(level_text(typed), column.texts)
     misspelt = isinstance(typed, str) and hint.startswith("Did") and not any(sign.isdigit() for sign in typed)
     if misspelt or (_is_text(column) != isinstance(typed, str) and typed_number(column.levels[0]) is None):
         raise InputError(f"{show(node)} is never {typed!r}. {hint}")

@@ -9,16 +9,17 @@ import numpy as np
 
 from reportgen.config.variable import VariableConfig
 from reportgen.design.algebra import log_base, resolve
-from reportgen.design.bands import banded, threshold_cuts
-from reportgen.design.bases import freeze_scaling, learn_basis
+from reportgen.design.bands import banded, cut_bands, threshold_cuts
+from reportgen.design.bases import freeze_summaries, learn_basis
 from reportgen.design.columns import Array, Coded, level_text
-from reportgen.design.evaluate import Lookup
+from reportgen.design.evaluate import Lookup, cut_edges, evaluate
+from reportgen.design.levels import discrete_form
 from reportgen.design.sample import Sample, require_computable
 from reportgen.design.terms import Factor, Piece, Rows, Term, dense
-from reportgen.design.variables import Variable, discrete_form, exclusive_sets
+from reportgen.design.variables import Variable, exclusive_sets
 from reportgen.errors import InputError
 from reportgen.syntax.formula import Factors
-from reportgen.syntax.tree import Call, Constant, Name, Node, is_call, names, rewrite, show, unwrap
+from reportgen.syntax.tree import BASES, Call, Constant, Name, Node, is_call, names, rewrite, show, unwrap
 
 MAX_COLUMNS = 2000
 MAX_CELLS = 500_000_000
@@ -112,31 +113,15 @@ def make_design(
     sample: Sample,
     definitions: Mapping[str, Node],
     spec_of: Callable[[str], VariableConfig],
-    dates: Collection[str] = (),
     two_valued: Collection[str] = (),
     given: tuple[Factors, ...] = (),
 ) -> Design:
     """`given` are terms that stand beside this design, as a model's do beside its instruments."""
     written = list(dict.fromkeys(factor for term in terms for factor in term))
-    sources = [unwrap(resolve(factor, definitions)) for factor in written]
-    forced = {*two_valued, *names(*(factor for factor in written if is_call(factor, "C")))}
-    unlogged = names(*(rewrite(source, _without_logs) for source in sources))
-    variables = {}
-    for name in names(*sources):
-        column, dummies = discrete_form(name, sample.columns[name], spec_of(name), name in forced)
-        cuts = threshold_cuts(name, sources) if isinstance(column, np.ndarray) else ()
-        bands = banded(np.asarray(column), cuts, spec_of(name).at) if cuts else None
-        column, cuts = (bands, cuts) if bands else (column, ())
-        logged = name not in unlogged and isinstance(column, np.ndarray) and column.min() > 0
-        variables[name] = Variable(
-            name, column, sample.weights, spec_of(name), dummies, bool(logged), name in dates, cuts
-        )
-        if variables[name].low == variables[name].high:
-            only = variables[name].levels[0] if variables[name].levels else variables[name].low
-            raise InputError(
-                f"'{name}' is {level_text(only)} in all {len(sample):,} rows that this model uses, "
-                "so its effect can't be estimated. Remove it from the formula."
-            )
+    sources = [unwrap(resolve(freeze_summaries(factor, sample.columns.__getitem__), definitions)) for factor in written]
+    for factor in (factor for factor, source in zip(written, sources, strict=True) if not names(source)):
+        raise InputError(f"{show(factor)} is the same in every row. Remove it from the formula.")
+    variables = {name: _variable(name, sources, sample, spec_of(name), name in two_valued) for name in names(*sources)}
     factors = {node: _factor(node, variables, sample, definitions) for node in written}
     design = Design(_coded_terms(terms, factors, given), variables, sample)
     if design.width > MAX_COLUMNS or design.width * len(sample) > MAX_CELLS:
@@ -146,6 +131,47 @@ def make_design(
             f"coefficients and {MAX_CELLS:,} cells. Its largest term is {widest.name}: absorb it or merge its levels."
         )
     return design
+
+
+def _variable(name: str, sources: list[Node], sample: Sample, spec: VariableConfig, two_valued: bool) -> Variable:
+    uses = [source for source in sources if name in names(source)]
+    categories = [use for use in uses if isinstance(use, Call) and use.function == "C"]
+    for node in categories:
+        spec = _with_typed_levels(spec, node)
+    column, dummies = discrete_form(name, sample.columns[name], spec, two_valued or bool(categories))
+    variable = Variable(name, column, sample.weights, spec, dummies, is_date=name in sample.dates)
+    if isinstance(column, np.ndarray):
+        variable = _as_used(variable, uses)
+    if variable.low == variable.high:
+        only = variable.levels[0] if variable.levels else variable.low
+        raise InputError(
+            f"'{name}' is {level_text(only)} in all {len(sample):,} rows that this model uses, "
+            "so its effect can't be estimated. Remove it from the formula."
+        )
+    return variable
+
+
+def _with_typed_levels(spec: VariableConfig, node: Call) -> VariableConfig:
+    """What relevel() and factor() say of a category holds for their model alone."""
+    order, reference = (
+        tuple(level_text(evaluate(value, lambda _: np.nan)) for value in node.listed(key)) for key in ("levels", "ref")
+    )
+    if order:
+        spec = spec.model_copy(update={"order": order, "reference": None})
+    return spec.model_copy(update={"reference": reference[0]}) if reference else spec
+
+
+def _as_used(number: Variable, uses: list[Node]) -> Variable:
+    """A number is read in bands, or in percent, if that is all that the formula uses of it."""
+    name, values, preferred = number.name, number.values, number.spec.at
+    match uses:
+        case [Call("cut", (Name(),)) as node]:
+            cut, cuts = cut_bands(node, values, preferred)
+            edges = cut_edges(node, values)
+            return replace(number, column=cut, cuts=cuts, limits=(edges[0], edges[-1]))
+    if (cuts := threshold_cuts(name, uses)) and (bands := banded(values, cuts, preferred)):
+        return replace(number, column=bands, cuts=cuts)
+    return replace(number, logged=name not in names(*(rewrite(use, _without_logs) for use in uses)) and number.low > 0)
 
 
 def _without_logs(node: Node) -> Node:
@@ -158,20 +184,21 @@ def _without_logs(node: Node) -> Node:
 
 
 def _factor(node: Node, variables: Mapping[str, Variable], sample: Sample, definitions: Mapping[str, Node]) -> Factor:
-    inner = node.args[0] if isinstance(node, Call) and is_call(node, "C", "poly", "bs") else node
-    if is_call(node, "C") and not isinstance(inner, Name):
+    inner = node.args[0] if isinstance(node, Call) and is_call(node, "C", "cut", *BASES) else node
+    variable = variables.get(inner.name) if isinstance(inner, Name) else None
+    if is_call(node, "C") and not variable:
         raise InputError(f"{show(node)} needs a column inside it. Compute {show(inner)} under data.derive first.")
-    if isinstance(inner, Name) and inner.name in variables and not is_call(node, "poly", "bs"):
-        levels = len(variables[inner.name].levels)
-        if is_call(node, "C") or variables[inner.name].dummies:
-            return Factor(node, inner, inner, range(1, levels), width=levels - 1)
-    stored = freeze_scaling(unwrap(inner), sample.columns.__getitem__)
+    if is_call(node, "cut") and not (variable and variable.cuts):
+        raise InputError(f"{show(node)} needs a column of numbers that no other term uses. Move it under data.derive.")
+    if variable and not is_call(node, *BASES) and (is_call(node, "C", "cut") or variable.dummies):
+        return Factor(node, inner, inner, range(1, len(variable.levels)), width=len(variable.levels) - 1)
+    stored = freeze_summaries(unwrap(inner), sample.columns.__getitem__)
     values = sample.numbers(stored)
     if not np.isfinite(values).all():
         require_computable(node, sample)
         sample.refuse(~np.isfinite(values), f"{show(node)} is undefined", "Filter those rows out.")
     factor = Factor(node, stored, unwrap(resolve(stored, definitions)))
-    if isinstance(node, Call) and is_call(node, "poly", "bs"):
+    if isinstance(node, Call) and is_call(node, *BASES):
         basis, width = learn_basis(node, values)
         return replace(factor, basis=basis, width=width)
     return factor

@@ -9,10 +9,10 @@ import numpy as np
 from reportgen.config.model import Family
 from reportgen.config.variable import VariableConfig
 from reportgen.design.algebra import log_base, resolve
-from reportgen.design.columns import Array, Coded, categorical, level_text
+from reportgen.design.columns import Array, Coded, categorical
 from reportgen.design.evaluate import evaluate
+from reportgen.design.levels import arranged
 from reportgen.design.sample import Sample, require_computable
-from reportgen.design.variables import level_code
 from reportgen.errors import InputError, listing
 from reportgen.syntax.tree import Call, Constant, Name, Node, is_call, show, unwrap, walk
 
@@ -70,7 +70,7 @@ def _shifted(node: Node) -> bool:
 
 
 def _binary(node: Node, column: Coded, family: Family, spec: VariableConfig) -> Outcome:
-    name, shown = show(node), column.labels or tuple(map(level_text, column.levels))
+    name, shown = show(node), column.texts
     if len(shown) == 1:
         raise InputError(f"the outcome {name} is '{shown[0]}' in every row, so it can't be modelled.")
     if len(shown) > 2 or family not in ("ols", "logit", "probit"):
@@ -81,6 +81,6 @@ def _binary(node: Node, column: Coded, family: Family, spec: VariableConfig) -> 
             f"the outcome {name} has {len(shown):,} levels ({listing(shown, 6)}), which {family} can't fit. "
             f"Ordered and many-class outcomes are not supported. Model one contrast, such as {example}.{other}"
         )
-    if spec.reference and level_code(name, column, spec, spec.reference):
-        column = column.reordered([1, 0])
+    if isinstance(node, Name):
+        column = arranged(name, column, spec)
     return Outcome("binary", column.codes.astype(float), node, node, levels=column)

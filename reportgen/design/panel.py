@@ -7,11 +7,12 @@ import numpy as np
 from reportgen.config.model import DidConfig
 from reportgen.config.variable import VariableConfig
 from reportgen.design.columns import Array, Coded, categorical, level_text, typed_number
+from reportgen.design.dates import check_dates, typed_as
+from reportgen.design.levels import discrete_form
 from reportgen.design.sample import Sample
-from reportgen.design.variables import discrete_form
 from reportgen.errors import InputError, listing
 from reportgen.syntax.formula import Formula
-from reportgen.syntax.tree import Name, names
+from reportgen.syntax.tree import Name, call, names
 
 # No header can hold a backtick and be used in a config, so these names never clash with a user's.
 TREATMENT = "`treatment`"
@@ -37,8 +38,7 @@ class Panel:
         """A category whose levels are the codes of times, with untreated rows at the last time before the start."""
         window = np.clip(self.times.codes, self.start - EVENT_WINDOW, self.start + EVENT_WINDOW)
         events = categorical(np.where(self.treated, window, self.start - 1).astype(float))
-        first = events.levels.index(self.start - 1)
-        events = events.reordered([first, *(code for code in range(len(events.levels)) if code != first)])
+        events = events.led_by([events.levels.index(self.start - 1)])
         return replace(sample, columns=sample.columns | {EVENT: events})
 
 
@@ -58,11 +58,12 @@ def make_panel(did: DidConfig, sample: Sample, group_spec: VariableConfig) -> Pa
             raise InputError(f"did.group '{did.group}' must have exactly two values: untreated and treated.")
         treated = group.codes == 1
     if did.start in sample.columns:
+        check_dates(call(">=", Name(did.time), Name(did.start)), sample.dates, sample.columns)
         starts = sample.numbers(Name(did.start))
         treated &= (starts <= times.levels[-1]) & ~((starts == 0) & (float(times.levels[0]) > 0))
         dates = np.unique(starts[treated])
-    elif did.group and (typed := typed_number(did.start)) is not None:
-        dates = np.array([typed])
+    elif did.group and typed_number(did.start) is not None:
+        dates = np.array([typed_as(did.time, did.start, did.time in sample.dates)])
     else:
         raise InputError(f"did.start '{did.start}' is not a column, so it must be a time, and did needs a group.")
     if len(dates) > 1:

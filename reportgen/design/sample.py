@@ -8,13 +8,13 @@ import numpy as np
 
 from reportgen.config.model import ModelConfig
 from reportgen.design.columns import Array, Coded, Column, categorical, is_missing
-from reportgen.design.evaluate import numbers
+from reportgen.design.evaluate import evaluate, numbers
 from reportgen.errors import InputError, listing
 from reportgen.syntax.formula import parse_formula
 from reportgen.syntax.parser import parse
-from reportgen.syntax.tree import LOGICAL, Call, Name, Node, is_call, names, show, unwrap, walk
+from reportgen.syntax.tree import BASES, LOGICAL, Call, Name, Node, is_call, names, show, unwrap, walk
 
-Cause = Literal["filter", "missing", "zero_weight", "singleton", "all_zero"]
+Cause = Literal["filter", "missing", "outside", "zero_weight", "singleton", "all_zero"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Sample:
     row_numbers: Array
     dropped: tuple[Dropped, ...] = ()
     weights_column: str | None = None
+    dates: frozenset[str] = frozenset()  # the columns that hold days since 1970
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -78,30 +79,30 @@ class Sample:
 _NOTHING_LEFT = {
     "filter": "the filter '{subject}' keeps none of the {rows} rows. Loosen it.",
     "missing": "'{subject}' is missing in all {rows} remaining rows. Leave it out, or check data.missing.",
+    "outside": "'{subject}' lies beyond the breaks of its cut() in all {rows} rows. Move them to within the data.",
     "zero_weight": "'{subject}' is zero in all {rows} rows. Use a column of positive values.",
     "singleton": "every value of '{subject}' has one row, so nothing is left to compare. Absorb a coarser column.",
     "all_zero": "the outcome is zero in all {rows} rows, so there is nothing to model.",
 }
 
 
-def filtered(sample: Sample, text: str) -> Sample:
+def filtered(sample: Sample, text: str, shown: str | None = None) -> Sample:
+    """`shown` is the filter as the report prints it, where that differs."""
     node = unwrap(parse(text))
     keep = np.broadcast_to(sample.numbers(node), len(sample))
     if not is_call(node, *LOGICAL) and np.any((keep != 0) & (keep != 1) & ~np.isnan(keep)):
         raise InputError(f"the filter '{text}' is not true or false. Write a comparison, such as {text} > 0.")
     undecided = np.isnan(keep[keep != 0])
-    sample = sample.without(keep == 0, "filter", text)
+    sample = sample.without(keep == 0, "filter", shown or text)
     for name in names(node):
         absent = undecided & is_missing(sample.columns[name])
         sample, undecided = sample.without(absent, "missing", name), undecided[~absent]
-    return sample.without(undecided, "filter", text)
+    return sample.without(undecided, "filter", shown or text)
 
 
-def estimation_sample(everything: Sample, model: ModelConfig, filters: Iterable[str], raw: Iterable[str]) -> Sample:
+def estimation_sample(everything: Sample, model: ModelConfig, raw: Iterable[str]) -> Sample:
     """Complete cases of the model's columns and of the `raw` columns that its stored ones stand for."""
     sample = replace(everything, weights_column=model.weights)
-    for text in filters:
-        sample = filtered(sample, text)
     used = dict.fromkeys((*model.columns, *raw))
     for name in used:
         sample = sample.without(is_missing(sample.columns[name]), "missing", name)
@@ -109,6 +110,9 @@ def estimation_sample(everything: Sample, model: ModelConfig, filters: Iterable[
         if isinstance(values := sample.columns[name], np.ndarray):
             fix = "Its derive takes a log or root of too small a value, or divides by zero. Filter those rows out."
             sample.refuse(np.isinf(values), f"'{name}' can't be computed", fix)
+    for factor in dict.fromkeys(sum(parse_formula(model.formula).terms, ())):
+        if is_call(factor, "cut"):
+            sample = sample.without(evaluate(factor, sample.columns.__getitem__).codes < 0, "outside", names(factor)[0])
     if model.weights:
         weights = sample.numbers(Name(model.weights))
         sample.refuse(weights < 0, f"the weight '{model.weights}' is negative", "Correct or filter those rows.")
@@ -142,7 +146,7 @@ def _informative(sample: Sample, model: ModelConfig) -> Sample:
 def require_computable(node: Node, sample: Sample, counts_hint: bool = False) -> None:
     """Refuse a log, root or division that fails, naming the innermost part at fault."""
     for part in reversed(list(walk(node))):
-        if not isinstance(part, Call) or not names(part) or is_call(part, "I", "C", "poly", "bs", "c", "ifelse"):
+        if not isinstance(part, Call) or not names(part) or is_call(part, "I", "C", "cut", "c", "ifelse", *BASES):
             continue
         failed = ~np.isfinite(sample.numbers(part))
         inner = show(part.args[-1] if part.function == "/" else part.args[0])

@@ -9,10 +9,11 @@ import numpy as np
 
 from reportgen.config.variable import VariableConfig
 from reportgen.design.bands import Cut, band_of
-from reportgen.design.columns import Array, Coded, Column, Level, categorical, level_text, typed_number
-from reportgen.errors import InputError, listing, suggestion
+from reportgen.design.columns import Array, Coded, Column, Level
+from reportgen.design.dates import typed_as
+from reportgen.design.levels import level_code
+from reportgen.errors import InputError, listing
 
-MAX_LEVELS = 1000
 YEAR = 365.25
 
 
@@ -28,6 +29,7 @@ class Variable:
     logged: bool = False  # it enters only through its log
     is_date: bool = False
     cuts: tuple[Cut, ...] = ()  # the thresholds between its levels, if it is a number read in bands
+    limits: tuple[float, float] = (-np.inf, np.inf)  # the outer edges of those bands
 
     @property
     def step(self) -> float:
@@ -62,7 +64,8 @@ class Variable:
 
     @cached_property
     def mean(self) -> float:
-        return float(np.average(self.values, weights=self.weights))
+        mean = float(np.average(self.values, weights=self.weights))
+        return mean if abs(mean) > 1e-12 * (self.high - self.low) else 0.0  # a centred column's is rounding error
 
     @cached_property
     def sd(self) -> float:
@@ -126,8 +129,9 @@ class Variable:
         """A value typed in the config, as a number or a code."""
         if isinstance(self.column, Coded) and not self.cuts:
             return level_code(self.name, self.column, self.spec, text)
-        if (value := typed_number(text)) is None:
-            raise InputError(f"'{text}' is not a number, and '{self.name}' holds numbers. Write it as 1234.5.")
+        value = typed_as(self.name, text, self.is_date)
+        if not self.limits[0] <= value <= self.limits[1]:
+            raise InputError(f"{text} is beyond the breaks at which '{self.name}' is cut. Give a value within them.")
         if self.logged and value <= 0:
             raise InputError(f"'{self.name}' is logged, so it can't be {text}. Give a value above zero.")
         return int(band_of(self.cuts, value)) if self.cuts else value
@@ -136,39 +140,6 @@ class Variable:
 def standard_deviation(values: Array, weights: Array | None) -> float:
     deviations = values - np.average(values, weights=weights)
     return float(np.sqrt(np.average(deviations**2, weights=weights) * len(values) / max(len(values) - 1, 1)))
-
-
-def level_code(name: str, column: Coded, spec: VariableConfig, text: str) -> int:
-    labelled = [value for value, label in (*spec.levels.items(), *spec.groups.items()) if label == text]
-    for typed in (text, *labelled):
-        if (code := column.find(typed)) is not None:
-            return code
-    levels = list(column.labels or map(level_text, column.levels))
-    hint = suggestion(text, levels)
-    choices = f" {suggestion('', levels)}" if hint.startswith("Did") else ""
-    raise InputError(f"'{name}' has no level '{text}' in the rows that this model uses. {hint}{choices}")
-
-
-def discrete_form(name: str, column: Column, spec: VariableConfig, forced: bool) -> tuple[Column, bool]:
-    """The column, coded with its reference first if it is discrete, and whether it stands for dummies."""
-    if isinstance(column, np.ndarray):
-        binary = bool(np.all((column == 0) | (column == 1)))
-        declared = spec.type != "numeric" and spec.has_levels
-        if not (binary or declared or forced):
-            return column, False
-        dummies = declared and not binary
-    else:
-        dummies = True
-    levels = categorical(column)
-    if len(levels.levels) > MAX_LEVELS:
-        raise InputError(
-            f"'{name}' has {len(levels.levels):,} levels and the limit is {MAX_LEVELS:,}. "
-            "If it identifies units such as firms or people, list it under absorb."
-        )
-    first = level_code(name, levels, spec, spec.reference) if spec.reference and len(levels.levels) > 1 else 0
-    if not first:
-        return levels, dummies
-    return levels.reordered([first, *(code for code in range(len(levels.levels)) if code != first)]), True
 
 
 def exclusive_sets(variables: Mapping[str, Variable]) -> list[tuple[str, ...]]:

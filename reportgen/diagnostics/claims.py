@@ -3,21 +3,18 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-import pandas as pd
 
-from reportgen.design.columns import categorical
+from reportgen.diagnostics.clusters import can_test_trends
 from reportgen.diagnostics.form import MOST_GROUPS
 from reportgen.diagnostics.note import Note, Share, Value, labels
 from reportgen.effects.curves import THIN_ROWS
-from reportgen.effects.did import EventStudy, TwoByTwo
+from reportgen.effects.did import EventStudy
 from reportgen.effects.engine import Model
 from reportgen.effects.findings import Finding, Interaction
 from reportgen.effects.predictions import Prediction, outside_data, value_range
 from reportgen.effects.readings import Reading
 
 WEAK_F = 10
-FEW_TREATED = 10
-FEW_FOR_A_LEVEL = 5
 
 
 def intercept_outside_data(model: Model, readings: list[Reading]) -> Iterator[Note]:
@@ -89,27 +86,6 @@ def instruments(model: Model) -> Iterator[Note]:
         yield Note("instruments_disagree", {"test": test})
 
 
-def treated_clusters(model: Model, did: TwoByTwo) -> Iterator[Note]:
-    """Many clusters don't help when the treated rows lie in a few of them."""
-    for name, total in list(model.fit.errors.clusters.items())[:1]:
-        treated = categorical(model.setup.sample.columns[name][model.rows[did.group] == 1])
-        if len(treated.levels) < min(FEW_TREATED, total):
-            yield Note("few_treated_clusters", {"count": len(treated.levels)})
-
-
-def narrow_levels(model: Model, focus: Iterable[str]) -> Iterator[Note]:
-    """A level that occurs in few clusters is a small sample, however many clusters the rest of the data have."""
-    for cluster, total in model.fit.errors.clusters.items():
-        members = categorical(model.setup.sample.columns[cluster]).codes
-        for variable in (model.variables[name] for name in focus if model.variables[name].levels):
-            counts = np.bincount(pd.unique(variable.values.astype(np.int64) * total + members) // total)
-            if counts.min() < min(FEW_FOR_A_LEVEL, total):
-                facts = {"variable": labels(variable.name), "level": Value(variable, int(counts.argmin()))}
-                yield Note("few_clusters", facts | {"count": int(counts.min())}, variable.name, "level")
-
-
-def event_study(study: EventStudy) -> Iterator[Note]:
-    if study.treated_units < FEW_TREATED:
-        yield Note("few_treated_clusters", {"count": study.treated_units})
-    elif study.pre_trend and study.pre_trend.p_value < 0.01:
+def pre_trend(model: Model, study: EventStudy) -> Iterator[Note]:
+    if study.pre_trend and study.pre_trend.p_value < 0.01 and can_test_trends(model, study):
         yield Note("pre_trend", {"test": study.pre_trend})

@@ -13,8 +13,9 @@ from reportgen.diagnostics.note import Note, labels
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.moves import breaks, natural_moves
 from reportgen.errors import InputError
-from reportgen.models.covariance import score_covariance
-from reportgen.models.fit import critical_value, interval
+from reportgen.models.estimate import interval
+from reportgen.models.sandwich import score_covariance
+from reportgen.models.scores import Scores
 from reportgen.syntax.tree import Call, Constant, Node, call, names, shortened, show, unwrap
 
 SCREEN_ROWS = 20_000
@@ -85,9 +86,9 @@ def _column(model: Model, term: Term, rows: Array | slice) -> Array:
     return model.design.pieces({name: model.rows[name][rows] for name in term.variables}, [term])[0][1]
 
 
-def masked_subgroups(model: Model, focus: list[str]) -> Iterator[Note]:
+def masked_subgroups(model: Model, scores: Scores, focus: list[str]) -> Iterator[Note]:
     """Screen each lone slope within each group from the residuals, then refit the likeliest few to be sure."""
-    solution, lone = model.fit.solution, _lone_terms(model, focus)
+    lone = _lone_terms(model, focus)
     groups = {
         name: next(term for term in model.design.terms_of[name])
         for name, variable in model.variables.items()
@@ -98,20 +99,20 @@ def masked_subgroups(model: Model, focus: list[str]) -> Iterator[Note]:
         return
     rows = thinned(model.count, SCREEN_ROWS)
     x = np.column_stack([_column(model, term, rows) for term in lone.values()])
-    root = np.ones(len(x)) if solution.root_weights is None else solution.root_weights[rows]
-    residual, beta = solution.residual[rows], model.fit.beta[[term.start for term in lone.values()]]
+    root = np.ones(len(x)) if scores.root_weights is None else scores.root_weights[rows]
+    residual, beta = scores.residual[rows], model.fit.beta[[term.start for term in lone.values()]]
     leads, tests = [], 0
     for group in groups:
-        scores = []
+        slopes_seen = []
         for code in range(len(model.variables[group].levels)):
             inside = model.rows[group][rows] == code
             if inside.any():
                 spread = (x[inside] - np.average(x[inside], 0, root[inside] ** 2)) * root[inside, None]
                 size = np.maximum(np.linalg.norm(spread, axis=0), 1e-300)
-                scores.append((beta * size + residual[inside] @ spread / size) / residual.std())
-        strengths = np.minimum(np.max(scores, axis=0), -np.min(scores, axis=0))
+                slopes_seen.append((beta * size + residual[inside] @ spread / size) / residual.std())
+        strengths = np.minimum(np.max(slopes_seen, axis=0), -np.min(slopes_seen, axis=0))
         leads += [(strength, name, group) for name, strength in zip(lone, strengths, strict=True) if name != group]
-        tests += len(scores) * len(lone.keys() - {group})
+        tests += len(slopes_seen) * len(lone.keys() - {group})
     for _, name, group in sorted((lead for lead in leads if lead[0] > 2), reverse=True)[:3]:
         try:
             wider = model.refitted(formula=model.setup.formula.plus(lone[name].written + groups[group].written))
@@ -120,58 +121,57 @@ def masked_subgroups(model: Model, focus: list[str]) -> Iterator[Note]:
         moves = natural_moves(model.variables[name])
         slopes = [wider.effect({group: code}, moves) for code in range(len(model.variables[group].levels))]
         indices = [wider.index(slope.at, moves) for slope in slopes]
-        bar = critical_value(wider.fit.df, 1 - 0.05 / tests)
-        if {np.sign(found.value) for found in indices if abs(found.value) > bar * found.std_error} == {-1, 1}:
+        if {np.sign(found.value) for found in indices if found.p_value < 0.05 / tests} == {-1, 1}:
             found = Subgroups(wider.lightened(), group, tuple(slopes))
             facts = {"variable": labels(name), "group": labels(group), "overall": model.effect({}, moves)}
             term = ":".join(map(show, lone[name].written + groups[group].written))
             yield Note("masked_subgroups", facts | {"slopes": found, "term": term}, about=name)
 
 
-def missed_curvature(model: Model, focus: list[str]) -> Iterator[Note]:
+def missed_curvature(model: Model, scores: Scores, focus: list[str]) -> Iterator[Note]:
     """A score test of each lone numeric term's square."""
     lone = _lone_terms(model, focus)
     lone = {
         name: term for name, term in lone.items() if not (model.variables[name].levels or breaks(model.design, name))
     }
-    solution, problem, df = model.fit.solution, model.problem, model.fit.df_residual - 1
+    problem, df = model.problem, model.fit.df_residual - 1
     if problem.instruments or df < 3:
         return
-    root, residual = solution.root_weights, solution.residual
+    root, residual = scores.root_weights, scores.residual
     unexplained = residual @ residual
     for start in range(0, len(lone), 16):
         batch = list(lone.items())[start : start + 16]
         squares = np.array([(x := _column(model, term, slice(None))) - x.mean() for _, term in batch]) ** 2
         if problem.absorb:
-            squares = np.ascontiguousarray(problem.within(squares.T, None if root is None else root**2).T)
+            squares = np.ascontiguousarray(problem.within(squares.T, scores.weights).T)
         if root is not None:
             squares *= root
         before = np.linalg.norm(squares, axis=1)
-        squares -= (squares @ solution.basis) @ solution.basis.T
+        squares -= (squares @ scores.basis) @ scores.basis.T
         for (name, term), square, size in zip(batch, squares, before, strict=True):
             if (left := np.linalg.norm(square)) <= 1e-6 * size:
                 continue
             score = float(square @ residual) / left
             if score**2 < CURVATURE_SHARE * unexplained:
                 continue
-            variance = (unexplained - score**2) / df if solution.scaled else 1.0
+            variance = scores.dispersion or (unexplained - score**2) / df
             if problem.se.kind != "classical":
-                se = StandardErrors(kind="HC0") if problem.se.kind else problem.se
+                se = problem.se if problem.se.cluster or problem.se.newey_west else StandardErrors(kind="HC0")
                 variance = score_covariance(model.design.sample, se, square[:, None] / left, residual)[0][0, 0]
-            p_value = interval(score, float(np.sqrt(max(variance, 1e-300))), model.fit.df).p_value
+            p_value = interval(score, float(np.sqrt(max(variance, 1e-300))), model.fit.covariance.df).p_value
             if p_value < CURVATURE_LEVEL / len(lone):
                 added = show(call("I", call("^", unwrap(term.written[0]), 2)))
                 yield Note("missed_curvature", {"variable": labels(name), "term": added}, about=name)
 
 
-def near_collinearity(model: Model, focus: list[str]) -> Iterator[Note]:
+def near_collinearity(model: Model, scores: Scores, focus: list[str]) -> Iterator[Note]:
     """Variance inflation of each predictor's first column from the other predictors' first terms."""
-    design, solution = model.design, model.fit.solution
+    design = model.design
     if model.problem.instruments or not design.has_intercept:
         return
-    kept = np.flatnonzero(~solution.aliased)
+    kept = np.flatnonzero(~model.fit.aliased)
     upper = np.zeros((len(kept), design.width))
-    upper[:, kept] = np.linalg.inv(solution.back[kept])
+    upper[:, kept] = np.linalg.inv(scores.back[kept])
     # Squares and products are left out, since they are bound to track the variables that they are made of.
     firsts = {name: terms[0] for name, terms in design.terms_of.items() if len(terms[0].variables) == 1}
     owners = [(name, column) for name, term in firsts.items() for column in term.columns if column in kept]

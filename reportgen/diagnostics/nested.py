@@ -23,9 +23,8 @@ def same_outcome(first: Model, second: Model) -> bool:
 def nests(small: Model, large: Model) -> bool:
     """Whether the larger model only adds terms or fixed effects to the smaller."""
     a, b = small.setup.spec, large.setup.spec
-    same_kind = all(
-        getattr(a, key) == getattr(b, key) for key in ("filter", "weights", "instruments", "exposure", "did")
-    )
+    same_kind = all(getattr(a, key) == getattr(b, key) for key in ("filter", "weights", "instruments", "did"))
+    same_kind &= small.setup.offset == large.setup.offset
     inside = not small.setup.formula.beyond(large.setup.formula) and set(a.absorb) <= set(b.absorb)
     return same_outcome(small, large) and same_kind and inside
 

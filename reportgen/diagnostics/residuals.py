@@ -7,27 +7,29 @@ import numpy as np
 
 from reportgen.config.model import StandardErrors
 from reportgen.design.columns import is_missing
+from reportgen.design.periods import in_time
 from reportgen.diagnostics.note import Note, Share, labels
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.findings import Finding
 from reportgen.errors import InputError
-from reportgen.models.covariance import leverage, sandwich, time_order
-from reportgen.models.fit import chi_squared_test
+from reportgen.models.estimate import chi_squared_test
+from reportgen.models.sandwich import sandwich
+from reportgen.models.scores import Scores
 
 LEVEL = 0.01
 MOST_INFLUENTIAL = 3
 OVERDISPERSION = 1.5
 
 
-def is_perfect(model: Model) -> bool:
-    residual, y = model.fit.solution.residual, model.outcome.values
-    spread = y.std() if model.fit.solution.scaled else np.sqrt(y.std())  # a likelihood's residuals are standardised
-    return bool(np.sqrt(residual @ residual / model.count) < 1e-7 * spread)
+def is_perfect(model: Model, scores: Scores) -> bool:
+    spread = model.outcome.values.std()
+    # Where the family fixes the variance, residuals are already standardised.
+    return bool(np.sqrt(scores.unexplained / model.count) < 1e-7 * (np.sqrt(spread) if scores.dispersion else spread))
 
 
 def probability_out_of_range(model: Model) -> Iterator[Note]:
     if model.outcome.kind == "binary" and model.problem.family == "ols":
-        fitted = model.fit.solution.eta
+        fitted = model.fit.eta
         if rows := int(np.count_nonzero((fitted < -1e-9) | (fitted > 1 + 1e-9))):
             yield Note("probability_out_of_range", {"rows": rows, "share": Share(rows / model.count)})
 
@@ -36,18 +38,18 @@ def _averages(findings: dict[str, Finding]) -> list[Effect]:
     return [effect for finding in findings.values() for effect in finding.changes() if effect.estimate.estimable]
 
 
-def unequal_variance(model: Model, findings: dict[str, Finding]) -> Iterator[Note]:
+def unequal_variance(model: Model, scores: Scores, findings: dict[str, Finding]) -> Iterator[Note]:
     """Koenker's test, reported only where robust errors would change a conclusion."""
-    fit, problem, solution = model.fit, model.problem, model.fit.solution
-    if fit.errors.kind != "classical" or not solution.scaled or not findings:
+    fit, problem = model.fit, model.problem
+    if fit.errors.kind != "classical" or scores.dispersion or not findings:
         return
-    squares = solution.residual**2 - np.mean(solution.residual**2)
-    explained = np.sum((squares @ solution.basis) ** 2) / max(squares @ squares, 1e-300)
-    if chi_squared_test(model.count * explained, max(solution.basis.shape[1] - (not fit.absorbed), 1)).p_value > LEVEL:
+    squares = scores.residual**2 - np.mean(scores.residual**2)
+    explained = np.sum((squares @ scores.basis) ** 2) / max(squares @ squares, 1e-300)
+    if chi_squared_test(model.count * explained, max(scores.basis.shape[1] - (not fit.absorbed), 1)).p_value > LEVEL:
         return
     kind = "HC1" if problem.absorb else "HC3"
-    root, _, _ = sandwich(problem, StandardErrors.model_validate({"kind": kind}), solution.basis, solution.residual)
-    robust = Model(model.setup, problem, replace(fit, root=solution.back @ root))
+    covariance = sandwich(problem, StandardErrors.model_validate({"kind": kind}), scores)
+    robust = Model(model.setup, problem, replace(fit, covariance=replace(covariance, df=fit.covariance.df)))
     for effect in _averages(findings):
         other = robust.effect({}, effect.moves)
         if other.estimate.direction != effect.estimate.direction:
@@ -61,17 +63,16 @@ def unequal_variance(model: Model, findings: dict[str, Finding]) -> Iterator[Not
             return
 
 
-def influential_rows(model: Model, findings: dict[str, Finding]) -> Iterator[Note]:
+def influential_rows(model: Model, scores: Scores, findings: dict[str, Finding]) -> Iterator[Note]:
     """A clear finding that is lost without a few rows, each of which moves it by a standard error or more."""
-    solution = model.fit.solution
-    free = np.maximum(1 - leverage(solution.basis), 1e-12)
-    spread = np.sqrt(solution.residual @ solution.residual / model.fit.df_residual)
-    pull = np.where(free > 1e-8, solution.residual / free / spread, 0)
+    free = np.maximum(1 - scores.leverage, 1e-12)
+    spread = np.sqrt(scores.unexplained / model.fit.df_residual)
+    pull = np.where(free > 1e-8, scores.residual / free / spread, 0)
     suspects = np.flatnonzero(pull**2 * (1 - free) > 1)
     refits: dict[tuple[int, ...], Model] = {}
     for effect in _averages(findings) if len(suspects) else ():
-        direction = model.gradient({}, effect.moves) @ solution.back
-        support = effect.estimate.direction * pull[suspects] * (solution.basis[suspects] @ direction)
+        direction = model.gradient({}, effect.moves) @ scores.back
+        support = effect.estimate.direction * pull[suspects] * (scores.basis[suspects] @ direction)
         order = np.argsort(-support)[:MOST_INFLUENTIAL]
         rows = tuple(sorted(suspects[order[support[order] > np.linalg.norm(direction)]].tolist()))
         if not rows or (rows not in refits and len(refits) >= 3):
@@ -105,12 +106,13 @@ def overdispersion(model: Model) -> Iterator[Note]:
         yield Note("overdispersion", {"dispersion": dispersion}, variant=variant)
 
 
-def serial_correlation(model: Model, time: str | None) -> Iterator[Note]:
+def serial_correlation(model: Model, scores: Scores, time: str | None) -> Iterator[Note]:
     sample = model.setup.sample
     if not time or model.fit.errors.kind in ("newey_west", "cluster") or is_missing(sample.columns[time]).any():
         return
-    if (order := time_order(sample, time)) is not None:
-        residual = model.fit.solution.residual[order]
-        correlation = float(residual[1:] @ residual[:-1] / (residual @ residual))
-        if correlation > 0.1 and chi_squared_test(model.count * correlation**2, 1).p_value < 2 * LEVEL:
+    if series := in_time(sample, time):
+        residual, adjacent = scores.residual[series.order], np.diff(series.periods) < 1.5
+        pairs = np.count_nonzero(adjacent) + 1
+        correlation = float((adjacent * residual[1:]) @ residual[:-1] / scores.unexplained * model.count / pairs)
+        if correlation > 0.1 and chi_squared_test(pairs * correlation**2, 1).p_value < 2 * LEVEL:
             yield Note("serial_correlation", {"correlation": correlation, "time": labels(time), "column": time})

@@ -1,16 +1,15 @@
 """Checks on the rows and columns that a model was given."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from reportgen.data.table import SuspectCode
-from reportgen.design.columns import Array, thinned
+from reportgen.design.columns import Array, categorical, thinned
 from reportgen.diagnostics.note import Note, Share, Value, labels
 from reportgen.effects.engine import Model
 from reportgen.syntax.tree import Name, shortened, show
 
-FEW_CLUSTERS = 30
 EVENTS_PER_COEFFICIENT = 10
 SKEWNESS = 3
 
@@ -32,9 +31,14 @@ def sample_notes(model: Model, suspects: Iterable[SuspectCode]) -> Iterator[Note
     yield from _thin_groups(model)
     yield from _skewness(model)
     yield from _few_events(model)
-    for name, count in model.fit.errors.clusters.items():
-        if count < FEW_CLUSTERS:
-            yield Note("few_clusters", {"count": count, "variable": labels(name)})
+
+
+def merged_spellings(model: Model, merged: Mapping[str, Mapping[str, Sequence[str]]]) -> Iterator[Note]:
+    for name in (name for name in model.setup.spec.columns if name in merged):
+        present = categorical(model.setup.sample.columns[name]).levels
+        if levels := [level for level in merged[name] if level in present]:
+            facts = {"variable": labels(name), "level": levels[0], "spelling": merged[name][levels[0]][0]}
+            yield Note("merged_spellings", facts, about=name)
 
 
 def _thin_groups(model: Model) -> Iterator[Note]:
@@ -77,6 +81,7 @@ def _skewness(model: Model) -> Iterator[Note]:
 def _few_events(model: Model) -> Iterator[Note]:
     if model.outcome.kind == "binary":
         events = int(min(model.outcome.values.sum(), model.count - model.outcome.values.sum()))
-        slopes = model.fit.solution.basis.shape[1] - model.design.has_intercept * (not model.fit.absorbed)
+        coefficients = int(np.count_nonzero(~model.fit.aliased))
+        slopes = coefficients - model.design.has_intercept * (not model.fit.absorbed)
         if events < EVENTS_PER_COEFFICIENT * max(slopes, 1):
-            yield Note("few_events", {"events": events, "coefficients": model.fit.solution.basis.shape[1]})
+            yield Note("few_events", {"events": events, "coefficients": coefficients})

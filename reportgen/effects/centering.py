@@ -16,7 +16,7 @@ from reportgen.syntax.tree import LOGICAL, Call, Constant, Node, call, is_call, 
 
 def centred(model: Model, standardised: bool = False) -> Model | None:
     """None where centering would make a different model, as with no intercept or a missing main term."""
-    design, fit = model.design, model.fit
+    design = model.design
     factors = {
         factor: _centred_factor(design, factor, standardised) for term in design.terms for factor in term.factors
     }
@@ -31,12 +31,7 @@ def centred(model: Model, standardised: bool = False) -> Model | None:
             change[:, term.columns] = columns
     if standardised and model.problem.family == "ols" and model.outcome.kind != "binary":
         change /= standard_deviation(model.outcome.values, model.problem.weights)
-    solution = replace(
-        fit.solution, beta=change @ fit.beta, back=change @ fit.solution.back, null=change @ fit.solution.null
-    )
-    return Model(
-        model.setup, replace(model.problem, design=moved), replace(fit, solution=solution, root=change @ fit.root)
-    )
+    return Model(model.setup, replace(model.problem, design=moved), model.fit.changed(change))
 
 
 def _centred_factor(design: Design, factor: Factor, standardised: bool) -> Factor:

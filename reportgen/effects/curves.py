@@ -10,7 +10,7 @@ from reportgen.design.columns import Array
 from reportgen.design.variables import Variable
 from reportgen.effects.engine import Model
 from reportgen.effects.moves import At, Move, Moves, alike, contrast_rows
-from reportgen.models.fit import Estimate
+from reportgen.models.estimate import Estimate, critical_value
 
 GRID = 41
 THIN_ROWS = 10
@@ -131,8 +131,10 @@ def turning_point(model: Model, name: str, at: At) -> Turn | None:
     a, b = float(slope @ fit.beta), float(curvature @ fit.beta)
     if not (fit.identifies(slope) and fit.identifies(curvature) and b):
         return None
-    u, v = fit.critical * slope @ fit.root, fit.critical * curvature @ fit.root
-    square, linear, constant = b * b - v @ v, a * b - u @ v, a * a - u @ u
+    # Fieller's quadratic, with the covariance of the two found from the variance of their sum.
+    parts = [fit.estimate(gradient) for gradient in (slope, curvature, slope + curvature)]
+    uu, vv, both = (critical_value(min(part.df for part in parts[:2])) ** 2 * part.std_error**2 for part in parts)
+    square, linear, constant = b * b - vv, a * b - (both - uu - vv) / 2, a * a - uu
     reach = np.sqrt(np.maximum(linear**2 - square * constant, 0))
     steps = np.array([-a / b, *((-linear + sign * reach) / square if square > 0 else np.nan for sign in (-1, 1))])
     with np.errstate(over="ignore"):

@@ -9,7 +9,7 @@ from reportgen.design.panel import EVENT, EVENT_WINDOW, TREATMENT, Panel, contro
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.moves import Move
 from reportgen.errors import InputError
-from reportgen.models.fit import Estimate, JointTest
+from reportgen.models.estimate import Estimate, JointTest
 from reportgen.syntax.formula import parse_formula
 from reportgen.syntax.tree import Name
 

@@ -8,10 +8,13 @@ import numpy as np
 from scipy.special import expit, logit
 
 from reportgen.design.columns import Array
+from reportgen.design.panel import TREATMENT
 from reportgen.design.terms import Factor, Piece, Rows, Term, combine, dense, totals
 from reportgen.effects.moves import At, Moves, alike, anchored, contrast_rows, searching_rows, settings, touched
+from reportgen.errors import InputError, suggestion
+from reportgen.models.estimate import Estimate
 from reportgen.models.families import fit_problem
-from reportgen.models.fit import Estimate, Fit
+from reportgen.models.fit import Fit
 from reportgen.models.problem import Problem
 from reportgen.models.setup import Setup
 
@@ -41,7 +44,7 @@ class Model:
         self.setup, self.problem, self.fit = setup, problem, fit
         self.design, self.outcome, self.variables = problem.design, problem.outcome, problem.design.variables
         self.rows: Rows = {name: values[chosen] for name, values in self.design.rows.items()}
-        self.offset: Any = 0.0 if problem.offset is None else problem.offset[chosen]
+        self.offset = problem.offset if isinstance(problem.offset, float) else problem.offset[chosen]
         self.count = len(problem.outcome.values[chosen])
         self._weights = problem.weights if isinstance(chosen, slice) else None
         self._averages: dict[Any, Array] = {}
@@ -56,8 +59,7 @@ class Model:
 
     def lightened(self) -> "Model":
         """Without the row-by-column arrays that only the checks need."""
-        solution = replace(self.fit.solution, basis=np.empty((0, self.fit.solution.basis.shape[1])))
-        light = Model(self.setup, self.problem, replace(self.fit, solution=solution))
+        light = Model(self.setup, self.problem, replace(self.fit, scores=None))
         light._averages = self._averages
         return light
 
@@ -66,7 +68,7 @@ class Model:
         """The same model for drawing curves, which take hundreds of averages."""
         if self.count <= CURVE_ROWS or self.scale != "points" or self.fit.link.name == "identity":
             return self
-        order = np.argsort(self.fit.solution.eta)
+        order = np.argsort(self.fit.eta)
         shares = np.cumsum(self.shares[order])
         return Model(
             self.setup,
@@ -215,15 +217,26 @@ class Model:
     def level(self, at: At) -> Estimate:
         """The average prediction with some variables set. Counts are per unit of exposure."""
         if self.fit.link.name == "identity":
-            return self.on_outcome_scale(self.index(at))
+            offset = float(np.sum(self.shares * self.offset)) if self.setup.offset else 0.0
+            return self.on_outcome_scale(self.index(at).mapped(lambda x: x + offset) if offset else self.index(at))
         # The interval is taken on the log or the log odds, so that it stays within what is possible.
         mean = self.response(at)
         if self.outcome.kind == "count":
             exposure = float(np.sum(self.shares * np.exp(self.offset)))
-            return mean.mapped(np.log).around(self.fit.critical).mapped(lambda log: np.exp(log) / exposure)
-        return (
-            mean.mapped(lambda share: logit(np.clip(share, 1e-12, 1 - 1e-12))).around(self.fit.critical).mapped(expit)
-        )
+            return mean.mapped(np.log).symmetric().mapped(lambda log: np.exp(log) / exposure)
+        return mean.mapped(lambda share: logit(np.clip(share, 1e-12, 1 - 1e-12))).symmetric().mapped(expit)
+
+    @cached_property
+    def focus(self) -> list[str]:
+        """The variables that the report speaks of."""
+        spec, raw = self.setup.spec, self.setup.raw
+        for name in (name for name in spec.focus if not set(raw((name,))) <= self.variables.keys()):
+            raise InputError(f"focus names '{name}', which is not a predictor. {suggestion(name, self.variables)}")
+        if TREATMENT in self.variables:
+            return [TREATMENT, *raw(spec.focus)]
+        sides = (spec.did.group, spec.did.period) if spec.did else ()
+        designed = tuple(name for name in sides if name in self.variables) or tuple(spec.instruments)
+        return list(raw(spec.focus or designed) or self.variables)
 
     @cached_property
     def absorbed(self) -> frozenset[str]:

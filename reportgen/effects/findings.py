@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.effects.curves import Trace, Turn, is_quadratic, trace, turning_point
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.moves import At, Move, Moves, anchored, breaks, contrast_rows, jumps, natural_moves, touched
-from reportgen.models.fit import Estimate, JointTest
+from reportgen.models.estimate import Estimate, JointTest
 from reportgen.syntax.tree import Name
 
 # Past this many rows, a predictor's moderators are varied one at a time and not in every combination.

@@ -2,16 +2,19 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 
 import numpy as np
 
 from reportgen.design.algebra import invert
 from reportgen.design.columns import Array, typed_number
+from reportgen.design.dates import typed_as
+from reportgen.design.evaluate import numbers
 from reportgen.effects.engine import Model
 from reportgen.effects.moves import At
 from reportgen.errors import InputError, listing, located, suggestion
-from reportgen.models.fit import NOT_ESTIMABLE, Estimate
+from reportgen.models.estimate import NOT_ESTIMABLE, Estimate, critical_value
 from reportgen.syntax.tree import Name, names
 
 
@@ -31,7 +34,7 @@ class Scenario:
     name: str
     at: At
     filled: tuple[str, ...] = ()
-    exposure: float | None = None
+    sizes: Mapping[str, float] = field(default_factory=dict)  # of the columns in the offset
     weight: float | None = None  # a precision weight
     typed: Mapping[str, float | None] = field(default_factory=dict)  # numbers that `at` holds only as their band
 
@@ -87,7 +90,8 @@ def typed_scenarios(model: Model, elsewhere: Collection[str]) -> list[Scenario]:
 def _scenario(model: Model, typed: Mapping[str, str], elsewhere: Collection[str]) -> Scenario:
     spec, definitions = model.setup.spec, model.setup.definitions
     at = {name: model.variables[name].parse(text) for name, text in typed.items() if name in model.variables}
-    sizes = {name: _positive(name, typed[name]) for name in (spec.exposure, spec.weights) if name and name in typed}
+    sized = [name for name in typed if name in (*_offset_columns(model), spec.weights)]
+    sizes = {name: typed_as(name, typed[name], dated=False) for name in sized}
     for name in sorted(typed.keys() - model.variables.keys() - sizes.keys() - {"name"}):
         if name in definitions:
             raw, value = names(definitions[name]), typed_number(typed[name])
@@ -101,26 +105,29 @@ def _scenario(model: Model, typed: Mapping[str, str], elsewhere: Collection[str]
     for group in model.design.categories:
         if len(raised := [name for name in group if at.get(name)]) > 1:
             raise InputError(f"{listing(raised)} are never 1 together in the data. Set only one of them to 1.")
-    scenario = _completed(model, at, sizes.get(spec.exposure or ""))
+    scenario = _completed(model, at, sizes)
+    if sizes.get(spec.weights or "", 1) <= 0 or not np.isfinite(_offset(model, scenario)):
+        raise InputError(f"{listing(f'{name!r}' for name in sizes)} must be a number above zero.")
     name = "" if "name" in model.variables else typed.get("name", "")
     banded = {key: typed_number(typed[key]) for key in at if key in typed and model.variables[key].cuts}
     return replace(scenario, name=name, weight=sizes.get(spec.weights or ""), typed=banded)
 
 
-def _positive(name: str, text: str) -> float:
-    if (value := typed_number(text)) is None or value <= 0:
-        raise InputError(f"'{name}' must be a number above zero, not '{text}'.")
-    return value
+def _offset_columns(model: Model) -> tuple[str, ...]:
+    return names(model.setup.offset) if model.setup.offset else ()
 
 
-def _completed(model: Model, given: At, exposure: float | None = None) -> Scenario:
+def _offset(model: Model, scenario: Scenario) -> float:
+    return float(numbers(model.setup.offset, scenario.sizes.__getitem__)) if model.setup.offset else 0.0
+
+
+def _completed(model: Model, given: At, known: Mapping[str, float] = {}) -> Scenario:
     lowered = {other: 0 for name in given if given[name] for other in model.design.siblings.get(name, ())}
     at = {name: given.get(name, lowered.get(name, variable.typical)) for name, variable in model.variables.items()}
-    filled = [name for name in at if name not in given]
-    if (column := model.setup.spec.exposure) and exposure is None:
-        exposure = float(f"{np.median(model.setup.sample.numbers(Name(column))):.2g}")
-        filled.append(column)
-    return Scenario("", at, tuple(filled), exposure)
+    medians = {name: np.median(model.setup.sample.numbers(Name(name))) for name in _offset_columns(model)}
+    sizes = {name: known.get(name, float(f"{median:.2g}")) for name, median in medians.items()}
+    filled = [*(name for name in at if name not in given), *(name for name in sizes if name not in known)]
+    return Scenario("", at, tuple(filled), sizes)
 
 
 def typical_scenarios(model: Model, focus: list[str]) -> list[Scenario]:
@@ -151,14 +158,15 @@ def predict(model: Model, scenarios: list[Scenario]) -> list[Prediction]:
     continuous = outcome.kind in ("level", "log", "transformed") and not model.problem.instruments
     smearing = None
     if continuous and outcome.kind == "log":
-        smearing = float(model.shares @ np.exp((outcome.values - fit.solution.eta) * outcome.log_unit))
+        smearing = float(model.shares @ np.exp((outcome.values - fit.eta) * outcome.log_unit))
     predictions: list[Prediction] = []
     for scenario in scenarios:
-        index = model.index(scenario.at).mapped(lambda x, size=scenario.exposure or 1: x + np.log(size))
+        index = model.index(scenario.at).mapped(partial(np.add, _offset(model, scenario)))
         estimate, single = model.on_outcome_scale(index), None
         if continuous:
             relative = scenario.weight / weights.mean() if scenario.weight and weights is not None else 1.0
-            margin = fit.critical * np.hypot(index.std_error, fit.statistics["sigma"] / np.sqrt(relative))
+            error = np.nan if index.unbounded else index.std_error
+            margin = critical_value(fit.covariance.df) * np.hypot(error, fit.statistics["sigma"] / np.sqrt(relative))
             spread = model.on_outcome_scale(replace(index, low=index.value - margin, high=index.value + margin))
             single = (spread.low, spread.high)
         difference = _difference(model, scenario, scenarios[0]) if predictions else None
@@ -171,10 +179,9 @@ def _difference(model: Model, scenario: Scenario, base: Scenario) -> Estimate:
     fit, rows = model.fit, [model.gradient(one.at) for one in (scenario, base)]
     if not all(map(fit.identifies, rows)):
         return NOT_ESTIMABLE
+    eta = np.array(rows) @ fit.beta + [_offset(model, one) for one in (scenario, base)]
     if model.scale != "points":
-        shift = np.log((scenario.exposure or 1) / (base.exposure or 1))
-        return model.rescaled(fit.estimate(rows[0] - rows[1], (rows[0] - rows[1]) @ fit.beta + shift), model.scale)
-    eta = np.array(rows) @ fit.beta
+        return model.rescaled(fit.estimate(rows[0] - rows[1], eta[0] - eta[1]), model.scale)
     means = fit.link.mean(eta)
     gradient = (fit.link.derivative(eta, means) * [1, -1]) @ np.array(rows)
     return model.rescaled(fit.estimate(gradient, means[0] - means[1]), "points")

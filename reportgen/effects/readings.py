@@ -13,7 +13,7 @@ from reportgen.design.bases import is_raw
 from reportgen.design.terms import Term
 from reportgen.effects.engine import Model
 from reportgen.effects.moves import At, Move, Moves, alike, breaks, contrast_rows, jumps, natural_moves
-from reportgen.models.fit import Estimate
+from reportgen.models.estimate import Estimate
 from reportgen.syntax.tree import Call, Constant, Name, is_call, names, walk
 
 MOST_PROPOSALS = 200

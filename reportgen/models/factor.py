@@ -132,9 +132,9 @@ def _has_empty_cell(design: Design, term: Term) -> bool:
     return False
 
 
-def prepared(problem: Problem, response: Array) -> tuple[Array, Array, Array | None]:
+def prepared(problem: Problem) -> tuple[Array, Array, Array | None]:
     """The design and response less fixed effects and times root weights, with the columns' norms beforehand."""
-    matrix, spreads = problem.design.matrix(), None
+    matrix, response, spreads = problem.design.matrix(), problem.outcome.values - problem.offset, None
     if problem.absorb:
         spreads = matrix.std(axis=0) * np.sqrt(problem.rows)
         both = problem.within(np.column_stack([matrix, response]), problem.weights)

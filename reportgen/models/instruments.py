@@ -6,16 +6,18 @@ import numpy as np
 
 from reportgen.design.columns import Array
 from reportgen.errors import InputError, listing
-from reportgen.models.covariance import sandwich, score_covariance
+from reportgen.models.estimate import JointTest, chi_squared_test
 from reportgen.models.factor import REDUNDANT, ROUNDING, factor, independent, prepared, triangle
-from reportgen.models.fit import FirstStage, Fit, JointTest, chi_squared_test, interval, wald
+from reportgen.models.fit import FirstStage, Fit
 from reportgen.models.linear import linear_fit
 from reportgen.models.problem import Problem
+from reportgen.models.sandwich import sandwich, score_covariance
+from reportgen.models.scores import Scores
 
 
 def fit_two_stage(problem: Problem) -> Fit:
     assert problem.instruments
-    matrix, response, spreads = prepared(problem, problem.outcome.values)
+    matrix, response, spreads = prepared(problem)
     aliased = factor(problem, matrix, response, spreads).aliased
     endogenous = [column for column in problem.endogenous if not aliased[column]]
     exogenous = [column for column in np.flatnonzero(~aliased) if column not in endogenous]
@@ -26,7 +28,7 @@ def fit_two_stage(problem: Problem) -> Fit:
             f"{len(endogenous)} terms are endogenous ({listing(term_names)}) and there are only {len(labels)} "
             "instruments. Add one for each square or interaction, such as I(z^2) or z:x."
         )
-    excluded, _, excluded_spreads = prepared(replace(problem, design=problem.instruments), response)
+    excluded, _, excluded_spreads = prepared(replace(problem, design=problem.instruments))
     instruments = np.column_stack([matrix[:, exogenous], excluded[:, 1:]])
     upper = triangle(instruments, response)
     floors = ROUNDING * np.linalg.norm(upper[:, :-1], axis=0)
@@ -56,16 +58,17 @@ def fit_two_stage(problem: Problem) -> Fit:
 def _first_stage(
     problem: Problem, term: str, values: Array, basis: Array, back: Array, labels: list[str]
 ) -> FirstStage:
-    coordinates = basis.T @ values
-    root, df, _ = sandwich(problem, problem.se, basis, values - basis @ coordinates)
-    beta, root = back @ coordinates, back @ root
-    estimates = [interval(float(b), float(np.linalg.norm(row)), df) for b, row in zip(beta, root, strict=True)]
-    return FirstStage(term, tuple(zip(labels, estimates, strict=True)), wald(beta, root, df))
+    coordinates, root_weights = basis.T @ values, None if problem.weights is None else np.sqrt(problem.weights)
+    covariance = sandwich(problem, problem.se, Scores(basis, back, values - basis @ coordinates, root_weights))
+    beta, each = back @ coordinates, np.eye(len(back))
+    estimates = [covariance.estimate(unit, float(unit @ beta)) for unit in each]
+    return FirstStage(term, tuple(zip(labels, estimates, strict=True)), covariance.test(each, beta))
 
 
 def _overidentification(problem: Problem, fit: Fit, basis: Array) -> JointTest | None:
     """Sargan's test, or under robust errors the score test that equals Hansen's J."""
-    used, residual = fit.solution.basis, fit.solution.residual
+    assert fit.scores
+    used, residual = fit.scores.basis, fit.scores.residual
     if not (spare := basis.shape[1] - used.shape[1]):
         return None
     unused = basis @ np.linalg.svd(basis.T @ used)[0][:, -spare:]

@@ -1,176 +1,161 @@
-"""Logit, probit, Poisson and negative binomial models, by Fisher scoring on an orthonormal design."""
+"""Likelihood models, by Newton's method on an orthonormal design."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from reportgen.design.columns import Array
+from reportgen.design.terms import Term
 from reportgen.errors import InputError, listing
-from reportgen.models.covariance import gram, sandwich
-from reportgen.models.factor import Factored, factor, prepared
-from reportgen.models.fit import Fit, Solution
-from reportgen.models.links import LOG, LOGIT, PROBIT, Link
+from reportgen.models.factor import factor, prepared
+from reportgen.models.fit import Fit
+from reportgen.models.links import Link
 from reportgen.models.problem import Problem
+from reportgen.models.sandwich import sandwich
+from reportgen.models.scores import Scores, gram
 
 MAX_ITERATIONS = 100
 TINY = 1e-15
 
 
 @dataclass(frozen=True)
-class Distribution:
+class Law:
+    """How an outcome varies about its mean."""
+
     link: Link
     variance: Callable[[Array], Array]
-    kernel: Callable[[Array, Any], Array]  # the part of each row's log likelihood that depends on its mean
+    kernel: Callable[[Array, Array], Array]  # the part of each row's log likelihood that depends on its mean
+    bounds: tuple[float, float]  # the values that an outcome can take and its mean can only approach
+    # Observed over expected information. Where outliers put it far from 1, steps that ignore it go round in circles.
+    curvature: Callable[[Array, Array], Array] | None = None
 
 
-def _bernoulli(link: Link) -> Distribution:
-    return Distribution(link, lambda mean: mean * (1 - mean), lambda y, mean: np.log(np.abs(1 - y - mean) + 1e-300))
+class Point(NamedTuple):
+    gamma: Array  # the coefficients of the orthonormal columns
+    eta: Array
 
 
-def _negative_binomial(alpha: float) -> Distribution:
-    def kernel(y: Array, mean: Array) -> Array:
-        return special.xlogy(y, mean) - (y + 1 / alpha) * np.log1p(alpha * mean)
+class _Separation(Exception):
+    """A direction that improves some rows and worsens none proves that the likelihood has no maximum."""
 
-    return Distribution(LOG, lambda mean: mean + alpha * mean**2, kernel)
-
-
-POISSON = Distribution(LOG, lambda mean: mean, lambda y, mean: special.xlogy(y, mean) - mean)
+    def __init__(self, direction: Array, rows: Array) -> None:
+        self.direction, self.rows = direction, rows
 
 
-def fit_binary(problem: Problem) -> Fit:
-    distribution = _bernoulli(LOGIT if problem.family == "logit" else PROBIT)
-    fit = _Scoring(problem).fit(distribution, np.zeros(problem.rows))
-    y, weights = problem.outcome.values, problem.weights
-    fitted = np.average(distribution.kernel(y, fit.link.mean(fit.solution.eta)), weights=weights)
-    share = np.average(y, weights=weights)
-    statistics = {"pseudo_r_squared": max(float(1 + fitted / (special.entr(share) + special.entr(1 - share))), 0.0)}
-    if weights is None:
-        statistics["log_likelihood"] = float(fitted) * problem.rows
-    return replace(fit, statistics=statistics)
-
-
-def fit_poisson(problem: Problem) -> Fit:
-    fit = _Scoring(problem).fit(POISSON, _count_start(problem))
-    statistics, y = {"dispersion": float(np.sum(fit.solution.residual**2)) / fit.df_residual}, problem.outcome.values
-    if problem.weights is None and not np.any(y % 1):
-        eta = fit.solution.eta
-        statistics["log_likelihood"] = float(np.sum(y * eta - np.exp(eta) - special.gammaln(y + 1)))
-    return replace(fit, statistics=statistics)
-
-
-def fit_negative_binomial(problem: Problem) -> Fit:
-    """Alternate the coefficients and the dispersion, as MASS::glm.nb does."""
-    from scipy.optimize import minimize_scalar
-    from statsmodels.genmod.families import NegativeBinomial
-
-    y, scoring = problem.outcome.values, _Scoring(problem)
-    weights = 1.0 if problem.weights is None else problem.weights
-    fit, alpha = scoring.fit(POISSON, _count_start(problem)), 0.0
-    if np.sum(weights * ((y - np.exp(fit.solution.eta)) ** 2 - y)) <= 0:
-        raise InputError(
-            f"{problem.outcome.name} varies no more than a Poisson count does, so a negative binomial model has no "
-            "extra variation to estimate. Use family: poisson."
-        )
-
-    def misfit(log_alpha: float) -> float:
-        return -NegativeBinomial(alpha=np.exp(log_alpha)).loglike(y, np.exp(fit.solution.eta), weights)
-
-    for _ in range(MAX_ITERATIONS):
-        best = minimize_scalar(misfit, bounds=(-14, 8), method="bounded", options={"xatol": 1e-7})
-        previous, alpha = alpha, float(np.exp(best.x))
-        fit = scoring.fit(_negative_binomial(alpha), fit.solution.eta)
-        if abs(alpha - previous) <= 1e-5 * alpha + 1e-7:
-            likelihood = {"log_likelihood": -misfit(np.log(alpha))} if problem.weights is None else {}
-            return replace(fit, statistics={"alpha": alpha, **likelihood})
-    raise InputError("the negative binomial's dispersion did not converge. Use family: poisson, with robust errors.")
-
-
-def _count_start(problem: Problem) -> Array:
-    return np.log((problem.outcome.values + problem.outcome.values.mean()) / 2)
-
-
-class _Scoring:
+class Likelihood:
     def __init__(self, problem: Problem) -> None:
-        self.problem = problem
-        self.weights: Any = 1.0 if problem.weights is None else problem.weights
-        self.offset: Any = 0.0 if problem.offset is None else problem.offset
-        matrix, response, spreads = prepared(problem, problem.outcome.values)
-        self.factored: Factored = factor(problem, matrix, response, spreads)
-        self.spreads = np.sqrt(np.einsum("ij,ij->j", matrix, matrix))
+        self.problem, self.y = problem, problem.outcome.values
+        self.weights: Array | float = 1.0 if problem.weights is None else problem.weights
+        matrix, response, spreads = prepared(problem)
+        self.factored = factor(problem, matrix, response, spreads)
         # Orthonormal columns keep the normal equations well conditioned, whatever the units.
         self.columns = (self.factored.back.T @ matrix.T).T
         if problem.weights is not None:
             self.columns /= np.sqrt(problem.weights)[:, None]
 
-    def fit(self, distribution: Distribution, eta: Array) -> Fit:
-        problem, y, link = self.problem, self.problem.outcome.values, distribution.link
-        gamma = np.zeros(self.columns.shape[1])
+    def maximum(self, law: Law, eta: Array) -> Point:
+        """`eta` is where to start."""
+        try:
+            point = self._climb(law, eta, self.columns)
+        except _Separation as separation:
+            terms, rows = self._culprits(law, eta, separation)
+            culprits = listing([term.name for term in terms] or self.problem.absorb)
+            self.problem.design.sample.refuse(
+                rows,
+                f"separation: the estimates would be infinite, because {culprits} "
+                f"{'together predict' if len(terms) > 1 else 'predicts'} {self.problem.outcome.name} exactly",
+                "Merge or filter out the levels where the outcome never varies, drop the term, or use family: ols.",
+            )
+            raise
+        if point is None:
+            raise InputError(
+                "the model did not converge, usually because some terms nearly separate the outcomes. "
+                "Remove rare levels or high powers, or use family: ols."
+            )
+        return point
+
+    def fit(self, law: Law, point: Point) -> Fit:
+        problem, factored = self.problem, self.factored
+        root, working = self._linearised(law, point.eta, observed=False)
+        columns = problem.within(self.columns, root**2)
+        back = np.linalg.inv(np.linalg.cholesky(gram(columns, root))).T
+        basis = (back.T @ columns.T).T
+        basis *= root[:, None]
+        scores = Scores(basis, factored.back @ back, root * working, root, dispersion=1.0)
+        covariance = sandwich(problem, problem.se, scores, normal=True)
+        df = problem.rows - len(point.gamma) - problem.absorbed_parameters
+        beta = factored.back @ point.gamma
+        return Fit(law.link, beta, covariance, point.eta, factored.null, factored.aliased, df, {}, scores)
+
+    def _linearised(self, law: Law, eta: Array, observed: bool) -> tuple[Array, Array]:
+        """The root weights and the residuals of the nearest least-squares problem."""
+        mean = law.link.mean(eta)
+        derivative = np.maximum(law.link.derivative(eta, mean), TINY)
+        curvature = law.curvature(self.y, mean) if observed and law.curvature else 1.0
+        root = derivative * np.sqrt(self.weights * curvature / np.maximum(law.variance(mean), TINY))
+        return root, (self.y - mean) / derivative / curvature
+
+    def _climb(self, law: Law, eta: Array, design: Array) -> Point | None:
+        problem, gamma = self.problem, np.zeros(design.shape[1])
         for iteration in range(MAX_ITERATIONS):
-            mean = link.mean(eta)
-            derivative = np.maximum(link.derivative(eta, mean), TINY)
-            root = derivative * np.sqrt(self.weights / np.maximum(distribution.variance(mean), TINY))
-            working = (y - mean) / derivative
-            columns, target = self.columns, eta - self.offset + working
+            root, working = self._linearised(law, eta, observed=True)
+            columns, target = design, eta - problem.offset + working
             if problem.absorb:
                 both = problem.within(np.column_stack([columns, target]), root**2)
                 columns, target = both[:, :-1], both[:, -1]
             try:
                 back = np.linalg.inv(np.linalg.cholesky(gram(columns, root))).T
             except np.linalg.LinAlgError:
-                break
+                return None
             shift = back @ (back.T @ ((root**2 * (target - columns @ gamma)) @ columns))
             move = working - (target - columns @ (gamma + shift))
             largest = float(np.abs(move).max())
             if iteration and largest < 1e-8 * max(1.0, float(np.abs(eta).max())):
-                basis = (back.T @ columns.T).T
-                basis *= root[:, None]
-                return self.result(link, gamma + shift, back, basis, root, working - move, eta + move)
+                return Point(gamma + shift, eta + move)
             if iteration > 5:
-                self.refuse_separation(eta - self.offset, gamma, move, shift)
-            share = self.safe_share(distribution, eta, move) if iteration and largest > 1 else 1.0
+                self._check_direction(law, shift, move)
+                self._check_direction(law, gamma, eta - problem.offset)
+            share = self._safe_share(law, eta, move) if iteration and largest > 1 else 1.0
             eta, gamma = eta + share * move, gamma + share * shift
-        raise InputError(
-            f"the {problem.family} model did not converge, usually because some terms nearly separate the outcomes. "
-            "Remove rare levels or high powers, or use family: ols."
-        )
+        return None
 
-    def result(
-        self, link: Link, gamma: Array, back: Array, basis: Array, root: Array, working: Array, eta: Array
-    ) -> Fit:
-        problem, factored = self.problem, self.factored
-        beta, back, residual = factored.back @ gamma, factored.back @ back, root * working
-        solution = Solution(beta, back, basis, residual, factored.null, factored.aliased, eta, root, scaled=False)
-        covariance_root, _, errors = sandwich(problem, problem.se, basis, residual, scaled=False)
-        df_residual = problem.rows - len(gamma) - problem.absorbed_parameters
-        return Fit(link, solution, back @ covariance_root, np.inf, df_residual, errors, {})
-
-    def safe_share(self, distribution: Distribution, eta: Array, move: Array) -> float:
+    def _safe_share(self, law: Law, eta: Array, move: Array) -> float:
         """The largest share of a step that raises the likelihood."""
 
         def likelihood(share: float) -> float:
             with np.errstate(all="ignore"):
-                mean = distribution.link.mean(eta + share * move)
-                return float(np.sum(self.weights * distribution.kernel(self.problem.outcome.values, mean)))
+                return float(np.sum(self.weights * law.kernel(self.y, law.link.mean(eta + share * move))))
 
         floor = (now := likelihood(0)) - 1e-9 * abs(now)
         return next((0.5**halvings for halvings in range(20) if likelihood(0.5**halvings) >= floor), 0.5**20)
 
-    def refuse_separation(self, eta: Array, gamma: Array, move: Array, shift: Array) -> None:
-        """A direction that improves some rows and worsens none proves that the likelihood has no maximum."""
-        problem, y = self.problem, self.problem.outcome.values
-        binary = problem.outcome.kind == "binary"
-        for rows, coordinates in ((move, shift), (eta, gamma))[: 1 + binary]:
-            gain = rows * (2 * y - 1) if binary else np.where(y == 0, -rows, -np.abs(rows))
-            if gain.max() > 1e-2 and gain.min() > -1e-6 * gain.max():
-                sizes = np.abs(self.factored.back @ coordinates) * self.spreads
-                terms = [problem.design.column_terms[j][0] for j in np.flatnonzero(sizes > 1e-3 * sizes.max())]
-                culprits = listing(dict.fromkeys(term.name for term in terms if term.factors) or problem.absorb)
-                problem.design.sample.refuse(
-                    gain > 1e-4 * gain.max(),
-                    f"separation: the estimates would be infinite, because {culprits} predicts "
-                    f"{problem.outcome.name} exactly",
-                    "Merge or filter out the levels where the outcome never varies, drop the term, or use family: ols.",
-                )
+    def _check_direction(self, law: Law, direction: Array, move: Array) -> None:
+        gain = np.where(self.y == law.bounds[0], -move, np.where(self.y == law.bounds[1], move, -np.abs(move)))
+        if gain.max() > 1e-2 and gain.min() > -1e-6 * gain.max():
+            raise _Separation(direction, gain > 1e-4 * gain.max())
+
+    def _culprits(self, law: Law, start: Array, found: _Separation) -> tuple[list[Term], Array]:
+        """A set of terms that separates the outcomes and has none to spare, and the rows that it fits exactly."""
+        design = self.problem.design
+        matrix = self.problem.within(design.matrix(), None)
+        sizes = np.abs(self.factored.back @ found.direction) * matrix.std(axis=0)
+
+        def separated(terms: list[Term]) -> Array | None:
+            every = [*design.terms[: design.has_intercept], *terms]
+            columns = [column for term in every for column in term.columns if not self.factored.aliased[column]]
+            try:
+                self._climb(law, start, np.linalg.qr(matrix[:, columns])[0])
+            except _Separation as separation:
+                return separation.rows
+            return None
+
+        ranked = sorted((term for term in design.terms if term.factors), key=lambda term: -sizes[term.columns].max())
+        count = next((count for count in range(1, len(ranked)) if separated(ranked[:count]) is not None), len(ranked))
+        terms, rows = ranked[:count], found.rows
+        for term in [None, *ranked[: count - 1][::-1]]:
+            fewer = [other for other in terms if other is not term]
+            if (exact := separated(fewer)) is not None:
+                terms, rows = fewer, exact
+        return terms, rows

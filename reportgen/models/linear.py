@@ -3,15 +3,16 @@
 import numpy as np
 
 from reportgen.design.columns import Array
-from reportgen.models.covariance import sandwich
 from reportgen.models.factor import Factored, factor, prepared
-from reportgen.models.fit import Fit, Solution
+from reportgen.models.fit import Fit
 from reportgen.models.links import IDENTITY
 from reportgen.models.problem import Problem
+from reportgen.models.sandwich import sandwich
+from reportgen.models.scores import Scores
 
 
 def fit_linear(problem: Problem) -> Fit:
-    matrix, response, spreads = prepared(problem, problem.outcome.values)
+    matrix, response, spreads = prepared(problem)
     factored = factor(problem, matrix, response, spreads)
     return linear_fit(problem, factored, matrix, response, regressors=matrix)
 
@@ -23,19 +24,18 @@ def linear_fit(problem: Problem, factored: Factored, matrix: Array, response: Ar
     root_weights = None if problem.weights is None else np.sqrt(problem.weights)
     eta = problem.outcome.values - (residual if root_weights is None else residual / root_weights)
     basis = (factored.back.T @ regressors.T).T  # column-major, as later passes read it by column
-    solution = Solution(beta, factored.back, basis, residual, factored.null, factored.aliased, eta, root_weights)
-    root, df, errors = sandwich(problem, problem.se, basis, residual)
-    df_residual = problem.rows - basis.shape[1] - problem.absorbed_parameters
-    statistics = _statistics(problem, solution, response, df_residual)
-    return Fit(IDENTITY, solution, factored.back @ root, df, df_residual, errors, statistics)
+    scores = Scores(basis, factored.back, residual, root_weights)
+    df = problem.rows - basis.shape[1] - problem.absorbed_parameters
+    covariance, statistics = sandwich(problem, problem.se, scores), _statistics(problem, scores, response, df)
+    return Fit(IDENTITY, beta, covariance, eta, factored.null, factored.aliased, df, statistics, scores)
 
 
-def _statistics(problem: Problem, solution: Solution, response: Array, df: int) -> dict[str, float]:
-    unexplained, y = float(solution.residual @ solution.residual), problem.outcome.values
+def _statistics(problem: Problem, scores: Scores, response: Array, df: int) -> dict[str, float]:
+    unexplained, y = scores.unexplained, problem.outcome.values - problem.offset
     statistics = {"sigma": float(np.sqrt(unexplained / df))}
     # R² compares a model with the mean, so it is left out where the model can't fit the mean, and under instruments.
-    ones = np.ones(problem.rows) if solution.root_weights is None else solution.root_weights
-    spans_mean = problem.design.has_intercept or np.isclose(np.sum((ones @ solution.basis) ** 2), ones @ ones, 1e-9)
+    ones = np.ones(problem.rows) if scores.root_weights is None else scores.root_weights
+    spans_mean = problem.design.has_intercept or np.isclose(np.sum((ones @ scores.basis) ** 2), ones @ ones, 1e-9)
     if (problem.absorb or spans_mean) and not problem.instruments:
         total = float(np.average((y - np.average(y, weights=problem.weights)) ** 2, weights=problem.weights)) * len(y)
         statistics["r_squared"] = max(1 - unexplained / total, 0.0)

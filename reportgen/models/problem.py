@@ -1,14 +1,13 @@
 """Everything that a family needs in order to fit."""
 
 from dataclasses import dataclass, field
-
-import numpy as np
+from functools import cached_property
 
 from reportgen.config.model import Family, StandardErrors
 from reportgen.design.columns import Array, Coded
 from reportgen.design.matrix import Design
 from reportgen.design.outcome import Outcome
-from reportgen.errors import InputError, listing
+from reportgen.models import fixed_effects
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +17,7 @@ class Problem:
     outcome: Outcome
     se: StandardErrors
     weights: Array | None = None  # scaled to average 1
-    offset: Array | None = None
+    offset: Array | float = 0.0
     absorb: dict[str, Coded] = field(default_factory=dict)
     endogenous: tuple[int, ...] = ()  # columns of the design
     instruments: Design | None = None
@@ -27,30 +26,13 @@ class Problem:
     def rows(self) -> int:
         return len(self.outcome.values)
 
-    @property
+    @cached_property
     def absorbed_parameters(self) -> int:
-        return sum(len(column.levels) - 1 for column in self.absorb.values()) + bool(self.absorb)
+        return fixed_effects.parameters([column.codes for column in self.absorb.values()])
 
     def within(self, matrix: Array, weights: Array | None) -> Array:
         """The columns less their fixed effects."""
-        if not self.absorb:
-            return matrix
-        from pyfixest.core.demean import demean
-
-        # The library's tolerance is absolute, so columns go in on a common scale.
-        centred = matrix - np.average(matrix, axis=0, weights=weights)
-        scale = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
-        scale[scale == 0] = 1
-        centred /= scale
-        groups = np.column_stack([column.codes for column in self.absorb.values()]).astype(np.uint64)
-        result, converged = demean(centred, groups, np.ones(self.rows) if weights is None else weights, tol=1e-10)
-        if not converged:
-            raise InputError(
-                f"the fixed effects of {listing(self.absorb)} did not converge, because few rows link their groups. "
-                "Absorb fewer or coarser columns."
-            )
-        result *= scale
-        return result
+        return fixed_effects.demeaned(matrix, self.absorb, weights)
 
     def absorbs(self, name: str) -> bool:
         """Whether the fixed effects leave a variable no variation."""

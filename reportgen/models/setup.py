@@ -1,20 +1,20 @@
 """A model's config and rows, from which it can be fitted, or fitted again with a change."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
 from reportgen.config.model import ModelConfig, StandardErrors
 from reportgen.config.variable import VariableConfig
-from reportgen.design.algebra import resolve
+from reportgen.design.algebra import log_base, resolve
+from reportgen.design.columns import Array
 from reportgen.design.matrix import Design, make_design
 from reportgen.design.outcome import Outcome, make_outcome
-from reportgen.design.sample import Sample, absorbed_columns, coded
+from reportgen.design.sample import Sample, absorbed_columns, coded, require_computable
 from reportgen.errors import InputError
 from reportgen.models.problem import Problem
 from reportgen.syntax.formula import Factors, Formula
-from reportgen.syntax.tree import Name, Node, names
+from reportgen.syntax.tree import Call, Name, Node, call, names
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,20 @@ class Setup:
     sample: Sample
     definitions: Mapping[str, Node]  # of stored columns
     spec_of: Callable[[str], VariableConfig]
-    dates: frozenset[str] = frozenset()
+    corrected: bool = False  # whether the clusters were found to need CR2
+
+    @property
+    def offset(self) -> Node | None:
+        return call("log", Name(self.spec.exposure)) if self.spec.exposure else self.formula.offset
+
+    @property
+    def exposure(self) -> Node | None:
+        """What a count is a rate per unit of."""
+        if self.offset is None or self.spec.family not in ("poisson", "negative_binomial"):
+            return None
+        if isinstance(self.offset, Call) and log_base(self.offset) == math.e:
+            return self.offset.args[0]
+        return call("exp", self.offset)
 
     def raw(self, columns: tuple[str, ...]) -> tuple[str, ...]:
         """The variables behind some columns."""
@@ -40,24 +53,34 @@ class Setup:
         excluded = spec.instrument_terms
         if clash := (endogenous | set(names(formula.outcome))) & set(self.raw(names(*sum(excluded, ())))):
             raise InputError(f"'{min(clash)}' is endogenous or the outcome, so it can't be in an instrument.")
-        weights = sample.weights
+        weights, se = sample.weights, spec.se or self.default_errors(outcome)
         return Problem(
             spec.family,
             design,
             outcome,
-            spec.se or self.default_errors(outcome),
+            se.model_copy(update={"kind": "CR2"}) if self.corrected else se,
             None if weights is None else weights / weights.mean(),
-            np.log(sample.numbers(Name(spec.exposure))) if spec.exposure else None,
+            self._offsets(design),
             absorb,
             tuple(column for term in design.terms if endogenous & set(term.variables) for column in term.columns),
             self.design(((), *excluded), given=formula.terms) if excluded else None,
         )
 
+    def _offsets(self, design: Design) -> Array | float:
+        if self.offset is None:
+            return 0.0
+        if not self.exposure and (both := set(self.raw(names(self.offset))) & design.variables.keys()):
+            raise InputError(
+                f"'{min(both)}' is both a predictor and in the offset, which hides part of its effect. Remove one."
+            )
+        require_computable(self.offset, self.sample)
+        return self.sample.numbers(self.offset)
+
     def design(self, terms: tuple[Factors, ...], given: tuple[Factors, ...] = ()) -> Design:
         did = self.spec.did
         two_valued = (did.group, did.period) if did and did.group and did.period else ()
         exogenous = tuple(term for term in given if not set(names(*term)) & set(self.spec.instruments))
-        return make_design(terms, self.sample, self.definitions, self.spec_of, self.dates, two_valued, exogenous)
+        return make_design(terms, self.sample, self.definitions, self.spec_of, two_valued, exogenous)
 
     def default_errors(self, outcome: Outcome) -> StandardErrors:
         """Classical errors, except where they are wrong by construction or nearly always."""

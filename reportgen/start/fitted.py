@@ -10,11 +10,12 @@ import pandas as pd
 from pandas.api.types import is_string_dtype
 
 from reportgen.config.loader import load_config
+from reportgen.diagnostics.clusters import FEW_CLUSTERS
 from reportgen.diagnostics.note import Note, labels
-from reportgen.diagnostics.sample import FEW_CLUSTERS
 from reportgen.effects.engine import Model
 from reportgen.errors import InputError, located
-from reportgen.models.fit import Errors, Fit
+from reportgen.models.covariance import Covariance, Errors
+from reportgen.models.fit import Fit
 from reportgen.study.analysis import Study, analyse, set_up
 from reportgen.study.loading import load
 
@@ -34,10 +35,10 @@ def study_of_result(result: Any, settings: Mapping[str, Any]) -> Study:
     if refused := [key for key in settings if key in NOT_SETTINGS]:
         raise InputError(f"interpret takes the fit as it is, so it has no '{refused[0]}'. {ADVICE}")
     family, frame = _family(result), _frame(result.model)
-    formula, references = _translated(result.model.formula, frame)
+    formula = _translated(result.model.formula)
     variables = {name: dict(spec) for name, spec in settings.get("variables", {}).items()}
-    for name, level in references.items():
-        variables.setdefault(name, {}).setdefault("reference", level)
+    for name, order in _orders(result.model, frame).items():
+        variables[name] = {"order": order} | variables.get(name, {})
     # Checks that refit the model need errors of our own, and robust ones are the nearest to any other kind.
     spec = {"formula": formula, "family": family, "se": "classical" if result.cov_type == "nonrobust" else "HC1"}
     spec |= {key: value for key, value in settings.items() if key in MODEL_KEYS}
@@ -74,23 +75,25 @@ def _frame(model: Any) -> pd.DataFrame:
     return frame.astype(dict.fromkeys(texts, "category"))
 
 
-def _translated(formula: str, frame: pd.DataFrame) -> tuple[str, dict[str, str]]:
-    """In our syntax, with the reference levels that it chose."""
-    references = {}
-
-    def category(found: re.Match[str]) -> str:
-        name = found[1].strip("` ")
-        level = re.search(r"""Treatment\((?:reference\s*=\s*)?(?:["']([^"']*)["']|(-?[\d.]+))\)""", found[2])
-        if level and name in frame:
-            levels = list(pd.Categorical(frame[name]).categories)
-            is_position = level[2] and float(level[2]) not in levels  # as patsy reads a number that is no level
-            references[name] = str(levels[int(level[2])]) if is_position else level[1] or level[2]
-        return f"C({found[1]})"
-
+def _translated(formula: str) -> str:
+    """In our syntax. What C() says of levels is read from the fit's own columns."""
     formula = re.sub(r"""\bQ\((["'])(.+?)\1\)""", r"`\2`", formula).replace("standardize(", "scale(")
     formula = re.sub(r"\bnp\.square\(([^(),]+)\)", r"np.power(\1, 2)", formula)
     formula = re.sub(r"\bnp\.power\(([^(),]+),([^(),]+)\)", r"I((\1)^(\2))", formula)
-    return re.sub(r"\bC\((`[^`]+`|[^(),]+),((?:[^()]|\([^()]*\))*)\)", category, formula), references
+    return re.sub(r"\bC\((`[^`]+`|[^(),]+),(?:[^()]|\([^()]*\))*\)", r"C(\1)", formula)
+
+
+def _orders(model: Any, frame: pd.DataFrame) -> dict[str, list[str]]:
+    """The levels of each C() as the fit has them: the one with no column of its own, then the rest."""
+    coded: dict[str, list[str]] = {}
+    for column in model.exog_names:
+        for inner, level in re.findall(r"\bC\((`[^`]+`|[^(),]+)\)\[T\.(.*?)\](?::|$)", _translated(column)):
+            coded.setdefault(inner.strip("` "), []).append(level)
+    orders = {}
+    for name in coded.keys() & set(frame):
+        present = [str(level) for level in frame[name].dropna().unique()]
+        orders[name] = list(dict.fromkeys([*(level for level in present if level not in coded[name]), *coded[name]]))
+    return orders
 
 
 def _few_clusters(result: Any) -> Iterator[Note]:
@@ -105,28 +108,29 @@ def _few_clusters(result: Any) -> Iterator[Note]:
 def _with_estimates(model: Model, result: Any) -> Fit:
     """Their estimates in our coding of the terms, which must span the same columns."""
     fit, theirs = model.fit, np.asarray(result.model.exog, dtype=float)
-    if len(theirs) != model.count or not np.allclose(result.model.endog, model.outcome.values, rtol=1e-9):
+    if len(theirs) != model.count or not np.allclose(result.model.endog, model.outcome.values, rtol=1e-5, atol=1e-6):
         raise InputError(
             f"its rows or its outcome can't be rebuilt from its data. Code a binary outcome as 0 and 1. {ADVICE}"
         )
-    ours, solution = model.design.matrix(), fit.solution
-    orthonormal = ours @ solution.back
-    change = solution.back @ np.linalg.lstsq(orthonormal, theirs, rcond=None)[0]
-    spans = np.all(np.linalg.norm(ours @ change - theirs, axis=0) <= 1e-7 * np.linalg.norm(theirs, axis=0))
-    if not spans or theirs.shape[1] < solution.back.shape[1]:
+    ours, back = model.design.matrix(), fit.covariance.back
+    orthonormal = ours @ back
+    change = back @ np.linalg.lstsq(orthonormal, theirs, rcond=None)[0]
+    spans = np.all(np.linalg.norm(ours @ change - theirs, axis=0) <= 1e-6 * np.linalg.norm(theirs, axis=0))
+    if not spans or theirs.shape[1] < back.shape[1]:
         raise InputError(f"its terms mean something else in statsmodels than in R, as ^ does. {ADVICE}")
     beta, covariance = change @ np.asarray(result.params), np.asarray(result.cov_params())
-    if np.any(np.abs(beta - fit.beta) > 1e-2 * np.linalg.norm(fit.root, axis=1) + 1e-7 * np.abs(fit.beta)):
+    if np.any(np.abs(beta - fit.beta) > 1e-2 * np.linalg.norm(fit.covariance.root, axis=1) + 1e-7 * np.abs(fit.beta)):
         raise InputError(
             f"its estimates are not the best fit, so it is weighted, offset, penalised or did not converge. {ADVICE}"
         )
     if not np.isfinite(covariance).all():
         raise InputError("its covariance is not finite. Refit it with another cov_type.")
-    errors = np.sqrt(np.maximum(np.diag(covariance), 1e-300))
+    errors = np.sqrt(np.abs(np.diag(covariance))) + 1e-150
     sizes, directions = np.linalg.eigh(covariance / np.outer(errors, errors))
-    root = change @ (errors[:, None] * directions * np.sqrt(np.maximum(sizes, 0)))
+    root = change @ (errors[:, None] * directions * np.sqrt(np.abs(sizes)))
+    negative = root[:, sizes < -1e-12] if np.any(sizes < -1e-12) else None
     df = float(getattr(result, "df_resid_inference", result.df_resid)) if result.use_t else np.inf
     # Their robust errors keep their own name, since conventions differ: a logit's HC3 is really HC0 there.
-    is_ours = result.cov_type == "nonrobust" and df == fit.df
+    is_ours = result.cov_type == "nonrobust" and df == fit.covariance.df
     described = fit.errors if is_ours else Errors(result.cov_type, given=True)
-    return replace(fit, solution=replace(solution, beta=beta), root=root, df=df, errors=described)
+    return replace(fit, beta=beta, covariance=Covariance(root * (sizes > 0), df, described, back, negative=negative))

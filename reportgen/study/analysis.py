@@ -8,17 +8,20 @@ from dataclasses import dataclass, replace
 from reportgen.config.model import ModelConfig
 from reportgen.config.schema import Config
 from reportgen.design.panel import TREATMENT, Panel, controls, make_panel
-from reportgen.design.sample import estimation_sample
+from reportgen.design.sample import estimation_sample, filtered
+from reportgen.design.sides import with_earlier, with_untreated
 from reportgen.diagnostics import claims, form, nested, residuals
+from reportgen.diagnostics.clusters import cluster_notes
 from reportgen.diagnostics.note import Note
-from reportgen.diagnostics.sample import sample_notes
+from reportgen.diagnostics.sample import merged_spellings, sample_notes
 from reportgen.effects.centering import centred
+from reportgen.effects.clustering import with_sound_errors
 from reportgen.effects.did import EventStudy, TwoByTwo, event_study, two_by_two
 from reportgen.effects.engine import Model
 from reportgen.effects.findings import Finding, Interaction, find, interactions
 from reportgen.effects.predictions import Prediction, predict, typed_scenarios, typical_scenarios
 from reportgen.effects.readings import Reading, read_coefficients
-from reportgen.errors import InputError, suggestion
+from reportgen.errors import InputError
 from reportgen.models.setup import Setup
 from reportgen.study.loading import Dataset
 from reportgen.syntax.formula import parse_formula
@@ -76,7 +79,8 @@ class Study:
 def study(config: Config, dataset: Dataset, progress: Callable[[str], None] = lambda _: None) -> Study:
     def fit(spec: ModelConfig) -> tuple[Model, Panel | None]:
         setup, panel = set_up(config, spec, dataset)
-        return Model.fitted(setup), panel
+        model = Model.fitted(setup)
+        return with_sound_errors(model), panel
 
     analyses: list[Analysis] = []
     refusals: dict[str, str] = {}  # each cause, with the first model that it stops
@@ -95,13 +99,23 @@ def study(config: Config, dataset: Dataset, progress: Callable[[str], None] = la
     return Study(config, dataset, analyses)
 
 
-def set_up(config: Config, spec: ModelConfig, dataset: Dataset) -> tuple[Setup, Panel | None]:
+def set_up(config: Config, typed: ModelConfig, dataset: Dataset) -> tuple[Setup, Panel | None]:
+    spec = next(model for model in dataset.config.models if model.name == typed.name)
     formula, definitions, panel = parse_formula(spec.formula), dataset.definitions[spec.name], None
-    sample = estimation_sample(dataset.rows, spec, filter(None, [spec.filter]), names(*definitions.values()))
+    rows, shown = dataset.rows, dataset.printable(spec.filter)
+    if spec.filter:
+        rows = filtered(rows, spec.filter, shown)
+    sample = estimation_sample(rows, spec, names(*definitions.values()))
+    variables = dict(config.variables)
+    if spec.did:
+        for name, settled in ((spec.did.group, with_untreated), (spec.did.period, with_earlier)):
+            if name:
+                variables[name] = settled(name, sample.columns[name], config.variable(name))
+    spec_of = config.model_copy(update={"variables": variables}).variable
     if spec.did and spec.did.unit:
-        panel = make_panel(spec.did, sample, config.variable(spec.did.group or ""))
+        panel = make_panel(spec.did, sample, spec_of(spec.did.group or ""))
         formula, sample = controls(formula, spec.did).plus((Name(TREATMENT),)), panel.with_treatment(sample)
-    return Setup(spec, formula, sample, definitions, config.variable, dataset.dates), panel
+    return Setup(spec.model_copy(update={"filter": shown}), formula, sample, definitions, spec_of), panel
 
 
 def analyse(
@@ -115,8 +129,8 @@ def analyse(
         did = two_by_two(model, spec.did.group, spec.did.period)
     light = model.lightened()
     findings = {name: find(light, name) for name in model.variables if name not in model.absorbed}
-    focus = [name for name in _focus(model, did) if name in findings]
-    elsewhere = {name for other in config.models for name in parse_formula(other.formula).predictors}
+    focus = [name for name in model.focus if name in findings]
+    elsewhere = {name for other in dataset.config.models for name in parse_formula(other.formula).predictors}
     scenarios = [] if model.fit.absorbed else typed_scenarios(model, elsewhere) or typical_scenarios(model, focus)
     continuous = any(not variable.levels for variable in model.variables.values())
     recentred = centred(light) if continuous and not model.fit.absorbed else None
@@ -136,45 +150,35 @@ def analyse(
     return replace(analysis, notes=[*_notes(config, dataset, model, analysis), *_comparisons(analysis, earlier)])
 
 
-def _focus(model: Model, did: TwoByTwo | EventStudy | None) -> list[str]:
-    spec = model.setup.spec
-    for name in spec.focus:
-        if not set(model.setup.raw((name,))) <= model.variables.keys():
-            raise InputError(f"focus names '{name}', which is not a predictor. {suggestion(name, model.variables)}")
-    if isinstance(did, EventStudy):
-        return [TREATMENT, *model.setup.raw(spec.focus)]
-    designed = (did.group, did.period) if did else tuple(spec.instruments)
-    return list(model.setup.raw(spec.focus or designed) or model.variables)
-
-
 def _notes(config: Config, dataset: Dataset, model: Model, analysis: Analysis) -> Iterator[Note]:
     focus = analysis.focus
     findings = {name: analysis.findings[name] for name in focus}
     yield from sample_notes(model, dataset.suspects)
+    yield from merged_spellings(model, dataset.merged)
     yield from claims.intercept_outside_data(model, analysis.readings)
     yield from claims.extrapolation(analysis.predictions)
     yield from form.missing_main_terms(model)
-    if residuals.is_perfect(model):
+    scores = model.fit.scores
+    if scores and residuals.is_perfect(model, scores):
         yield Note("perfect_fit")
         return
     yield from claims.turning_points(model, findings.values())
     yield from claims.thin_ranges(model, analysis.interactions)
     yield from claims.poor_overlap(model, analysis.interactions, focus)
     yield from claims.instruments(model)
+    yield from cluster_notes(model, findings, analysis.did)
     if isinstance(analysis.did, EventStudy):
-        yield from claims.event_study(analysis.did)
-    elif analysis.did:
-        yield from claims.treated_clusters(model, analysis.did)
-    else:
-        yield from claims.narrow_levels(model, focus)
-    yield from form.masked_subgroups(model, focus)
-    yield from form.missed_curvature(model, focus)
-    yield from form.near_collinearity(model, focus)
+        yield from claims.pre_trend(model, analysis.did)
+    if scores is None:
+        return
+    yield from form.masked_subgroups(model, scores, focus)
+    yield from form.missed_curvature(model, scores, focus)
+    yield from form.near_collinearity(model, scores, focus)
     yield from residuals.probability_out_of_range(model)
-    yield from residuals.unequal_variance(model, findings)
-    yield from residuals.influential_rows(model, findings)
+    yield from residuals.unequal_variance(model, scores, findings)
+    yield from residuals.influential_rows(model, scores, findings)
     yield from residuals.overdispersion(model)
-    yield from residuals.serial_correlation(model, config.data.time)
+    yield from residuals.serial_correlation(model, scores, config.data.time)
 
 
 def _comparisons(analysis: Analysis, earlier: Sequence[Analysis]) -> Iterator[Note]:

@@ -1,67 +1,46 @@
 """The columns that a config needs, read once, with derived ones added."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from reportgen.config.schema import Config
 from reportgen.data.reading import open_source
-from reportgen.data.table import Kind, SuspectCode, Wanted
+from reportgen.data.table import Kind, Table, Wanted
 from reportgen.design.algebra import invert
-from reportgen.design.columns import Coded, Column, categorical, column_of, is_missing, level_text, moment
+from reportgen.design.columns import Coded, Column, column_of, is_missing
+from reportgen.design.dates import check_dates, is_date
 from reportgen.design.evaluate import evaluate
 from reportgen.design.sample import Sample, filtered
 from reportgen.design.stored import disagreements, recognise
-from reportgen.errors import InputError, located, suggestion
+from reportgen.errors import InputError, listing, located, suggestion
+from reportgen.study.dataset import Dataset
+from reportgen.study.discretion import owners
+from reportgen.study.shorthand import refuse_stata, spelled_out
 from reportgen.syntax.formula import parse_formula
 from reportgen.syntax.parser import parse
 from reportgen.syntax.tree import Name, Node, names, unwrap
 
-
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    rows: Sample  # after data.filter
-    source: str
-    digest: str
-    labels: dict[str, str] = field(default_factory=dict)
-    dates: frozenset[str] = frozenset()
-    suspects: tuple[SuspectCode, ...] = ()
-    definitions: dict[str, dict[str, Node]] = field(default_factory=dict)  # of each model's stored columns
-    remarks: tuple[str, ...] = ()  # for the terminal
-
-    def split(self, by: str) -> dict[str, np.ndarray]:
-        """The positions of each group's rows. Rows with no value are in none."""
-        column, known = self.rows.columns[by], np.flatnonzero(~is_missing(self.rows.columns[by]))
-        groups = categorical(column[known])
-        titles = groups.labels or [
-            str(moment(float(x)).date()) if by in self.dates else level_text(x) for x in groups.levels
-        ]
-        parts = np.split(known[np.argsort(groups.codes, kind="stable")], np.cumsum(np.bincount(groups.codes))[:-1])
-        return dict(zip(titles, parts, strict=False))
-
-    def only(self, positions: np.ndarray) -> "Dataset":
-        """One group's rows, with no trace of the others."""
-        return replace(self, rows=replace(self.rows.take(positions), dropped=()))
+__all__ = ["Dataset", "load"]
 
 
-def load(config: Config, frame: pd.DataFrame | None = None, parameters: Mapping[str, str] | None = None) -> Dataset:
-    wanted = _wanted(config)
-    source = open_source(config.data, wanted, frame=frame, parameters=parameters or {})
+def load(typed: Config, frame: pd.DataFrame | None = None, parameters: Mapping[str, str] | None = None) -> Dataset:
+    wanted = _wanted(typed)
+    source = open_source(typed.data, wanted, frame=frame, parameters=parameters or {})
+    config = spelled_out(typed, source.names)
+    if _wanted(config) != wanted:
+        wanted = _wanted(config)
+        source = open_source(config.data, wanted, frame=frame, parameters=parameters or {})
+    refuse_stata(wanted.columns, source.names)
     # The columns behind stored ones are picked from the first rows, so that the rest of a wide file is never read.
     preview: dict[str, Column] = {str(name): values.to_numpy() for name, values in source.preview().items()}
     formulas = dict.fromkeys(parse_formula(model.formula) for model in config.models)
     behind = names(*(node for formula in formulas for node in recognise(formula, preview, hasty=True).values()))
     table = source.read(extra=[name for name in behind if name not in wanted.columns])
-    columns = {str(name): column_of(table, str(name)) for name in table.frame}
-    dates = frozenset(
-        name for name in columns if table.frame[name].dtype.kind == "M" and name not in config.data.derive
-    )
-    everything = Sample(columns, table.frame.index.to_numpy())
-    for name, text in config.data.derive.items():
-        with located(config.place("data", "derive", name)):
-            columns[name] = _derived(parse(text), everything, config.variable(name).type == "categorical")
+    everything = _with_derived(config, table)
+    columns = everything.columns
     declared = _declared(config, everything)
     definitions = {model.name: _definitions(config, model.formula, columns, declared) for model in config.models}
     for name in config.variables:
@@ -71,7 +50,45 @@ def load(config: Config, frame: pd.DataFrame | None = None, parameters: Mapping[
             raise InputError(f"{config.place('variables', name)}: {table.source} has no column '{name}'. {hint}")
     with located(config.place("data", "filter")):
         rows = filtered(everything, config.data.filter) if config.data.filter else everything
-    return Dataset(rows, table.source, table.digest, table.labels, dates, table.suspects, definitions, table.remarks)
+    printed = filter(None, [config.data.filter, *config.data.derive.values(), *(m.filter for m in config.models)])
+    return Dataset(
+        rows,
+        config,
+        table.source,
+        table.digest,
+        definitions,
+        table.labels,
+        table.suspects,
+        table.merged,
+        (*table.remarks, *_merged_remarks(table)),
+        owners(everything, config.by, printed) if config.by else {},
+    )
+
+
+def _merged_remarks(table: Table) -> Iterator[str]:
+    for name, levels in table.merged.items():
+        readings = (f"{listing(map(repr, spellings), 3)} as {level!r}" for level, spellings in levels.items())
+        yield f"{table.source}: '{name}' is read with {listing(readings, 3)}."
+
+
+def _with_derived(config: Config, table: Table) -> Sample:
+    """The table's columns and the derived ones. No expression may take a number for a date."""
+    columns = {str(name): column_of(table, str(name)) for name in table.frame}
+    dates = {name for name in columns if table.frame[name].dtype.kind == "M"}
+    rows = Sample(columns, table.frame.index.to_numpy())
+    for name, text in config.data.derive.items():
+        with located(config.place("data", "derive", name)):
+            check_dates(parse(text), dates, columns)
+            columns[name] = _derived(parse(text), rows, config.variable(name).type == "categorical")
+        dates = dates | {name} if is_date(parse(text), dates) else dates - {name}
+    with located(config.place("data", "filter")):
+        check_dates(parse(config.data.filter or "1"), dates, columns)
+    for index, model in enumerate(config.models):
+        formula = parse_formula(model.formula)
+        with located(config.place("models", index)):
+            for node in dict.fromkeys((parse(model.filter or "1"), formula.outcome, *sum(formula.terms, ()))):
+                check_dates(node, dates, columns)
+    return replace(rows, dates=frozenset(dates))
 
 
 def _wanted(config: Config) -> Wanted:
@@ -121,10 +138,10 @@ def _wanted(config: Config) -> Wanted:
 def _derived(node: Node, rows: Sample, as_category: bool) -> Column:
     with np.errstate(all="ignore"):
         result = evaluate(node, rows.columns.__getitem__)
-    if not names(node):
-        raise InputError("this names no column, so it would be the same in every row.")
-    if isinstance(result, Coded):
+    if isinstance(result, Coded) and names(node):
         return result
+    if not names(node) or not np.ndim(result):
+        raise InputError("this would be the same in every row. Compute it from a column.")
     # A failed log or root must not pass for a missing value, so it becomes infinite and is refused if it is used.
     present = ~np.any([is_missing(rows.columns[name]) for name in names(node)], axis=0)
     result = np.where(np.isnan(result) & present, np.inf, result)

@@ -1,12 +1,12 @@
 """A formula as its outcome and terms, by the rules of R."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import lru_cache, reduce
 
 from reportgen.errors import InputError
 from reportgen.syntax.parser import check_arithmetic, parse
-from reportgen.syntax.tree import LOGICAL, Call, Constant, Name, Node, is_call, names, show
+from reportgen.syntax.tree import BASES, LOGICAL, Call, Constant, Name, Node, call, is_call, names, show, unwrap
 
 MAX_TERMS = 1000
 MAX_ORDER = 6
@@ -19,6 +19,7 @@ Factors = tuple[Node, ...]
 class Formula:
     outcome: Node
     terms: tuple[Factors, ...]  # the intercept is the empty term
+    offset: Node | None = None
 
     @property
     def predictors(self) -> tuple[str, ...]:
@@ -26,7 +27,7 @@ class Formula:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(names(self.outcome) + self.predictors))
+        return tuple(dict.fromkeys(names(self.outcome) + self.predictors + names(self.offset or self.outcome)))
 
     def beyond(self, other: "Formula") -> list[Factors]:
         """The terms that the other formula lacks, whatever the order of their factors."""
@@ -34,7 +35,7 @@ class Formula:
         return [term for term in self.terms if frozenset(term) not in known]
 
     def plus(self, *terms: Factors) -> "Formula":
-        return Formula(self.outcome, _ordered(_union(self.terms, terms)))
+        return replace(self, terms=_ordered(_union(self.terms, terms)))
 
 
 @lru_cache(maxsize=256)
@@ -46,7 +47,7 @@ def parse_formula(text: str) -> Formula:
         raise InputError("the outcome, left of ~, names no column.")
     if is_call(outcome, "+") and not any(isinstance(part, Constant) for part in getattr(outcome, "args", ())):
         raise InputError(f"a model has one outcome. Write a model for each, or I({show(outcome)}) for their sum.")
-    formula = Formula(outcome, _ordered(_sum(_bounded(parse(right)), intercept=True)))
+    formula = _offsets_apart(outcome, _ordered(_sum(_bounded(parse(right)), intercept=True)))
     if not formula.terms:
         raise InputError("the formula has no terms. Write 1 after ~ for the mean alone.")
     if (outcome,) in formula.terms or (isinstance(outcome, Name) and outcome.name in formula.predictors):
@@ -57,6 +58,15 @@ def parse_formula(text: str) -> Formula:
 def parse_terms(texts: Iterable[str]) -> tuple[Factors, ...]:
     """Terms listed outside a formula, such as instruments."""
     return tuple(term for term in _union(*(_sum(_bounded(parse(text)), intercept=False) for text in texts)) if term)
+
+
+def _offsets_apart(outcome: Node, terms: tuple[Factors, ...]) -> Formula:
+    offsets = {term: part for term in terms for part in term if isinstance(part, Call) and part.function == "offset"}
+    if any(len(term) > 1 for term in offsets):
+        raise InputError("an offset has no coefficient, so it can't be part of an interaction. Add it on its own.")
+    parts = [unwrap(part.args[0]) for part in offsets.values()]
+    total = reduce(lambda left, right: call("+", left, right), parts) if parts else None
+    return Formula(outcome, tuple(term for term in terms if term not in offsets), total)
 
 
 def _sides(text: str) -> tuple[str, str]:
@@ -128,8 +138,8 @@ def _expand(node: Node, depth: int) -> list[Factors]:
     match node:
         case Constant(1.0):
             return [()]
-        case Name("."):
-            raise InputError("'.' for all other columns is not supported. List the predictors.")
+        case Call("^", (Name("."), Constant())):
+            return [(Name("."),)]  # expanded once the columns are known
         case Call("+" | "-" | "negate"):
             return _sum(node, nested=True)
         case Call(":" | "*" | "/" as operator, (first, second)):
@@ -149,7 +159,7 @@ def _expand(node: Node, depth: int) -> list[Factors]:
             return crossed
         case Call("or"):
             raise InputError("'|' has no meaning in a formula. Use absorb for fixed effects, or instruments.")
-        case Call("C" | "poly" | "bs", (inner,)):
+        case Call(function, (inner,)) if function in ("C", "offset", *BASES):
             check_arithmetic(inner)
         case _:
             check_arithmetic(node)

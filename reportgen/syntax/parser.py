@@ -1,35 +1,35 @@
-"""Text to a tree. Only arithmetic, comparisons and the functions named here exist, so no text can run code."""
+"""Text to a tree. Only arithmetic, comparisons and a few named functions exist, so no text can run code."""
 
 import math
 import re
 from functools import lru_cache
 
-from reportgen.errors import InputError, suggestion
-from reportgen.syntax.tree import BINDING, COMPARISONS, PLAIN_NAME, Call, Constant, Name, Node, is_call, show, walk
+from reportgen.errors import InputError
+from reportgen.syntax.functions import function_call
+from reportgen.syntax.tree import (
+    BASES,
+    BINDING,
+    COMPARISONS,
+    PLAIN_NAME,
+    Call,
+    Constant,
+    Name,
+    Node,
+    Truth,
+    is_call,
+    show,
+    walk,
+)
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 50
 MAX_OPERATIONS = 120
 
-# The least and most unnamed arguments of each function, and its named ones.
-FUNCTIONS: dict[str, tuple[int, int, tuple[str, ...]]] = {
-    **dict.fromkeys(("I", "log2", "log10", "log1p", "exp", "sqrt", "abs", "asinh", "sin", "cos"), (1, 1, ())),
-    **dict.fromkeys(("floor", "round", "scale", "center", "missing", "year", "month", "quarter"), (1, 1, ())),
-    "log": (1, 1, ("base",)),
-    "min": (2, 2, ()),
-    "max": (2, 2, ()),
-    "ifelse": (3, 3, ()),
-    "c": (1, 1000, ()),
-    "C": (1, 1, ()),
-    "poly": (1, 1, ("degree", "raw")),
-    "bs": (1, 1, ("df", "knots", "degree")),
-}
 SPELLINGS = {"**": "^", "&": "and", "&&": "and", "|": "or", "||": "or", "!": "not", "%in%": "in", "%%": "%"}
-ALIASES = {"factor": "C", "as.factor": "C", "ln": "log", "arcsinh": "asinh", "pmin": "min", "pmax": "max"}
-ALIASES |= {"is.na": "missing"}
-TRUTHS = {"TRUE": 1.0, "True": 1.0, "FALSE": 0.0, "False": 0.0}
+TRUTHS = {"TRUE": Truth(1), "True": Truth(1), "FALSE": Truth(0), "False": Truth(0)}
 TOKEN = re.compile(
-    rf"""(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<word>{PLAIN_NAME})|`(?P<name>[^`]+)`
+    rf"""(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    |(?:[A-Za-z][\w.]{{0,40}}::(?=[\w.]+\())?(?P<word>{PLAIN_NAME})|`(?P<name>[^`]+)`
     |(?P<text>'[^']*'|"[^"]*")|(?P<sign>%in%|%%|\*\*|&&|\|\||[=!<>]=|[-+*/^:%()\[\],<>=&|!])|(?P<stray>\S))""",
     re.VERBOSE,
 )
@@ -59,7 +59,7 @@ def check_arithmetic(node: Node) -> None:
     parts = list(walk(node))
     lists = [part.args[1] for part in parts if isinstance(part, Call) and part.function == "in"]
     for part in parts:
-        if is_call(part, ":", "C", "poly", "bs"):
+        if is_call(part, ":", "C", "offset", *BASES):
             raise InputError(f"{show(part)} can only be a term of a formula, not part of a calculation.")
         if is_call(part, "c") != any(part is found for found in lists):
             raise InputError(f"{show(part)} is misplaced. Write a list after 'in', as in: region in ['east', 'west'].")
@@ -101,7 +101,7 @@ class _Reader:
 
     def unexpected(self, wanted: str) -> InputError:
         word = self.peek()[1]
-        fixes = {"=": "Compare with ==.", "": "Complete it.", "#": "Use : for an interaction, and no comment here."}
+        fixes = {"=": "Compare with ==.", "": "Complete it.", "#": "Write Stata's a#b as a:b, and a##b as a*b."}
         fix = fixes.get(word, "Put a name with spaces or symbols in backticks, and a text value in straight quotes.")
         found = f"'{word}'" if word else "the end"
         return InputError(f'expected {wanted} but found {found} in "{self.text.strip()[:200]}". {fix}')
@@ -151,7 +151,10 @@ class _Reader:
             case _, "not" if kind == "sign" or following_kind != "sign" or following == "(":
                 return Call("not", (self.expression(BINDING["not"], depth + 1),))
         if self.accept("("):
-            return self.function(word, depth)
+            args, options = self.arguments(")", depth)
+            if any(map(_too_deep, (*args[1:], *options.values()))):
+                raise InputError(f"an argument of {word}() is too long. Work out part of it under data.derive.")
+            return function_call(word, args, options)
         return Constant(TRUTHS[word]) if word in TRUTHS else Name(word)
 
     def arguments(self, closing: str, depth: int) -> tuple[tuple[Node, ...], dict[str, Node]]:
@@ -167,23 +170,3 @@ class _Reader:
             else:
                 args.append(self.expression(0, depth + 1))
         return tuple(args), options
-
-    def function(self, written: str, depth: int) -> Node:
-        name = written.removeprefix("np.")
-        name = ALIASES.get(name, name)
-        if name in ("Surv", "ordered", "cbind"):
-            kind = {"Surv": "survival", "ordered": "ordered", "cbind": "many-column"}[name]
-            raise InputError(f"{name}() asks for a model of {kind} outcomes, which reportgen does not fit.")
-        if name not in FUNCTIONS:
-            raise InputError(f"{written}() is not a function that a config can use. {suggestion(name, FUNCTIONS)}")
-        least, most, keys = FUNCTIONS[name]
-        args, options = self.arguments(")", depth)
-        options = dict(zip(keys, args[most:], strict=False)) | options
-        if not least <= len(args) <= most + len(keys) or options.keys() - keys:
-            usage = ", ".join(["x"] * least + [f"{key}=…" for key in keys])
-            fix = " Set a reference level under variables." if name == "C" else ""
-            raise InputError(f"{written}() is written as {name}({usage}).{fix}")
-        for key, value in options.items():
-            if _too_deep(value) or any(isinstance(part, Name) for part in walk(value)):
-                raise InputError(f"{key} in {written}() must be a number.")
-        return Call(name, args[:most], tuple(options.items()))

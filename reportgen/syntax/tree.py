@@ -1,6 +1,7 @@
 """The nodes of a parsed expression, and ways to print and rewrite them."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -8,6 +9,10 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Name:
     name: str
+
+
+class Truth(float):
+    """TRUE or FALSE, which count as 1 and 0 everywhere but in an option that could also take a number."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,13 @@ class Call:
     args: tuple["Node", ...]
     options: tuple[tuple[str, "Node"], ...] = ()
 
+    def listed(self, option: str) -> tuple["Node", ...]:
+        """An option's one value or its list of values, or nothing if it is not given."""
+        value = dict(self.options).get(option)
+        if value is None:
+            return ()
+        return value.args if isinstance(value, Call) and value.function == "c" else (value,)
+
 
 Node = Name | Constant | Call
 
@@ -30,7 +42,11 @@ COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in")
 LOGICAL = (*COMPARISONS, "and", "or", "not", "missing")
 BINDING = {"or": 1, "and": 2, "not": 3, **dict.fromkeys(COMPARISONS, 4), "+": 5, "-": 5, "*": 6, "/": 6, "%": 6}
 BINDING |= {":": 7, "negate": 8, "^": 9}
-PLAIN_NAME = r"(?:[^\W\d]|\.(?!\d))[\w.]*"
+BASES = ("poly", "bs", "ns")
+SUMMARIES = ("mean", "median", "sd")
+# Hindi and Thai write vowels as marks, which \w leaves out.
+_MARKS = "".join(sign for sign in map(chr, range(0x300, 0x3100)) if unicodedata.category(sign)[0] == "M")
+PLAIN_NAME = rf"(?:[^\W\d]|\.(?!\d))[\w.{_MARKS}\u200c\u200d]*"
 
 
 def call(function: str, *args: Node | float) -> Call:

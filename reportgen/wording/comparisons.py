@@ -124,7 +124,7 @@ class Comparisons(Subjects):
         )
         return (end, start) if end and start else ("", "")
 
-    def where(self, at: At) -> str:
+    def where(self, at: At, at_zero_offset: bool = False) -> str:
         groups = {name: group for name in at if (group := self._group(name, at[name]))}
         # Only where every variable is set can a clause speak of "every other" one.
         crowded = len(at) > MOST_CLAUSES and len(at) >= len(self.variables) - 1
@@ -136,6 +136,8 @@ class Comparisons(Subjects):
                 by_value[self._anchor(name, at[name], crowded=False)].append(name)
         clauses = [self.clause(names, text) for text, names in by_value.items() if text not in CATCH_ALL]
         clauses += [self.phrase(key) for key in by_value if key in CATCH_ALL]
+        if at_zero_offset:
+            clauses.append(self.phrase("where.no_offset"))
         # A clause that lists variables has its own "and", so a comma keeps the clauses apart.
         if len(clauses) == 2 and any(len(names) > 1 for text, names in by_value.items() if text not in CATCH_ALL):
             clauses[0] += self.words.phrase("where.pause")
@@ -143,7 +145,7 @@ class Comparisons(Subjects):
         if len(groups) > 1:
             among = self.phrase("where.all_groups", groups=among)
         key = "where.both" if groups and clauses else "where.groups" if groups else "where.conditions"
-        return self.phrase(key, groups=among, clauses=self.words.joined(clauses, 200)) if at else ""
+        return self.phrase(key, groups=among, clauses=self.words.joined(clauses, 200)) if groups or clauses else ""
 
     def clause(self, names: list[str], value: str) -> str:
         plural = len(names) > 1 or self.names.is_plural(names[0])

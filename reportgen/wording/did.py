@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reportgen.diagnostics.clusters import can_test_trends
 from reportgen.effects.did import EventStudy, TwoByTwo
 from reportgen.study.analysis import Analysis
 from reportgen.wording.findings import rejects
@@ -26,13 +27,13 @@ def did_sentences(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
         }
         stated = speaker.say("did.panel" if slots["clear"] else "did.panel_unclear", **slots)
         yield f"{stated} {speaker.say('did.panel_assumption', **units)}"
-        few = any(note.code == "few_treated_clusters" for note in analysis.notes)
+        few = not can_test_trends(analysis.model, did)
         key = "none" if not did.pre_trend else "unreliable" if few else "found" if rejects(did.pre_trend) else "unclear"
         yield speaker.say(f"did.pre_trend_{key}", test=speaker.numbers.test(did.pre_trend))
 
 
 def time_text(speaker: Speaker, column: str, value: float, named: bool = False) -> str:
-    if column in speaker.model.setup.dates:
+    if column in speaker.model.setup.sample.dates:
         return speaker.names.date(value)
     text = f"{value:g}".replace(".", speaker.numbers.decimal_mark)
     return f"{speaker.names.label(column)} {text}" if named and value < 1500 else text

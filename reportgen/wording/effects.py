@@ -10,7 +10,7 @@ from reportgen.effects.did import EventStudy, TwoByTwo
 from reportgen.effects.engine import Effect, Scale
 from reportgen.effects.predictions import outside_data
 from reportgen.effects.readings import Reading
-from reportgen.models.fit import Estimate
+from reportgen.models.estimate import Estimate
 from reportgen.wording.numbers import places_for, places_of
 from reportgen.wording.speaker import Speaker
 
@@ -39,7 +39,7 @@ def effect_sentence(speaker: Speaker, effect: Effect, hedged: bool = True) -> st
     family = "ratio" if effect.scale == "odds_ratio" else "slope" if effect.moves[0].kind == "slope" else "change"
     if family == "change" and estimate.direction and is_causal(speaker, effect.variable):
         return speaker.say("change.causal", hedged=hedged, **slots)
-    if effect.scale == "units" and speaker.spec.exposure:
+    if effect.scale == "units" and speaker.model.setup.exposure:
         slots["subject"] = speaker.phrase("subject.count", plural=speaker.outcome_plural)
     return speaker.say(f"{family}.{'clear' if estimate.direction else 'unclear'}", **slots)
 
@@ -97,8 +97,9 @@ def reading_sentence(
 def _baseline(speaker: Speaker, reading: Reading, retold: bool) -> list[str]:
     model, at = speaker.model, reading.at or {}
     level = model.on_outcome_scale(reading.index)
-    slots = speaker.level(level) | {"subject": speaker.full_subject, "where": speaker.where(at)}
-    key = "retold" if retold else "baseline" if at else "mean"
+    where = speaker.where(at, at_zero_offset=bool(model.setup.offset and not model.setup.exposure))
+    slots = speaker.level(level) | {"subject": speaker.full_subject, "where": where}
+    key = "retold" if retold else "baseline" if where else "mean"
     sentences = [speaker.say(f"reading.{key}", count=speaker.numbers.count(model.count), **slots)]
     if model.outcome.kind == "binary" and not 0 <= level.value <= 1:
         sentences.append(speaker.say("reading.impossible"))

@@ -6,7 +6,7 @@ from math import isclose
 from reportgen.effects.curves import Trace
 from reportgen.effects.engine import Effect
 from reportgen.effects.findings import Finding, Interaction
-from reportgen.models.fit import JointTest
+from reportgen.models.estimate import JointTest
 from reportgen.wording.effects import effect_sentence, is_causal, turn_sentence
 from reportgen.wording.numbers import places_of
 from reportgen.wording.speaker import Speaker

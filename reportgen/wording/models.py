@@ -26,6 +26,7 @@ def errors_phrase(speaker: Speaker) -> str:
         for name, count in errors.clusters.items()
     ]
     key = "given" if errors.given else "robust" if errors.kind.startswith("HC") else errors.kind
+    key = "corrected" if errors.corrected else key
     slots = {
         "kind": errors.kind,
         "clusters": speaker.words.joined(clusters),
@@ -82,8 +83,10 @@ def conditions(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
         yield speaker.say("model.logged" if model.outcome.kind == "log" else "model.transformed")
     if model.fit.link.name in ("logit", "probit") and model.variables:
         yield speaker.say("model.averaged")
-    if spec.exposure:
-        yield speaker.say("model.exposure", exposure=names.label(spec.exposure))
+    if exposure := model.setup.exposure:
+        yield speaker.say("model.exposure", exposure=names.expression(exposure))
+    elif offset := model.setup.offset:
+        yield speaker.say("model.offset", offset=names.expression(offset))
     if spec.causal:
         yield speaker.say("model.causal", assumption=spec.assumption)
     if spec.instruments:

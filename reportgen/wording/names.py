@@ -10,6 +10,7 @@ from reportgen.config.model import ModelConfig
 from reportgen.config.schema import Config
 from reportgen.design.algebra import resolve
 from reportgen.design.bands import Cut
+from reportgen.design.bases import is_raw
 from reportgen.design.columns import Coded, level_text, moment, same_level
 from reportgen.design.matrix import Design
 from reportgen.design.panel import TREATMENT
@@ -123,7 +124,10 @@ class Names:
 
     def _listed(self, table: Mapping[str, str], column: Coded, code: int) -> str | None:
         known = (column.levels[code], *column.labels[code : code + 1])
-        return next((text for typed, text in table.items() if any(same_level(level, typed) for level in known)), None)
+        if column.levels[code] in table:
+            return table[str(column.levels[code])]
+        alike = (typed for typed in table if any(same_level(level, typed) for level in known))
+        return next((table[typed] for typed in alike if column.find(typed) == code), None)
 
     def level(self, name: str, column: Coded, code: int, quoted: bool = False, dated: bool = False) -> str:
         """Raw text is quoted within a sentence, where words such as "other" and "no" would otherwise mislead."""
@@ -142,7 +146,7 @@ class Names:
         return self.words.phrase("grammar.quoted", text=text) if quoted else text
 
     def value(self, variable: Variable, value: float, *, quoted: bool = False, bare: bool = False) -> str:
-        if variable.cuts:
+        if variable.cuts and not (isinstance(variable.column, Coded) and variable.column.labels):
             return self._band(variable, int(value))
         if isinstance(variable.column, Coded):
             return self.level(variable.name, variable.column, int(value), quoted, variable.is_date)
@@ -225,7 +229,7 @@ class Names:
             inner = self.expression(resolve(node.args[0], definitions))
             if index is None:
                 return inner
-            if dict(node.options).get("raw") == Constant(1.0):
+            if is_raw(node):
                 return inner + (str(index + 1).translate(SUPERSCRIPTS) if index else "")
             return self.words.phrase("model.basis", variable=inner, number=index + 1)
         return self.expression(resolve(node, definitions))

@@ -9,7 +9,7 @@ from reportgen.diagnostics.note import Labels, Note, Share, Value
 from reportgen.effects.engine import Effect
 from reportgen.effects.moves import Move
 from reportgen.effects.predictions import Outside
-from reportgen.models.fit import JointTest
+from reportgen.models.estimate import JointTest
 from reportgen.wording.names import Names
 from reportgen.wording.speaker import Speaker
 

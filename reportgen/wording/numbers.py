@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from babel.numbers import get_currency_symbol, get_decimal_symbol, get_group_symbol, is_currency
 
-from reportgen.models.fit import Estimate, JointTest
+from reportgen.models.estimate import Estimate, JointTest
 from reportgen.wording.catalogue import Catalogue
 
 MINUS = "−"
@@ -115,7 +115,8 @@ class Numbers:
         p = self.p_phrase(test.p_value)
         slots = {"df": test.df, "statistic": self.fixed(test.statistic, 2 if test.statistic < 100 else 0), "p": p}
         if math.isfinite(test.df_denominator):
-            return self.words.phrase("test.f", df_denominator=int(test.df_denominator), **slots)
+            df = self.fixed(test.df_denominator, 1 if test.df_denominator % 1 else 0, grouping=False)
+            return self.words.phrase("test.f", df_denominator=df, **slots)
         return self.words.phrase("test.chi_squared", **slots)
 
     def share(self, value: float) -> str:

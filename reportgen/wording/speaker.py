@@ -3,7 +3,7 @@
 from typing import Any
 
 from reportgen.effects.engine import Effect, Scale
-from reportgen.models.fit import Estimate
+from reportgen.models.estimate import Estimate
 from reportgen.wording.comparisons import Comparisons
 from reportgen.wording.numbers import CHANCE, PERCENT, PLAIN, POINTS, Unit, effect_places, level_places, places_for
 
@@ -21,6 +21,8 @@ class Speaker(Comparisons):
         number = self.numbers.amount
 
         def between(key: str, low: float, high: float) -> str:
+            if estimate.unbounded:
+                return self.words.phrase("interval.none")
             ends = [number(end, places, unit, bare=True) for end in (low, high)]
             return (
                 self.words.phrase(f"interval.{key}", low=ends[0], high=ends[1])

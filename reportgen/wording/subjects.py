@@ -21,7 +21,7 @@ class Subjects:
         self.outcome_plural = plain and names.is_plural(outcome.name)
         # "The chance of …" and "the number of …" are singular whatever they count.
         self.plural = self.outcome_plural and outcome.kind in ("level", "log")
-        self._derived = outcome.kind == "binary" or bool(self.spec.exposure)  # a chance or a rate
+        self._derived = outcome.kind == "binary" or bool(model.setup.exposure)  # a chance or a rate
         self.topic_plural = self.outcome_plural and not self._derived
 
     def say(self, key: str, /, **slots: Any) -> str:
@@ -60,7 +60,7 @@ class Subjects:
             kind = "plain"
         counted = self.outcome_plural and not self.outcome_unit.symbol
         return self.words.phrase(
-            f"subject.{'rate' if self.spec.exposure else kind}", outcome=self.outcome, plural=counted
+            f"subject.{'rate' if self.model.setup.exposure else kind}", outcome=self.outcome, plural=counted
         )
 
     @property
@@ -91,4 +91,4 @@ class Subjects:
                 else self.names.expression(self.model.outcome.fitted)
             )
         key = f"index.{kind if kind == 'count' else link}"
-        return self.subject if link == "identity" else self.phrase(key, rate=bool(self.spec.exposure))
+        return self.subject if link == "identity" else self.phrase(key, rate=bool(self.model.setup.exposure))

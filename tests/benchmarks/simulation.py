@@ -114,7 +114,7 @@ def simulate(design, repeats, random):
     for repeat in range(repeats):
         rows = design.sizes[repeat % len(design.sizes)]
         columns = draw(design, rows, random) | {"order": np.arange(float(rows))}
-        dataset = Dataset(Sample(columns, np.arange(rows)), "simulated", "", definitions={"m": {}})
+        dataset = Dataset(Sample(columns, np.arange(rows)), config, "simulated", "", definitions={"m": {}})
         analysis = study(config, dataset).analyses[0]
         for kind, ends, truth in covered(design, analysis, columns, random):
             low, high = ends if isinstance(ends, tuple) else (ends.low, ends.high)

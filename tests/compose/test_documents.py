@@ -92,7 +92,7 @@ def test_a_lone_standardised_coefficient_is_the_correlation():
 def test_the_brief_ranks_five_findings_by_size_and_not_by_p_value():
     rng = np.random.default_rng(3)
     data = pd.DataFrame(rng.normal(size=(2000, 6)), columns=list("abcdef"))
-    data["rare"] = (np.arange(2000) < 4) * 1
+    data["rare"] = (np.arange(2000) < 5) * 1
     data["y"] = data @ np.array([0.2, 1.0, -0.8, 0.6, 0.1, 0.4, 2.5]) + rng.normal(size=2000)
     report = build("y ~ a + b + c + d + e + f + rare", data=data, template="brief")
     p = report.coefficients.set_index("term").p_value

@@ -2,7 +2,7 @@
 # Each case's `method` is the call that gave its numbers, with `d` as the data. Terms keep R's names.
 
 suppressPackageStartupMessages({
-  library(fixest); library(sandwich); library(lmtest); library(marginaleffects); library(splines)
+  library(fixest); library(sandwich); library(lmtest); library(marginaleffects); library(splines); library(clubSandwich)
 })
 setFixest_notes(FALSE)
 setFixest_nthreads(1)
@@ -51,6 +51,15 @@ panel <- save_data("panel", local({
   d$y <- rnorm(30)[d$unit] + 0.2 * (d$year - 2011) + 0.5 * d$x + d$treated * pmax(d$year - 2014, 0) * 0.6 + noise
   d
 }))
+set.seed(6)
+movers <- save_data("movers", local({
+  # Firms form a chain, each joined to the next by one worker, which is the slowest design for alternating projections.
+  d <- expand.grid(year = 1:3, worker = 1:240); d$firm <- (d$worker - 1) %/% 4 + 1
+  d$firm <- d$firm + (d$worker %% 4 == 0 & d$year == 3 & d$firm %% 30 != 0); d$industry <- (d$firm - 1) %/% 3
+  d$x <- rnorm(720) + d$firm / 20
+  d$y <- 0.5 * d$x + rnorm(240)[d$worker] + d$firm / 10 + rnorm(720)
+  d
+}))
 cps <- "examples/cps1985.csv"; fatalities <- "examples/fatalities.csv"; hmda <- "examples/hmda.csv"
 cars <- "examples/mtcars.csv"
 
@@ -79,14 +88,14 @@ case <- function(name, data, model, fit, table = coeftable(m), extra = none, der
     n = nobs(scope$m), coefficients = rows(eval(calls[[2]], scope)), extra = eval(calls[[3]], scope))
 }
 
-# The R covariance for a config's `se`: from sandwich for lm and glm, and as fixest's argument.
+# The R covariance for a config's `se`: from sandwich for lm and glm, and as fixest's argument. Clusters are CR1.
 by_sandwich <- function(se) {
   if (is.list(se)) return(bquote(vcovCL(m, cluster = d[[.(se$cluster)]], type = "HC1")))
   if (se == "classical") quote(vcov(m)) else bquote(vcovHC(m, type = .(se)))
 }
 by_fixest <- function(se) if (is.list(se)) reformulate(se$cluster) else c(classical = "iid", HC1 = "hetero")[[se]]
-label <- function(...) tolower(paste(unlist(lapply(list(...), function(x) if (is.list(x)) c("cluster", x) else x)), collapse = "-"))
-cluster <- function(...) list(cluster = c(...))
+label <- function(...) tolower(paste(unlist(lapply(list(...), function(x) if (is.list(x)) c("cluster", x$cluster) else x)), collapse = "-"))
+cluster <- function(...) list(cluster = c(...), kind = "CR1")
 
 # Linear models
 
@@ -123,6 +132,33 @@ for (lags in list(3, NULL))
        coeftest(m, NeweyWest(m, lag = .(lag <- if (is.null(lags)) floor(4 * 1.5^(2 / 9)) else lags), prewhite = FALSE, adjust = TRUE)),
        list(lags = .(lag)))
 
+# A period with no row adds nothing to the sums, so R's estimator for a whole series needs only rows of zero weight.
+case("newey-west-gaps", series, list(formula = "y ~ x + z", filter = "t % 10 < 7", se = list(newey_west = "t", lags = 4)),
+     lm(y ~ x + z, d[order(d$t), ], subset = t %% 10 < 7), local({
+       scores <- matrix(0, 150, 3); scores[d$t[match(rownames(model.matrix(m)), rownames(d))], ] <- estfun(m)
+       meat <- crossprod(scores, toeplitz(pmax(1 - 0:149 / 5, 0)) %*% scores) * nobs(m) / df.residual(m)
+       coeftest(m, summary(m)$cov.unscaled %*% meat %*% summary(m)$cov.unscaled)
+     }))
+
+# Dummies give the exact degrees of freedom, where one effect nests in another or firms fall into separate sets.
+for (absorb in list(c("firm", "industry"), c("worker", "firm"), c("worker", "firm", "industry", "year")))
+  case(label("dummies", absorb), movers, list(formula = "y ~ x", absorb = absorb, se = "classical"),
+       lm(.(reformulate(c("x", sprintf("factor(%s)", absorb)), "y")), d), coef(summary(m))["x", , drop = FALSE], list(df = df.residual(m)))
+
+# CR2 with Satterthwaite's degrees of freedom, and Hotelling's approximation for a joint test.
+corrected <- function(m, by, terms = TRUE) with(coef_test(m, "CR2", cluster = by), `rownames<-`(cbind(beta, SE, tstat, p_Satt), Coef))[terms, , drop = FALSE]
+hotelling <- function(m, by, terms) with(Wald_test(m, constrain_zero(terms), "CR2", cluster = by, test = "HTZ"), list(statistic = Fstat, df_denominator = df_denom, p_value = p_val))
+cr2 <- function(by) list(cluster = by, kind = "CR2")
+case("cr2-ols", survey, list(formula = "y ~ x + kind", se = cr2("site")), lm(y ~ x + kind, d), corrected(m, d$site),
+     list(last_test = hotelling(m, d$site, c("kindb", "kindc"))))
+case("cr2-weighted", survey, list(formula = "y ~ x + kind", weights = "w", se = cr2("site")),
+     lm(I(y * sqrt(w)) ~ 0 + X, within(d, X <- model.matrix(~ x + kind) * sqrt(w))),
+     `rownames<-`(corrected(m, d$site), c("(Intercept)", "x", "kindb", "kindc")))
+case("cr2-absorbed-by-default", fatalities, list(formula = "rate ~ beertax + unemp", absorb = I("year"), se = list(cluster = "state")),
+     lm(rate ~ beertax + unemp + factor(year), d), corrected(m, d$state, 2:3), derive = rate)
+case("cr2-two-absorbed", fatalities, list(formula = "rate ~ beertax + unemp", absorb = c("state", "year"), se = cr2("state")),
+     lm(rate ~ beertax + unemp + factor(year) + state, d), corrected(m, d$state, 2:3), derive = rate)
+
 interval <- function(m, at) {
   mean <- predict(m, at, interval = "confidence"); one <- predict(m, at, interval = "prediction", weights = at$w)
   list(at = at, estimate = mean[1], conf_low = mean[2], conf_high = mean[3], pred_low = one[2], pred_high = one[3])
@@ -133,9 +169,15 @@ case("wls-classical", survey, list(formula = "y ~ x + kind", weights = "w", se =
 case("wls-hc1", survey, list(formula = "y ~ x + kind", weights = "w", se = "HC1"),
      lm(y ~ x + kind, d, weights = w), coeftest(m, vcovHC(m, type = "HC1")))
 
-for (term in c("poly(experience, 3)", "poly(experience, 2, raw = TRUE)", "bs(experience, df = 5)", "bs(experience, knots = c(10, 25), degree = 2)"))
+for (term in c("poly(experience, 3)", "poly(experience, 2, raw = TRUE)", "bs(experience, df = 5)", "bs(experience, knots = c(10, 25), degree = 2)",
+               "ns(experience, df = 4)", "ns(experience, knots = c(10, 25))"))
   case(label("basis", gsub("\\W+", "-", gsub("experience|\\)", "", term))), cps, list(formula = paste("wage ~ education +", term), se = "classical"),
        lm(.(str2lang(paste("wage ~ education +", term))), d), coeftest(m))
+
+case("offset", cps, list(formula = "wage ~ education + offset(age / 10) + I(experience - mean(experience))", se = "classical"),
+     lm(wage ~ education + offset(age / 10) + I(experience - mean(experience)), d), coeftest(m))
+case("poisson-offset", survey, list(formula = "claims ~ x + offset(log(years))", family = "poisson", se = "classical"),
+     glm(claims ~ x + offset(log(years)), poisson, d, control = tight), coeftest(m))
 
 # No car has 8 cylinders and 4 gears.
 case("empty-cell", cars, list(formula = "mpg ~ cyl * gear", se = "classical"),
@@ -213,6 +255,6 @@ for (control in c("1", "x")) {
        extra = event_study(feols(.(with_control("i(year, treated, ref = 2014)")), d, vcov = ~unit), "year::201[123]"))
 }
 
-packages <- c("fixest", "sandwich", "lmtest", "MASS", "marginaleffects", "jsonlite")
+packages <- c("fixest", "sandwich", "clubSandwich", "lmtest", "MASS", "marginaleffects", "jsonlite")
 versions <- c(list(R = as.character(getRversion())), sapply(packages, function(name) as.character(packageVersion(name)), simplify = FALSE))
 jsonlite::write_json(list(versions = versions, cases = cases), "tests/reference/values.json", auto_unbox = TRUE, digits = I(15), pretty = TRUE)

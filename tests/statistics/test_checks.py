@@ -119,4 +119,4 @@ def test_a_variables_own_powers_and_products_are_not_collinearity():
 
 def test_the_manual_lists_exactly_these_codes():
     notes = (ROOT / "docs/statistics.md").read_text().split("## Notes")[1].split("\n## ")[0]
-    assert set(re.findall(r"^\| `(\w+)`", notes, re.MULTILINE)) == {*FAULTS, *BETWEEN_MODELS}
+    assert set(re.findall(r"^\| `(\w+)`", notes, re.MULTILINE)) == {*FAULTS, *BETWEEN_MODELS, "merged_spellings"}

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from reportgen.models.estimate import critical_value
 from tests.statistics.helpers import UNFIT_TO_PRINT, build, column, fit, sentences, simulated
 from tests.statistics.oracle import OUTCOMES, random_case
 
@@ -58,7 +59,7 @@ def check_effect(case, model, effect):
         "odds_ratio": np.exp,
         "percent": lambda value: 100 * (value * logs if instant else np.expm1(value * logs)),
     }[effect.scale]
-    expected = rescale(case.shares @ values + np.array([0, -1, 1]) * model.fit.critical * error)
+    expected = rescale(case.shares @ values + np.array([0, -1, 1]) * critical_value(model.fit.covariance.df) * error)
     found = effect.estimate
     assert [found.value, found.low, found.high] == approx(expected, rel=1e-4, abs=1e-4 * found.std_error + 1e-9), effect
     assert effect.averaged or np.ptp(values) <= 1e-4 * error + 1e-9, effect

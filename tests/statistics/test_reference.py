@@ -61,6 +61,8 @@ def check_extra(model, name, value):
         case "event_study":
             for ours, row in zip(model["did"]["events"], value, strict=True):
                 same(ours, row, ("time", "estimate", "std_error", "p_value"))
+        case "last_test":
+            same(model["tests"][-1], value, ("statistic", "df_denominator", "p_value"), 1e-5)
         case "reference_time":
             assert model["did"]["reference"] == value
         case "pre_trend":

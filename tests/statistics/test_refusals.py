@@ -105,3 +105,9 @@ def test_odd_data_give_a_result_or_a_refusal(seed):
     except InputError:
         return
     assert not [text for text in sentences(report.results["models"][0]) if UNFIT_TO_PRINT.search(text)]
+
+
+@pytest.mark.parametrize("others", ["x + z + d", "x * d + z + I(z^2)"])
+def test_separation_names_only_the_term_at_fault(others):
+    with pytest.raises(InputError, match="because g predicts never_in_c exactly"):
+        fit(FRAME, f"never_in_c ~ {others} + g", family="logit")

@@ -153,3 +153,25 @@ def test_a_logged_ratio_is_read_as_a_percent_change(term):
 
 def test_a_cube_is_not_read_as_a_slope_at_zero():
     assert build(FRAME, "y ~ I(x^2) + I(x^3)").study.analyses[0].readings[2].status == "no_meaning"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_negative_binomial_with_a_long_tail_converges(seed):
+    random, frame = np.random.default_rng(seed), simulated(120, seed)
+    frame["count"] = random.negative_binomial(0.15, 0.15 / (0.15 + np.exp(0.4 * frame.x + frame.noise)))
+    model = fit(frame, "count ~ x + z + g", family="negative_binomial")
+    mean = np.exp(
+        np.column_stack([np.ones(120), frame.x, frame.z, frame.g == "b", frame.g == "c"])
+        @ column(model["coefficients"])
+    )
+    scores = (frame["count"] - mean) / (1 + model["statistics"]["alpha"] * mean)
+    assert [scores.sum(), scores @ frame.x, scores @ frame.z] == approx([0, 0, 0], abs=1e-5)
+
+
+@pytest.mark.parametrize("times", ["MS", "QS", "B", "W"])
+def test_newey_west_counts_lags_by_the_calendar(times):
+    frame = (
+        simulated(120).assign(t=range(120), day=pd.date_range("2001-01-01", periods=120, freq=times)).query("t % 9 < 6")
+    )
+    by_date, by_number = (fit(frame, "y ~ x", se={"newey_west": time, "lags": 3}) for time in ("day", "t"))
+    assert column(by_date["coefficients"], "std_error") == approx(column(by_number["coefficients"], "std_error"))

@@ -1,0 +1,59 @@
+"""The rows of a report, and all that is known of where they came from."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from reportgen.config.schema import Config
+from reportgen.data.table import SuspectCode
+from reportgen.design.columns import Array, Level, categorical, is_missing, moment
+from reportgen.design.levels import listed_order
+from reportgen.design.sample import Sample
+from reportgen.study.discretion import Mention, discreet
+from reportgen.syntax.tree import Node
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    rows: Sample  # after data.filter
+    config: Config  # with its shorthand spelled out against these columns
+    source: str
+    digest: str
+    definitions: dict[str, dict[str, Node]]  # of each model's stored columns
+    labels: dict[str, str] = field(default_factory=dict)
+    suspects: tuple[SuspectCode, ...] = ()
+    merged: dict[str, dict[str, tuple[str, ...]]] = field(default_factory=dict)  # by column and level: other spellings
+    remarks: tuple[str, ...] = ()  # for the terminal
+    owners: dict[Mention, Level | None] = field(default_factory=dict)  # with `by`, the group that a value belongs to
+    foreign: frozenset[Mention] = frozenset()  # in one group's rows, the values that belong to the others
+
+    @property
+    def dates(self) -> frozenset[str]:
+        return self.rows.dates
+
+    def printable(self, expression: str | None) -> str | None:
+        return discreet(expression, self.foreign)
+
+    @property
+    def filter(self) -> str | None:
+        return self.printable(self.config.data.filter)
+
+    @property
+    def derived(self) -> dict[str, str]:
+        return {name: shown for name, text in self.config.data.derive.items() if (shown := self.printable(text))}
+
+    def split(self, by: str) -> dict[str, Array]:
+        """The positions of each group's rows. Rows with no value are in none."""
+        column, known = self.rows.columns[by], np.flatnonzero(~is_missing(self.rows.columns[by]))
+        groups = categorical(column[known])
+        groups = groups.led_by(listed_order(groups, self.config.variable(by)))
+        titles = [str(moment(float(day)).date()) for day in groups.levels] if by in self.dates else groups.texts
+        parts = np.split(known[np.argsort(groups.codes, kind="stable")], np.cumsum(np.bincount(groups.codes))[:-1])
+        return dict(zip(titles, parts, strict=False))
+
+    def only(self, positions: Array) -> "Dataset":
+        """One group's rows, with no trace of the others."""
+        rows = replace(self.rows.take(positions), dropped=())
+        [group] = categorical(rows.columns[self.config.by or ""]).levels
+        foreign = frozenset(mention for mention, owner in self.owners.items() if owner != group)
+        return replace(self, rows=rows, foreign=foreign)
