@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -19,6 +20,9 @@ from reportgen.run.files import make_files
 from reportgen.run.request import DEFAULT_FORMATS, checked_formats
 from reportgen.study.analysis import Study
 from reportgen.wording.names import Names
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _INTERVAL = ("estimate", "conf_low", "conf_high")
 
@@ -58,6 +62,13 @@ class Report:
     @cached_property
     def document(self) -> Document:
         return compose(self.study, self._names, self.results, self.group, self.previous)
+
+    @cached_property
+    def figures(self) -> dict[str, "Figure"]:
+        """Each chart by its anchor, such as "figure-1". Changing one does not change the report."""
+        from reportgen.figures.drawing import figures_of
+
+        return figures_of(self.document)
 
     @property
     def html(self) -> str:

@@ -1,8 +1,10 @@
 import json
+import re
 from html import unescape
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import reportgen
 from tests.run.project import MODEL, ROOT, shops
@@ -48,6 +50,17 @@ def test_save_and_a_notebooks_display(tmp_path):
     frame = report._repr_html_()
     assert frame.count("<") == 2
     assert unescape(frame.split('srcdoc="')[1].split('"')[0]) == html.read_text(encoding="utf-8")
+
+
+def test_figures_are_matplotlib_s_and_the_caller_s_to_change(tmp_path):
+    report = reportgen.build(ROOT / "configs" / "cars.yaml")
+    page = report.html
+    assert list(report.figures) == re.findall(r'<figure id="(.*?)" class="chart"', page) != []
+    figure = report.figures["figure-1"]
+    assert isinstance(figure, Figure) and figure._repr_png_().startswith(b"\x89PNG")
+    figure.axes[0].set_xlabel("Changed")
+    report.figures["figure-1"].savefig(tmp_path / "one.svg")
+    assert "Changed" in (tmp_path / "one.svg").read_text(encoding="utf-8") and report.html == page
 
 
 def test_one_group_of_many():

@@ -87,7 +87,7 @@ class Builder:
             config.language,
             self.numbers.decimal_mark,
             self.numbers.group_mark,
-            Brand(brand.logo, brand.colors, brand.font, brand.footer or ""),
+            Brand(brand.logo, brand.colors, brand.font, brand.footer or "", brand.style_file or brand.style or ""),
             config.templates,
         )
         words = {

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.compose.plotting import floats, shown_range, uses_log_axis
 from reportgen.design.columns import Array, thinned
 from reportgen.design.variables import Variable
-from reportgen.document.charts import Density, Distribution, Layer, Line, Points
+from reportgen.document.charts import Density, Histogram, Layer, Line, Points
 from reportgen.effects.moves import Moves
 from reportgen.wording.names import Names
 from reportgen.wording.speaker import Speaker
@@ -59,13 +59,13 @@ def _edges(variable: Variable, count: int) -> Array:
     return np.linspace(low, high, count + 1)
 
 
-def distribution(names: Names, variable: Variable) -> Distribution:
+def distribution(names: Names, variable: Variable) -> Histogram:
     edges = _edges(variable, 40)
     counts = np.histogram(variable.values[thinned(len(variable.values), BINNED_ROWS)], edges)[0]
     if not names.config.shows_rows:
         runs = _pooled(counts)
         counts = (np.bincount(runs, counts) / np.bincount(runs))[runs]
-    return Distribution(floats(edges, names.unit_of(variable).multiple), floats(counts))
+    return Histogram(floats(edges, names.unit_of(variable).multiple), floats(counts))
 
 
 def cloud(x: Array, y: Array, x_edges: Array, y_edges: Array) -> Points | Density:

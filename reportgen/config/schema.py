@@ -2,9 +2,10 @@
 
 import json
 from functools import cache
+from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, PrivateAttr, field_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, ValidationInfo, field_validator
 
 from reportgen.config.fields import ConfigSection, Names, OneOrMore, RelativePath, Value
 from reportgen.config.model import ModelConfig
@@ -27,6 +28,21 @@ class BrandConfig(ConfigSection):
     """TrueType or OpenType files: the regular face, then any bold and italic ones."""
     footer: str | None = None
     """A line at the foot of every page."""
+    style: str | None = None
+    """For charts: one of matplotlib's styles, such as `ggplot`, or a `.mplstyle` file."""
+
+    @field_validator("style")
+    @classmethod
+    def _file_beside_config(cls, style: str | None, info: ValidationInfo) -> str | None:
+        if style and "://" in style:
+            raise ValueError("a report fetches nothing. Save the style beside the config, and give its file name")
+        if style and style.endswith(".mplstyle"):
+            return str((info.context or {}).get("folder", Path()) / Path(style).expanduser())
+        return style
+
+    @property
+    def style_file(self) -> Path | None:
+        return Path(self.style) if self.style and self.style.endswith(".mplstyle") else None
 
 
 class EffectCheck(ConfigSection):

@@ -1,7 +1,7 @@
 """The neutral document. Every string is final, literal text: writers escape it and never interpret it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -111,6 +111,7 @@ class Brand:
     colors: tuple[str, ...] = ()  # "#rrggbb"
     fonts: tuple[Path, ...] = ()
     footer: str = ""
+    style: str | Path = ""  # for charts: the name of one of matplotlib's styles, or a .mplstyle file
 
 
 @dataclass(frozen=True)
@@ -146,3 +147,19 @@ class Document:
             yield block
             if isinstance(block, Section):
                 pending.extend(reversed(block.blocks))
+
+    def charts(self) -> dict[str, Chart]:
+        """By the anchors of their figures."""
+        return {block.anchor: block.chart for block in self.blocks() if isinstance(block, Figure)}
+
+
+def strings_in(value: object) -> Iterator[str]:
+    """All the text of a document, or of any part of one."""
+    if isinstance(value, str):
+        yield value
+    elif is_dataclass(value):
+        yield from strings_in(vars(value))
+    elif isinstance(value, tuple | dict):
+        for part in value.values() if isinstance(value, dict) else value:
+            if not isinstance(part, float):
+                yield from strings_in(part)

@@ -2,8 +2,10 @@
 
 import unicodedata
 from dataclasses import dataclass
+from typing import Literal
 
 Numbers = tuple[float, ...]
+Picture = Literal["svg", "phone_svg", "pdf", "png"]  # the kinds of file that a chart becomes
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Line:
 
     x: Numbers
     y: Numbers  # NaN leaves a gap
-    low: Numbers = ()
+    low: Numbers = ()  # NaN leaves a gap in the band alone
     high: Numbers = ()
     label: str = ""
     series: int = 0
@@ -40,7 +42,7 @@ class Estimates:
 
     position: Numbers
     estimate: Numbers
-    low: Numbers = ()
+    low: Numbers = ()  # NaN leaves that estimate without a whisker
     high: Numbers = ()
     label: str = ""
     series: int = 0
@@ -68,8 +70,8 @@ class Density:
 
 
 @dataclass(frozen=True)
-class Distribution:
-    """A histogram of the x variable, as a low strip beneath the plot."""
+class Histogram:
+    """The spread of the x variable, as a low strip beneath the plot."""
 
     edges: Numbers
     counts: Numbers
@@ -94,7 +96,7 @@ class Rule:
     label: str = ""
 
 
-Layer = Line | Estimates | Points | Density | Distribution | Surface | Rule
+Layer = Line | Estimates | Points | Density | Histogram | Surface | Rule
 
 
 @dataclass(frozen=True)
@@ -106,9 +108,20 @@ class Panel:
     layers: tuple[Layer, ...]
     title: str = ""
 
+    @property
+    def has_rows(self) -> bool:
+        return any(isinstance(layer, Estimates) and layer.horizontal for layer in self.layers)
+
 
 @dataclass(frozen=True)
 class Chart:
-    """One panel, or two side by side."""
+    """Any number of panels, in a grid that fills row by row.
+
+    Facets share an axis: it then has one range, and is named only at the grid's edge, so every panel must give the
+    same `Axis`. Facets have one legend, as do panels with a label in common. Otherwise each panel has its own.
+    """
 
     panels: tuple[Panel, ...]
+    share_x: bool = False
+    share_y: bool = False
+    columns: int | None = None  # by default up to three, and fewer on a phone

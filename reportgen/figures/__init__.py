@@ -1,1 +1,1 @@
-"""A chart to SVG, PDF or PNG."""
+"""Charts, drawn by matplotlib, and the fonts and colours that they share with the page."""

@@ -1,73 +1,68 @@
-"""Marks for estimates: markers or bars, their whiskers and the text beside them."""
+"""Estimates as markers or bars, with their whiskers and the text beside them."""
 
-import math
-from collections.abc import Iterator
-from itertools import pairwise
+import numpy as np
+from matplotlib import rcParams
+from matplotlib.lines import Line2D
 
-from reportgen.document.charts import Estimates
-from reportgen.figures.canvas import Canvas
-from reportgen.figures.layout import side_by_side
-from reportgen.figures.marks import Box, Label, Mark, Point, Shape, text_block
-from reportgen.figures.symbols import bars, markers
-from reportgen.figures.theme import INK, series
+from reportgen.document.charts import Estimates, Line, Panel
+from reportgen.figures.plot import Plot, Spot, series, strokes, tint
+
+_BARS, _WHISKERS = 2.3, 2.4  # in front of lines, and behind the axes
 
 
-def estimates(layer: Estimates, canvas: Canvas) -> list[Mark]:
-    frame, style = canvas.frame, series(canvas.look, layer.series)
-    across, along = (frame.y, frame.x) if layer.horizontal else (frame.x, frame.y)
-
-    def point(place: float, value: float) -> Point:
-        reach = min(max(along(value), min(along.start, along.end) - 5), max(along.start, along.end) + 5)
-        return (reach, place) if layer.horizontal else (place, reach)
-
-    group = side_by_side(frame.panel) or [layer]
-    centres = sorted(
-        {across(p) for other in frame.panel.layers if isinstance(other, Estimates) for p in other.position}
-    )
-    slot = min((b - a for a, b in pairwise(centres)), default=abs(across.end - across.start))
-    lane = min(
-        slot * (0.68 if layer.bars and len(group) == 1 else 0.8) / len(group), 46 if layer.bars or layer.texts else 11
-    )
-    shift = (group.index(layer) - (len(group) - 1) / 2) * lane
-    places = [across(position) + shift for position in layer.position]
-    tips = [point(place, value) for place, value in zip(places, layer.estimate, strict=True)]
-    spans = [
-        (point(place, low), point(place, high))
-        for place, low, high in zip(places, layer.low or layer.estimate, layer.high or layer.estimate, strict=True)
-    ]
-
-    whiskers = [span for span in spans if layer.low and not math.isnan(sum(span[0] + span[1]))]
-    marks: list[Mark] = [
-        Shape(whiskers, stroke=INK if layer.bars else style.color, width=1.1, clip=canvas.clip(whiskers))
-    ]
+def draw_estimates(layer: Estimates, plot: Plot) -> None:
+    axes, style = plot.axes, series(layer.series)
+    shift, thickness = _lane(layer, plot.panel)
+    places, values = np.add(layer.position, shift), np.array(layer.estimate)
+    ends = layer.low or layer.estimate, layer.high or layer.estimate
+    low, high = plot.include("x" if layer.horizontal else "y", ends)
+    flip = -1 if layer.horizontal else 1
+    if layer.low:
+        whiskers = (strokes(places, places), strokes(low, high))[::flip]
+        color = rcParams["text.color"] if layer.bars else style.color
+        axes.add_artist(Line2D(*whiskers, color=color, linewidth=1.1, solid_capstyle="butt", zorder=_WHISKERS))
     if layer.bars:
-        boxes = [
-            Box(*point(place - lane / 2 + 0.4, 0), *point(place + lane / 2 - 0.4, value))
-            for place, value in zip(places, layer.estimate, strict=True)
-            if not math.isnan(value)
-        ]
-        marks.insert(0, bars(boxes, style, canvas.clip(box.corners() for box in boxes)))
+        # Lighter than the series' colour, so that a whisker shows against them.
+        fill, known = tint(style.color, 0.25 if style.hollow else 0.5), np.isfinite(values)
+        bar = axes.barh if layer.horizontal else axes.bar
+        if bars := bar(places[known], values[known], 0.96 * thickness, color=fill, zorder=_BARS):
+            plot.add_key(layer.label, bars[0])
     else:
-        marks += markers(canvas.visible(tips), style)
-    for text, tip, span in zip(layer.texts, tips, spans, strict=False):
-        ends = [end for end in (tip, *span) if not math.isnan(sum(end))]
-        if ends:
-            hangs = layer.bars and tip[1] > frame.y(0)
-            choices = _beside(text, ends, canvas) if layer.horizontal else _around(text, ends, hangs, canvas)
-            marks += canvas.place(choices)
-    return marks
+        (markers,) = axes.plot(*(places, values)[::flip], style.marker, color=style.color, zorder=_WHISKERS)
+        markers.set(markersize=style.marker_size, markerfacecolor=tint(style.color, 0 if style.hollow else 1))
+        plot.add_key(layer.label, markers)
+
+    rows = zip(layer.texts, places, values, np.fmin(values, low), np.fmax(values, high), strict=False)
+    labelled = [row for row in rows if np.isfinite(row[2])]
+    if layer.horizontal:
+        plot.column += [(place, text) for text, place, *_ in labelled]  # where no whisker can cross them
+    elif labelled:
+        axes.set_ymargin(0.14)
+
+        def label() -> None:
+            for text, place, value, bottom, top in labelled:
+                sides = [(min(top, axes.get_ylim()[1]), (0, 1)), (bottom, (0, -1)), (value, (1, 0)), (value, (-1, 0))]
+                spots = [Spot((place, y), side, axes.transData, gap=5) for y, side in sides]
+                hangs = layer.bars and value < 0
+                plot.write_where_free([text], spots[1:] if hangs else spots, plot.type.body)
+
+        plot.labellers.append(label)
 
 
-def _beside(text: str, ends: list[Point], canvas: Canvas) -> Iterator[list[Label]]:
-    """A column to the right of the plot, where no whisker can cross it."""
-    right = canvas.frame.outer.right - 1
-    yield text_block(canvas.type.wrap(text, right - canvas.plot.right - 4), (right, ends[0][1]), canvas.type, (1, 0.5))
+def side_by_side(panel: Panel) -> list[Estimates]:
+    """Layers of estimates that share positions and so must make room for each other, unless lines join them."""
+    layers = [layer for layer in panel.layers if isinstance(layer, Estimates)]
+    positions = [position for layer in layers for position in set(layer.position)]
+    joined = any(isinstance(layer, Line) for layer in panel.layers)
+    return layers if len(set(positions)) < len(positions) and not joined else []
 
 
-def _around(text: str, ends: list[Point], hangs: bool, canvas: Canvas) -> Iterator[list[Label]]:
-    x, heights = ends[0][0], [y for _, y in ends]
-    if not hangs:
-        yield text_block([text], (x, max(min(heights), canvas.plot.top) - 3), canvas.type, (0.5, 1))
-    yield text_block([text], (x, max(heights) + 3), canvas.type, (0.5, 0))
-    yield text_block([text], (x + 6, heights[0]), canvas.type, (0, 0.5))
-    yield text_block([text], (x - 6, heights[0]), canvas.type, (1, 0.5))
+def _lane(layer: Estimates, panel: Panel) -> tuple[float, float]:
+    """How far a layer stands from its positions, and the room that it has there, in the units of the axis."""
+    group = side_by_side(panel) or [layer]
+    centres = np.unique([p for other in panel.layers if isinstance(other, Estimates) for p in other.position])
+    slot = np.diff(centres).min() if len(centres) > 1 else 1.0
+    room = slot * (0.68 if layer.bars and len(group) == 1 else 0.8) / len(group)
+    if not layer.horizontal:  # a few categories across a wide plot should still stand in groups
+        room = min(room, slot * len(centres) * (0.12 if layer.bars or layer.texts else 0.03))
+    return (group.index(layer) - (len(group) - 1) / 2) * room, room

@@ -1,11 +1,10 @@
-"""The typefaces of a look: their files, the characters that they have and how wide they set a text."""
+"""The typefaces of a look: their files, and the characters that they have."""
 
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,8 +24,12 @@ class Family:
     italic: Path
     bold_italic: Path
 
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return self.regular, self.bold, self.italic, self.bold_italic
+
     def file(self, bold: bool = False, italic: bool = False) -> Path:
-        return (self.regular, self.bold, self.italic, self.bold_italic)[bold + 2 * italic]
+        return self.files[bold + 2 * italic]
 
 
 class Face(NamedTuple):
@@ -41,15 +44,8 @@ def _bundled(name: str, package: str, pattern: str, *styles: str) -> Family:
 
 
 _MATPLOTLIB = "mpl-data/fonts/ttf/"
-SERIF = _bundled(
-    "Source Serif Pro",
-    "font_source_serif_pro",
-    "files/SourceSerifPro-{}.ttf",
-    "Regular",
-    "Semibold",
-    "It",
-    "SemiboldIt",
-)
+_SERIF_STYLES = ("Regular", "Semibold", "It", "SemiboldIt")
+SERIF = _bundled("Source Serif Pro", "font_source_serif_pro", "files/SourceSerifPro-{}.ttf", *_SERIF_STYLES)
 SANS = _bundled("Lato", "fontpkg_lato", "files/Lato-{}.ttf", "Regular", "Bold", "Italic", "BoldItalic")
 STIX = _bundled("STIXGeneral", "matplotlib", _MATPLOTLIB + "STIXGeneral{}.ttf", "", "Bol", "Italic", "BolIta")
 DEJAVU = _bundled(
@@ -92,6 +88,15 @@ def face(file: Path) -> Face:
     return Face(hb.Font(outlines), frozenset(map(chr, outlines.unicodes)))
 
 
+def is_truetype(file: Path) -> bool:
+    return "glyf" in face(file).font.face.table_tags
+
+
+def css_name(family: Family) -> str:
+    """The name under which a page embeds a family. No installed font has it, so none can stand in."""
+    return "Report-" + "".join(filter(str.isalnum, family.name))
+
+
 def is_visible(character: str) -> bool:
     """Spaces, joiners and variation selectors need no glyph."""
     return not (character.isspace() or unicodedata.category(character) == "Cf" or "\ufe00" <= character <= "\ufe0f")
@@ -107,15 +112,6 @@ def share_out(text: str, chain: Iterable[Family], bold: bool = False, italic: bo
         if not remaining:
             break
     return shares
-
-
-def runs(text: str, look: Look, bold: bool) -> list[tuple[Path, str]]:
-    """Upright text in pieces that one file each can set. A space that no font has becomes a plain one."""
-    check_glyphs(text, look)
-    shares = share_out(text + " ", families(look), bold)
-    files = {character: family.file(bold) for family, characters in shares.items() for character in characters}
-    settable = (character if character in files else " " * character.isspace() for character in text)
-    return [(file, "".join(run)) for file, run in groupby("".join(settable), files.__getitem__)]
 
 
 def missing_characters(text: str, look: Look) -> set[str]:

@@ -1,44 +1,34 @@
-"""The key above a chart: one entry for each distinct label, in rows that wrap."""
+"""A legend that fits a given width."""
 
-from reportgen.document.blocks import Look
-from reportgen.document.charts import Chart, Estimates, Line, Surface
-from reportgen.figures.marks import Box, Mark, Shape, text_block
-from reportgen.figures.measure import Type
-from reportgen.figures.symbols import bars, curve, markers
-from reportgen.figures.theme import series
+from collections.abc import Sequence
 
-_SAMPLE = 20
+from matplotlib import rcParams
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.transforms import Transform
 
-
-def legend(chart: Chart, look: Look, type: Type, width: float) -> tuple[list[Mark], float]:
-    """The legend's marks and its height."""
-    entries: dict[str, list[Line | Estimates | Surface]] = {}
-    for layer in (layer for panel in chart.panels for layer in panel.layers):
-        if isinstance(layer, Line | Estimates | Surface):
-            label = layer.scale.label if isinstance(layer, Surface) else layer.label
-            if label.strip():
-                entries.setdefault(label, []).append(layer)
-    marks: list[Mark] = []
-    x = top = bottom = 0.0
-    for label, layers in entries.items():
-        lines = type.wrap(label, width - _SAMPLE - 6)
-        length = _SAMPLE + 4 + type.widest(lines)
-        if x and x + length > width:
-            x, top = 0, bottom
-        for layer in layers:
-            marks += _sample(layer, look, x, top + type.leading / 2)
-        marks += text_block(lines, (x + _SAMPLE + 4, top), type)
-        x, bottom = x + length + 14, max(bottom, top + len(lines) * type.leading + 2)
-    return marks, bottom + 3 if entries else 0
+from reportgen.figures.plot import Plot
 
 
-def _sample(layer: Line | Estimates | Surface, look: Look, x: float, y: float) -> list[Shape]:
-    stroke = [[(x + 1, y), (x + _SAMPLE, y)]]
-    if isinstance(layer, Surface):
-        return [Shape(stroke, stroke=series(look, 0).color, width=0.8)]
-    style = series(look, layer.series)
-    if isinstance(layer, Line):
-        return [curve(stroke, style, layer.hypothetical)]
-    if layer.bars:
-        return [bars([Box(x + 6, y - 3.5, x + _SAMPLE, y + 3.5)], style)]
-    return markers([(x + _SAMPLE / 2, y)], style)
+def add_legend(owner: Axes | Figure, plots: Sequence[Plot], width: float, transform: Transform) -> float:
+    """One entry for each distinct label, standing on the point (0, 1) of `transform`. Returns its height in points."""
+    samples = {label: tuple(artists) for plot in plots for label, artists in plot.keys.items()}
+    if not samples:
+        return 0
+    type, body = plots[0].type, plots[0].type.body
+    sample = body.size * (rcParams["legend.handlelength"] + rcParams["legend.handletextpad"])
+    gap = body.size * rcParams["legend.columnspacing"]
+    labels = [body.wrap(label, width - sample) for label in samples]
+    widths = [sample + body.widest(lines) + gap for lines in labels]
+    columns = len(labels) if sum(widths) <= width + gap else max(1, int((width + gap) / max(widths)))
+    legend = owner.legend(  # type: ignore[call-overload]  # a tuple of samples is drawn as one
+        list(samples.values()),
+        [""] * len(labels),
+        ncols=columns,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        bbox_transform=transform,
+    )
+    for text, lines in zip(legend.get_texts(), labels, strict=True):
+        type.fill(text, lines)
+    return legend.get_window_extent().height + 4

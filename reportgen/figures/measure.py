@@ -9,13 +9,18 @@ import uharfbuzz as hb
 from reportgen.document.blocks import Look
 from reportgen.figures.fonts import face, families, share_out
 
+WIDTH = 446.4  # points across the text of a page: 6.2 inches
+PHONE_WIDTH = 264.0
+
 
 class Type:
     """A look's text at one size. It measures in points."""
 
+    LEADING = 1.2
+
     def __init__(self, look: Look, size: float, bold: bool = False, tabular: bool = False) -> None:
         self.size, self.bold = size, bold
-        self.leading = size * 1.2
+        self.leading = size * self.LEADING
         self._advances = _advances(look, bold, tabular)
 
     def width(self, text: str) -> float:

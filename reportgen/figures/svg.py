@@ -1,57 +1,68 @@
-"""A scene as SVG: few elements, real text and no ids, so that any number of them can sit inside one page."""
+"""matplotlib's SVG, made fit to stand in a page beside others and quicker for WeasyPrint to read."""
 
-from html import escape
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
 from reportgen.document.blocks import Look
-from reportgen.figures.fonts import Family, families
-from reportgen.figures.marks import Label, Scene, Shape
+from reportgen.figures.fonts import css_name, families
+
+_NAMESPACES = re.compile(rb' xmlns(:xlink)?="[^"]*"|(?<= )xlink:(?=href="#)')
+_SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+")
 
 
-def css_name(family: Family) -> str:
-    """The name under which a page embeds a family. No installed font has it, so none can stand in."""
-    return "Report-" + "".join(filter(str.isalnum, family.name))
+def compact(svg: bytes, look: Look) -> bytes:
+    """The same drawing without its groups, whose ids repeat, and its style sheet, which would apply to the page."""
+    original = fromstring(_NAMESPACES.sub(b"", svg))
+    root = Element("svg", {name: original.attrib[name] for name in ("width", "height", "viewBox")})
+    root.set("xmlns", "http://www.w3.org/2000/svg")
+    root.set("font-family", ",".join(map(css_name, families(look))))
+    root.set("stroke-linejoin", "round")
+    for element in original.iter():
+        _shorten(element)
+    shapes = {f"#{shape.get('id')}": shape for shape in original.iterfind(".//defs/*[@id]")}
+    for axis in original.iterfind(".//g[@id]"):
+        if axis.attrib["id"].startswith("matplotlib.axis"):
+            axis[:] = _joined_strokes([mark for _, mark in _marks(axis)], shapes)
+    SubElement(root, "defs").extend(shapes.values())
+    for clip, marks in groupby(_marks(original), lambda mark: mark[0]):
+        parent = SubElement(root, "g", {"clip-path": clip}) if clip else root
+        parent.extend(element for _, element in marks)
+    return tostring(root, encoding="utf-8")
 
 
-def to_svg(scene: Scene, look: Look) -> bytes:
-    chain = families(look)
-    names = ",".join(f"'{name}'" for name in [*map(css_name, chain), chain[0].name])
-    width, height = f"{scene.width:g}", f"{scene.height:g}"
-    return "\n".join(
-        [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" '
-            f'viewBox="0 0 {width} {height}" font-family="{escape(names)}" stroke-linejoin="round">',
-            *map(_path, scene.shapes),
-            *map(_text, scene.labels),
-            "</svg>",
-        ]
-    ).encode()
+def _marks(group: Element, clip: str = "") -> Iterator[tuple[str, Element]]:
+    """All that is drawn, in order, each with its clipping path."""
+    for element in group:
+        own_clip = element.attrib.pop("clip-path", clip)
+        if element.tag == "g":
+            yield from _marks(element, own_clip)
+        elif element.tag not in ("defs", "metadata"):
+            yield own_clip, element
 
 
-def _path(shape: Shape) -> str:
-    end = "Z" if shape.fill else ""
-    outline = "".join("M" + "L".join(f"{x:.2f} {y:.2f}" for x, y in path) + end for path in shape.paths)
-    style = f'fill="{shape.fill or "none"}"'
-    if shape.opacity < 1:
-        style += f' fill-opacity="{shape.opacity}"'
-    if shape.stroke:
-        style += f' stroke="{shape.stroke}" stroke-width="{shape.width:g}"'
-    if shape.dash:
-        style += f' stroke-dasharray="{" ".join(map(str, shape.dash))}"'
-    if shape.round:
-        style += ' stroke-linecap="round"'
-    element = f'<path d="{outline}" {style}/>'
-    if not shape.clip:
-        return element
-    # A nested viewport clips its content without the id that a clip path needs.
-    x, y, width, height = (f"{value:.2f}" for value in (*shape.clip[:2], shape.clip.width, shape.clip.height))
-    return f'<svg x="{x}" y="{y}" width="{width}" height="{height}" viewBox="{x} {y} {width} {height}">{element}</svg>'
+def _joined_strokes(marks: list[Element], shapes: dict[str, Element]) -> list[Element]:
+    """An axis with one path for its grid and one for its tick marks, where matplotlib writes one for each."""
+    paths: dict[str, Element] = {}
+    for mark in (mark for mark in marks if mark.tag != "text"):
+        if mark.tag == "use":  # of a stroke from the origin
+            x, y, stroke = mark.attrib.pop("x"), mark.attrib.pop("y"), shapes[mark.attrib.pop("href")].attrib["d"]
+            mark.set("d", f"M {x} {y} l{stroke.partition('L')[2]}")
+        outline = mark.attrib.pop("d")
+        path = paths.setdefault(str(mark.attrib), Element("path", mark.attrib, d=""))
+        path.attrib["d"] += outline
+    return [*paths.values(), *(mark for mark in marks if mark.tag == "text")]
 
 
-def _text(label: Label) -> str:
-    x, y = f"{label.x:.2f}", f"{label.y:.2f}"
-    style = f'font-size="{label.type.size:g}" fill="{label.color}"'
-    if label.type.bold:
-        style += ' font-weight="700"'
-    if label.turned:
-        style += f' transform="rotate(-90 {x} {y})"'
-    return f'<text x="{x}" y="{y}" {style}>{escape(label.text, quote=False)}</text>'
+def _shorten(element: Element) -> None:
+    """Attributes take the place of CSS, and lengths end at a hundredth of a point."""
+    element.tail = None
+    for declaration in filter(None, element.attrib.pop("style", "").split("; ")):
+        name, _, value = declaration.partition(": ")
+        if name != "font-family" and value:
+            element.set(name, value)
+    if element.get("transform", "").startswith("rotate(-0 "):
+        del element.attrib["transform"]
+    for name in {"d", "x", "y"} & element.attrib.keys():
+        element.set(name, " ".join(_SPARE_DIGITS.sub("", element.attrib[name]).split()))

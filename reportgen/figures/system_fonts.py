@@ -1,36 +1,23 @@
 """Fonts installed on this machine, for the characters of a document that ours and the brand's lack."""
 
 from collections.abc import Iterator
-from dataclasses import is_dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import uharfbuzz as hb
 
-from reportgen.document.blocks import Document
+from reportgen.document.blocks import Document, strings_in
 from reportgen.figures.fonts import missing_characters
 
 
 def with_fallback_fonts(document: Document) -> Document:
     """The machine's fonts are searched only if a character needs it."""
     look = document.look
-    text = "".join([*_strings(document), *_template_texts(look.templates)])
+    text = "".join([*strings_in(document), *_template_texts(look.templates)])
     if not (missing := missing_characters(text, look)):
         return document
     return replace(document, look=replace(look, fallback_fonts=look.fallback_fonts + _covering(missing)))
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        yield from value.values()
-    elif is_dataclass(value):
-        yield from _strings(tuple(vars(value).values()))
-    elif isinstance(value, tuple):
-        for part in value:
-            if not isinstance(part, float):
-                yield from _strings(part)
 
 
 def _template_texts(folder: Path | None) -> Iterator[str]:

@@ -1,45 +1,17 @@
-"""The colours and strokes of a look, shared by its pages and charts."""
+"""The colours of a look, shared by its pages and charts."""
 
 import math
-from dataclasses import dataclass
 
 from reportgen.document.blocks import Look
 
 INK = "#1c2127"
 MUTED = "#59626d"
-OBSERVED = "#b4bac2"
 GRID = "#e4e7eb"
 WHITE = "#ffffff"
 
 # Hues after Okabe and Ito, which colour-blind readers can tell apart. Neighbours also differ in lightness.
 _JOURNAL = ("#14497a", "#d9690f", "#00815f", "#c873a3", "#333333", "#4aa5dc", "#8a6200", "#8c8c8c")
 _BUSINESS = ("#0b3056", "#0f9bb0", "#c4560c", "#c873a3", "#00664c", "#d99a00", "#5b4ba8", "#8c8c8c")
-_DASHES = (
-    (),
-    (5, 2),
-    (6, 1.8, 1.4, 1.8),
-    (2.4, 1.6),
-    (10, 2.5),
-    (6, 1.6, 1.4, 1.6, 1.4, 1.6),
-    (3.5, 3.5),
-    (10, 2, 3, 2),
-)
-
-# Outlines around the origin, with y downwards. The first series is marked by a dot.
-_MARKERS = (
-    (),
-    ((-0.85, -0.85), (0.85, -0.85), (0.85, 0.85), (-0.85, 0.85)),
-    ((0, -1.25), (1.15, 0.8), (-1.15, 0.8)),
-    ((0, -1.25), (1.15, 0), (0, 1.25), (-1.15, 0)),
-)
-
-
-@dataclass(frozen=True)
-class Series:
-    color: str
-    dash: tuple[float, ...]
-    marker: tuple[tuple[float, float], ...]
-    hollow: bool
 
 
 def palette(look: Look) -> tuple[str, ...]:
@@ -50,13 +22,6 @@ def palette(look: Look) -> tuple[str, ...]:
         return any(math.dist(bytes.fromhex(color[1:]), bytes.fromhex(other[1:])) < 75 for other in brand)
 
     return (*brand, *sorted(ours, key=is_alike))
-
-
-def series(look: Look, index: int) -> Series:
-    """Eight series differ in dash and in marker as well as in colour, so they survive grey print."""
-    colors = palette(look)
-    color = darkened(colors[index % len(colors)], contrast=2)
-    return Series(color, _DASHES[index % len(_DASHES)], _MARKERS[index % 4], hollow=index % 8 >= 4)
 
 
 def mix(color: str, other: str, share: float) -> str:

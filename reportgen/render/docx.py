@@ -10,10 +10,11 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from jinja2 import Environment
 from markupsafe import Markup
+from PIL import Image
 
 from reportgen.document.blocks import Document, Figure, Items, Section, Table
 from reportgen.figures.fonts import families, heading_family
-from reportgen.figures.layout import WIDTH, size
+from reportgen.figures.measure import WIDTH
 from reportgen.figures.theme import palette
 from reportgen.render.docx_fonts import Embedded, embedded
 from reportgen.render.docx_table import table_xml
@@ -34,6 +35,7 @@ def write_docx(document: Document, figures: Mapping[str, bytes]) -> bytes:
     """`figures` holds PNGs by anchor."""
     logo = logo_image(document.look)
     data = _data(document)
+    data["sizes"] = {anchor: _figure_size(png) for anchor, png in figures.items()}
     data["logo"] = logo and {"large": logo.within(170, 40), "small": logo.within(90, 20)}
     body = _filled("document", data)
     fonts = _fonts(document, set(body.decode() + data["footer"]))
@@ -75,7 +77,6 @@ def _data(document: Document) -> dict[str, Any]:
         "locale": _LOCALES.get((look.language, look.paper), look.language),
         "decimal_mark": look.decimal_mark,
         "page": {"width": PAPER[look.paper][0], "height": PAPER[look.paper][1], "line": round(20 * WIDTH)},
-        "sizes": {block.anchor: _figure_size(block, document) for block in blocks if isinstance(block, Figure)},
         "tables": {block.anchor: Markup(table_xml(block, look)) for block in blocks if isinstance(block, Table)},
         "lists": [block.role for block in blocks if isinstance(block, Items)],
         "bookmarks": {block.anchor: f"_Ref{9000001 + index}" for index, block in enumerate(anchored)},
@@ -106,9 +107,9 @@ def _labels(captioned: list[Table | Figure]) -> dict[str, dict[str, str]]:
     return labels
 
 
-def _figure_size(figure: Figure, document: Document) -> tuple[float, float]:
-    width, height = size(figure.chart, document.look)
-    scale = min(72, TALLEST_FIGURE / height)
+def _figure_size(png: bytes) -> tuple[float, float]:
+    width, height = Image.open(BytesIO(png)).size
+    scale = min(WIDTH / width, TALLEST_FIGURE / height)
     return width * scale, height * scale
 
 
@@ -117,7 +118,7 @@ def _templates() -> Environment:
     return environment(None).overlay(finalize=lambda value: printable(value) if type(value) is str else value)
 
 
-def _filled(name: str, data: Mapping[str, Any]) -> bytes:
+def _filled(name: str, data: Mapping[str, object]) -> bytes:
     xml = _templates().get_template(f"docx/{name}.xml").render(data)
     return (
         b'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n' + re.sub(r">\s*\n\s*<", "><", xml).strip().encode()

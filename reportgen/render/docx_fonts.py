@@ -26,7 +26,7 @@ class Embedded:
 
 def embedded(family: Family, text: set[str]) -> list[Embedded]:
     """The family's own styles. Word slants or thickens the regular face for the others."""
-    files = [family.regular, family.bold, family.italic, family.bold_italic]
+    files = family.files
     return [
         _obfuscated(_STYLES[index], _restyled(_subset(file, text), family.name, index))
         for index, file in enumerate(files)

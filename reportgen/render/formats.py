@@ -1,47 +1,61 @@
-"""A document as the files of one format. Each writer is imported only when it is asked for."""
+"""A document as the files of each format. A writer's libraries are imported only when it is asked for."""
 
 from contextlib import suppress
-from typing import Literal
 
-from reportgen.document.blocks import Document, Figure
+from reportgen.document.blocks import Cell, Column, Document, Figure, Paragraph, Row, Section, Span, Table
+from reportgen.document.charts import Axis, Chart, Panel, Picture
 from reportgen.errors import OutputError
 from reportgen.figures.system_fonts import with_fallback_fonts
 
 
+class Writer:
+    """Keeps the pictures of a document's charts, so that formats can share them."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = with_fallback_fonts(document)
+        self.pictures: dict[Picture, dict[str, bytes]] = {}
+
+    def draw(self, kind: Picture) -> dict[str, bytes]:
+        """By anchor. matplotlib is loaded only if there is a chart."""
+        if kind not in self.pictures and self.document.charts():
+            from reportgen.figures.drawing import pictures_of
+
+            self.pictures[kind] = pictures_of(self.document, kind)
+        return self.pictures.get(kind, {})
+
+    def write(self, format: str) -> dict[str, bytes]:
+        match format:
+            case "html":
+                from reportgen.render.html import write_html
+
+                return {"report.html": write_html(self.document, self.draw("svg"), self.draw("phone_svg"))}
+            case "pdf":
+                from reportgen.render.pdf import write_pdf
+
+                return {"report.pdf": write_pdf(self.document, self.draw("svg"))}
+            case "docx":
+                from reportgen.render.docx import write_docx
+
+                return {"report.docx": write_docx(self.document, self.draw("png"))}
+            case "tex":
+                from reportgen.render.tex import write_tex
+
+                return write_tex(self.document, self.draw("pdf"))
+        from reportgen.render.xlsx import write_xlsx
+
+        return {"report.xlsx": write_xlsx(self.document)}
+
+
 def write(document: Document, format: str) -> dict[str, bytes]:
-    document = with_fallback_fonts(document)
-    match format:
-        case "html":
-            from reportgen.render.html import write_html
-
-            return {"report.html": write_html(document, _drawn(document, "svg"))}
-        case "pdf":
-            from reportgen.render.pdf import write_pdf
-
-            return {"report.pdf": write_pdf(document)}
-        case "docx":
-            from reportgen.render.docx import write_docx
-
-            return {"report.docx": write_docx(document, _drawn(document, "png"))}
-        case "tex":
-            from reportgen.render.tex import write_tex
-
-            return write_tex(document, _drawn(document, "pdf"))
-    from reportgen.render.xlsx import write_xlsx
-
-    return {"report.xlsx": write_xlsx(document)}
+    return Writer(document).write(format)
 
 
 def warm_up() -> None:
-    """Load all that a PDF needs. A missing library is reported later, by the write that needs it."""
-    from reportgen.render import pdf
-
-    with suppress(OutputError):
-        pdf.warm_up()
-
-
-def _drawn(document: Document, format: Literal["svg", "pdf", "png"]) -> dict[str, bytes]:
-    from reportgen.figures.drawing import draw
-
-    figures = (block for block in document.blocks() if isinstance(block, Figure))
-    return {figure.anchor: draw(figure.chart, document.look, format) for figure in figures}
+    """Write a tiny PDF, which loads the libraries, fonts and templates ahead of a real one."""
+    blocks = (
+        Paragraph((Span("1"), Span("1", bold=True), Span("1", italic=True))),
+        Table("table", "1", "1", (Column("1"),), (Row((Cell("1"),)),), "1"),
+        Figure("figure", "1", "1", Chart((Panel(Axis(), Axis(), ()),))),
+    )
+    with suppress(OutputError):  # a missing library is reported by the write that needs it
+        write(Document("1", (Section("section", "1", blocks),), words={"contents": ""}), "pdf")

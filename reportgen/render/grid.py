@@ -9,8 +9,7 @@ from functools import cache, reduce
 from operator import or_
 
 from reportgen.document.blocks import Column, Look, Row, Table
-from reportgen.figures.layout import WIDTH
-from reportgen.figures.measure import Type
+from reportgen.figures.measure import WIDTH, Type
 from reportgen.render.editable import printable
 
 TYPE_SIZE = 9  # points

@@ -6,30 +6,21 @@ from pathlib import Path
 import uharfbuzz as hb
 from markupsafe import Markup
 
-from reportgen.document.blocks import Document, Figure
+from reportgen.document.blocks import Document
 from reportgen.figures.fonts import face
-from reportgen.figures.layout import PHONE_WIDTH
-from reportgen.figures.scene import compose
-from reportgen.figures.svg import to_svg
 from reportgen.render.logo import data_uri
-from reportgen.render.page_fonts import font_faces
+from reportgen.render.page_fonts import font_faces, visible_text
 from reportgen.render.templating import fill
 from reportgen.render.view import view
 
 
-def write_html(document: Document, figures: Mapping[str, bytes]) -> bytes:
-    look = document.look
-    # Shrunk to a phone's width a chart would be illegible, so each is also laid out afresh for one.
+def write_html(document: Document, wide: Mapping[str, bytes], narrow: Mapping[str, bytes]) -> bytes:
+    """Each chart comes as two SVGs by anchor, because a wide one shrunk to a phone's width would be illegible."""
     images = {
-        block.anchor: {
-            "wide": Markup(figures[block.anchor].decode()),
-            "narrow": Markup(to_svg(compose(block.chart, look, PHONE_WIDTH), look).decode()),
-        }
-        for block in document.blocks()
-        if isinstance(block, Figure)
+        anchor: {"wide": Markup(wide[anchor].decode()), "narrow": Markup(narrow[anchor].decode())} for anchor in wide
     }
-    page = fill(look, {**view(document), "images": images})
-    fonts = font_faces(page, look, _subset)
+    page = fill(document.look, {**view(document), "images": images})
+    fonts = font_faces(visible_text(page), document.look, _subset)
     return page.replace("</head>", f"<style>\n{fonts}\n</style>\n</head>", 1).encode()
 
 

@@ -54,7 +54,7 @@ def _drawn(uri: str, file: Path, look: Look) -> Image.Image:
         f"img {{ display: block; width: {_PIXELS[0]}pt; height: {_PIXELS[1]}pt; object-fit: contain }}</style>"
         f'<img alt="logo" src="{uri}">'
     )
-    with sole_typesetter() as typesetter, PdfDocument(typesetter.typeset(page, look, lambda _: None)) as pdf:
+    with sole_typesetter() as typesetter, PdfDocument(typesetter.typeset(page, "", look)) as pdf:
         image = pdf[0].render(fill_color=(255, 255, 255, 0)).to_pil().convert("RGBA")
     if not (drawn := image.getbbox()):
         raise InputError(f"brand.logo: {file} draws nothing. Export it again, or use a PNG.")

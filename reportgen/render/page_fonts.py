@@ -7,8 +7,7 @@ from itertools import product
 from pathlib import Path
 
 from reportgen.document.blocks import Look
-from reportgen.figures.fonts import Family, families, heading_family, share_out
-from reportgen.figures.svg import css_name
+from reportgen.figures.fonts import Family, css_name, families, heading_family, share_out
 
 _MARKUP = re.compile(r"<style>.*?</style>|<[^>]*>", re.DOTALL)
 _FROM_CSS = "0123456789 .•…"  # page numbers, list markers and running heads
@@ -18,9 +17,8 @@ def visible_text(page: str) -> str:
     return html.unescape(_MARKUP.sub("\n", page))
 
 
-def font_faces(page: str, look: Look, source: Callable[[Path, set[str]], str]) -> str:
-    """A rule for each face that sets any of the page. `source` gives the URL of a file with those characters."""
-    text = visible_text(page)
+def font_faces(text: str, look: Look, source: Callable[[Path, set[str]], str]) -> str:
+    """A rule for each face that sets any of a page's text. `source` gives the URL of a file with those characters."""
     wanted = [(families(look), bold, italic) for italic, bold in product((False, True), repeat=2)]
     wanted.append(((heading_family(look),), True, False))
     faces: dict[tuple[Family, Path], str] = {}

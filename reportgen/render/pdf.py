@@ -1,16 +1,16 @@
 """The report as a tagged PDF, set by WeasyPrint."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from io import StringIO
 from threading import Lock
 from types import ModuleType
 
-from reportgen.document.blocks import Cell, Column, Document, Figure, Paragraph, Row, Section, Span, Table
-from reportgen.document.charts import Axis, Chart, Panel
+from reportgen.document.blocks import Document
 from reportgen.errors import OutputError
-from reportgen.render.plates import Plates
+from reportgen.render.page_fonts import visible_text
+from reportgen.render.print_chart import print_chart
 from reportgen.render.templating import fill
 from reportgen.render.view import view
 
@@ -18,22 +18,12 @@ from reportgen.render.view import view
 _TYPESETTER_LOCK = Lock()
 
 
-def write_pdf(document: Document) -> bytes:
-    """Charts are drawn straight into the PDF, because WeasyPrint's drawing of SVG would add a third to the time."""
+def write_pdf(document: Document, svgs: Mapping[str, bytes]) -> bytes:
+    images = {anchor: print_chart(svg) for anchor, svg in svgs.items()}
+    page = fill(document.look, {**view(document, "print"), "images": images})
+    text = "\n".join(visible_text(markup) for markup in (page, *map(bytes.decode, svgs.values())))
     with sole_typesetter() as typesetter:
-        plates = Plates(document)
-        page = fill(document.look, {**view(document, "print"), "images": plates.stand_ins()})
-        return typesetter.typeset(page, document.look, plates.insert)
-
-
-def warm_up() -> None:
-    """Set a tiny report, which loads WeasyPrint, the fonts and the templates ahead of a real one."""
-    blocks = (
-        Paragraph((Span("1"), Span("1", bold=True), Span("1", italic=True))),
-        Table("table", "1", "1", (Column("1"),), (Row((Cell("1"),)),), "1"),
-        Figure("figure", "1", "1", Chart((Panel(Axis(), Axis(), ()),))),
-    )
-    write_pdf(Document("1", (Section("section", "1", blocks),), words={"contents": ""}))
+        return typesetter.typeset(page, text, document.look)
 
 
 @contextmanager

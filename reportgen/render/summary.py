@@ -1,8 +1,10 @@
 """Whether a brief's summary gets a page to itself, judged from a rough estimate of its height in brief.css."""
 
+import math
+
 from reportgen.document.blocks import Block, Figure, Items, Look, Paragraph, Section, Table, Text
-from reportgen.figures.layout import WIDTH, size
-from reportgen.figures.measure import Type
+from reportgen.document.charts import Chart
+from reportgen.figures.measure import WIDTH, Type
 
 _PAGE = {"a4": 717, "letter": 668}  # points between the margins
 _HEADING = 40
@@ -30,10 +32,15 @@ def _height(block: Block, look: Look) -> float:
         case Items():
             return sum(14.2 * lines(item, 9.8, 15) + 3 for item in block.items)
         case Figure():
-            return 72 * size(block.chart, look)[1] + 75
+            return _chart_height(block.chart) + 75
         case Table():
             return 20 * len(block.rows) + 95
         case Section():
             return _HEADING + sum(_height(part, look) for part in block.blocks)
         case _:
             return 55
+
+
+def _chart_height(chart: Chart) -> float:
+    tallest = max(20 * len(panel.y.ticks) if panel.has_rows else 125 for panel in chart.panels)
+    return (tallest + 35) * math.ceil(len(chart.panels) / (chart.columns or 3))

@@ -6,11 +6,9 @@ Fixed widths spare WeasyPrint from measuring every cell, and no table can then o
 import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from typing import Any
 
 from reportgen.document.blocks import Cell, Column, Look, Row, Table
-from reportgen.figures.layout import WIDTH
-from reportgen.figures.measure import Type
+from reportgen.figures.measure import WIDTH, Type
 from reportgen.render.alignment import aligned
 
 _SIZE = 8.6  # points, as in print.css
@@ -20,7 +18,7 @@ _LEGIBLE = 7.2
 _SHORT = 170  # the height in points up to which a table is never split
 
 
-def table_view(table: Table, look: Look) -> dict[str, Any]:
+def table_view(table: Table, look: Look) -> dict[str, object]:
     type, bold = Type(look, _SIZE, tabular=True), Type(look, _SIZE, bold=True, tabular=True)
     indent = _INDENT * any(row.indented for row in table.rows)
     for stacked in (False, True):  # an interval takes two lines if one would make the type too small
@@ -92,11 +90,11 @@ def _height(row: Row, widths: Sequence[float], type: Type) -> float:
     return max(lines, default=1) * type.leading + 5
 
 
-def _groups(columns: Sequence[Column]) -> list[dict[str, Any]]:
+def _groups(columns: Sequence[Column]) -> list[dict[str, object]]:
     """The upper row of a header that has two, in which a column without a group stands for itself."""
     if not any(column.group for column in columns):
         return []
-    cells: list[dict[str, Any]] = []
+    cells: list[dict[str, object]] = []
     for group, members in groupby(columns, lambda column: column.group):
         if group:
             cells.append({"header": group, "kind": "group", "span": len(list(members))})
@@ -105,7 +103,7 @@ def _groups(columns: Sequence[Column]) -> list[dict[str, Any]]:
     return cells
 
 
-def _row(table: Table, index: int, shown: list[dict[Cell, str]]) -> dict[str, Any]:
+def _row(table: Table, index: int, shown: list[dict[Cell, str]]) -> dict[str, object]:
     row, following = table.rows[index], len(table.rows) - index - 1
     classes = {
         row.role: row.role != "body",

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined, TemplateNotFound, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -31,12 +30,12 @@ def environment(folder: Path | None) -> Environment:
     )
 
 
-def fill(look: Look, data: Mapping[str, Any]) -> str:
+def fill(look: Look, data: Mapping[str, object]) -> str:
     """A line may break inside −$5 or .05, which would change the number, so such signs are tied to their digits."""
     return _FRAGILE.sub(lambda found: found[1] or f'<span class="tied">{found[0]}</span>', _rendered(look, data))
 
 
-def _rendered(look: Look, data: Mapping[str, Any]) -> str:
+def _rendered(look: Look, data: Mapping[str, object]) -> str:
     name, folder = f"{look.template}.html", look.templates and look.templates.resolve()
     if folder is None:
         return environment(None).get_template(name).render(data)

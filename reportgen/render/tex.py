@@ -4,14 +4,13 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment
 from markupsafe import Markup
 
 from reportgen.document.blocks import Document, Figure, Look, Section, Table
 from reportgen.errors import InputError
-from reportgen.figures.fonts import Family, check_glyphs, face, families, heading_family, share_out
+from reportgen.figures.fonts import check_glyphs, face, families, heading_family, is_truetype, share_out
 from reportgen.render.editable_view import TALLEST_FIGURE, editable_view
 from reportgen.render.logo_image import logo_image
 from reportgen.render.templating import environment, explained
@@ -53,35 +52,27 @@ def _key(anchor: str) -> Markup:
     return Markup(re.sub(r"[^\w-]", lambda odd: f":{ord(odd[0]):x}:", anchor, flags=re.ASCII))
 
 
-def _fonts(source: str, look: Look) -> tuple[dict[str, Any] | None, dict[str, bytes]]:
+def _fonts(source: str, look: Look) -> tuple[dict[str, object] | None, dict[str, bytes]]:
     """Latin Modern sets Latin text. A brand's font or another script needs font files, and a Unicode engine."""
     foreign = beyond_latin(source)
     if not foreign and not look.brand.fonts:
         return None, {}
     check_glyphs(source, look)
     text, heading = families(look)[0], heading_family(look)
-    files = list(dict.fromkeys(_styles(text) + _styles(heading)))
+    files = list(dict.fromkeys(text.files + heading.files))
     # TeX has no chain of fonts, so a character that any style lacks is bound to a font that has it.
     lacking = {c for c in set(source) if not c.isascii() and any(c not in face(file).characters for file in files)}
     spares = share_out("".join(lacking), families(look))
     files += [family.regular for family in spares if family.regular not in files]
     # A user's file name could hold anything, so the copies are numbered.
-    names = {file: f"font-{index}.{'ttf' if _is_truetype(file) else 'otf'}" for index, file in enumerate(files, 1)}
+    names = {file: f"font-{index}.{'ttf' if is_truetype(file) else 'otf'}" for index, file in enumerate(files, 1)}
     fonts = {
         "required": bool(foreign),
-        "text": [names[file] for file in _styles(text)],
-        "heading": [names[file] for file in _styles(heading)],
+        "text": [names[file] for file in text.files],
+        "heading": [names[file] for file in heading.files],
         "spares": [(names[family.regular], sorted(characters)) for family, characters in spares.items()],
     }
     return fonts, {f"fonts/{name}": file.read_bytes() for file, name in names.items()}
-
-
-def _styles(family: Family) -> list[Path]:
-    return [family.regular, family.bold, family.italic, family.bold_italic]
-
-
-def _is_truetype(file: Path) -> bool:
-    return "glyf" in face(file).font.face.table_tags
 
 
 @cache
@@ -95,7 +86,7 @@ def _templates(folder: Path | None) -> Environment:
     )
 
 
-def _filled(name: str, look: Look, data: Mapping[str, Any]) -> str:
+def _filled(name: str, look: Look, data: Mapping[str, object]) -> str:
     folder = look.templates and look.templates.resolve()
     try:
         return _templates(folder).get_template(f"tex/{name}.tex.j2").render(data)

@@ -7,10 +7,8 @@ from urllib.parse import urlsplit
 
 from reportgen.document.blocks import Block, Callout, Document, Figure, Items, Paragraph, Section, Table, Text
 from reportgen.figures import theme
-from reportgen.figures.fonts import families, heading_family
-from reportgen.figures.layout import WIDTH
-from reportgen.figures.measure import Type
-from reportgen.figures.svg import css_name
+from reportgen.figures.fonts import css_name, families, heading_family
+from reportgen.figures.measure import WIDTH, Type
 from reportgen.render.logo import logo_uri
 from reportgen.render.summary import summary_page
 from reportgen.render.table_view import table_view

@@ -3,12 +3,14 @@
 import io
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
-from typing import Any
 
 from xlsxwriter import Workbook
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
 
 from reportgen.document.blocks import Cell, Column, Document, Look, Table
 from reportgen.render.editable import file_date, first_summary, header_groups, printable
@@ -97,7 +99,7 @@ def _width(column: Column, entries: list[_Entry]) -> float:
 
 
 class _Sheet:
-    def __init__(self, sheet: Any, style: Any, document: Document) -> None:
+    def __init__(self, sheet: Worksheet, style: Callable[..., Format], document: Document) -> None:
         self.sheet, self.style, self.document = sheet, style, document
         self.accent = next(iter(document.look.brand.colors), "#000000")
         self.widths: list[float] = []
@@ -144,10 +146,10 @@ class _Sheet:
         )
         return row + 1
 
-    def _across(self, row: int, text: str, **properties: Any) -> None:
+    def _across(self, row: int, text: str, **properties: object) -> None:
         self._merge(row, range(len(self.widths)), text, valign="top", **properties)
 
-    def _merge(self, row: int, places: range, text: str, **properties: Any) -> None:
+    def _merge(self, row: int, places: range, text: str, **properties: object) -> None:
         properties["text_wrap"] = True
         if len(places) > 1:
             self.sheet.merge_range(row, places[0], row, places[-1], "", self.style(**properties))
@@ -159,7 +161,7 @@ class _Sheet:
         if lines > 0.95:
             self.sheet.set_row(row, min(math.ceil(1.1 * lines) * LINE_HEIGHT, 409))
 
-    def _put(self, row: int, place: int, entry: _Entry, **properties: Any) -> None:
+    def _put(self, row: int, place: int, entry: _Entry, **properties: object) -> None:
         text = printable(entry.text)
         if entry.value is not None:
             properties |= {"num_format": entry.number_format, "text_wrap": False}

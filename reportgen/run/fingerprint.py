@@ -65,7 +65,7 @@ def _digest(path: Path) -> str | None:
 
 
 def brand_files(config: Config) -> list[Path]:
-    return [path for path in (config.brand.logo, *config.brand.font) if path]
+    return [path for path in (config.brand.logo, config.brand.style_file, *config.brand.font) if path]
 
 
 def files_below(folder: Path, out: Path) -> Iterator[Path]:

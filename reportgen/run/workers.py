@@ -3,15 +3,17 @@
 import atexit
 import gc
 import os
+import pickle
 import signal
 import tempfile
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import lru_cache
 from multiprocessing import active_children, parent_process
 
-from reportgen.render.formats import warm_up
+from reportgen.render.formats import Writer, warm_up
 
 
 def follow_parent() -> None:
@@ -37,7 +39,7 @@ def _prepare(scratch: str) -> None:
 
 @contextmanager
 def second_process() -> Iterator[Executor]:
-    """A process that loads WeasyPrint on the second core while the models fit on the first."""
+    """A process that loads matplotlib and WeasyPrint on the second core while the models fit on the first."""
     # A pool releases its semaphores only if it is waited for, as leaving this block does.
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
@@ -50,3 +52,18 @@ def second_process() -> Iterator[Executor]:
             for process in active_children():
                 process.kill()
             raise
+
+
+# The second process's jobs. They are here because it imports their module, and must not wait for pandas.
+def draw_svgs(pickled_document: bytes) -> dict[str, bytes]:
+    return _writer(pickled_document).draw("svg")
+
+
+def write_pdf(pickled_document: bytes) -> dict[str, bytes]:
+    return _writer(pickled_document).write("pdf")
+
+
+@lru_cache(maxsize=1)
+def _writer(pickled_document: bytes) -> Writer:
+    """The same for both jobs, so that the PDF has the charts that were drawn for the HTML."""
+    return Writer(pickle.loads(pickled_document))

@@ -7,8 +7,8 @@ from reportgen.document.charts import (
     Axis,
     Chart,
     Density,
-    Distribution,
     Estimates,
+    Histogram,
     Line,
     Panel,
     Points,
@@ -18,6 +18,7 @@ from reportgen.document.charts import (
 
 AWKWARD = "<b> & $5 to $10 _x 5% {{ x }}"
 LONG = "Share of households in the district that receive a means-tested housing benefit"
+ARABIC, HEBREW = "الأجر بالساعة", "שכר לשעה"
 _random = random.Random(1)
 
 
@@ -59,7 +60,7 @@ def wage(years):
 
 YEARS, WAGE = Axis("Experience (years)"), Axis("Hourly wage (USD)", prefix="$")
 CHANGE = Axis("Change in hourly wage", suffix="%")
-STRIP = Distribution(grid(0, 50, 26), tuple(round(60 * math.exp(-(((i - 6) / 9) ** 2))) for i in range(25)))
+STRIP = Histogram(grid(0, 50, 26), tuple(round(60 * math.exp(-(((i - 6) / 9) ** 2))) for i in range(25)))
 PREDICTORS = ("Education, +1 year", "Experience, +5 years", "Female vs male", "Union member vs not", LONG)
 JOBS = ("Management", "Office and clerical work", "Sales", "Services", "Technical")
 
@@ -150,5 +151,60 @@ CHARTS = {
     ),
     "crowded": single(
         named([f"Department {n}" for n in range(20)]), Axis(LONG), Estimates(tuple(range(20)), grid(1e-8, 5e-8, 20))
+    ),
+    "facets": Chart(
+        tuple(
+            Panel(
+                YEARS,
+                WAGE,
+                (
+                    *(
+                        curve(lambda x, g=g, n=n: wage(x) * (1 + n / 5) - g, grid(0, 50), 0.4, label=sex, series=g)
+                        for g, sex in enumerate(("Men", "Women"))
+                    ),
+                    STRIP,
+                ),
+                job,
+            )
+            for n, job in enumerate(JOBS)
+        ),
+        share_x=True,
+        share_y=True,
+    ),
+    "forests": Chart(
+        tuple(
+            Panel(CHANGE, named(PREDICTORS), (Rule(x=0), rows(PREDICTORS, horizontal=True)), job) for job in JOBS[:3]
+        ),
+        share_x=True,
+        share_y=True,
+    ),
+    "dates": Chart(
+        (
+            Panel(
+                Axis(
+                    "Date",
+                    ticks=tuple(
+                        zip(
+                            (0, 300, 600, 900),
+                            ("9 November 2002", "5 September 2003", "1 July 2004", "27 April 2005"),
+                            strict=True,
+                        )
+                    ),
+                ),
+                Axis("Revenue", prefix="$"),
+                (curve(lambda x: 4e9 + 1e7 * x, grid(0, 900), 2e8, label=LONG),),
+            ),
+            Panel(
+                Axis(LONG, log=True),
+                Axis("Debt", log=True),
+                (Line((1e-4, 1e7), (3, 4e13), label="Debt"), Rule(y=1e5, label="Ceiling")),
+            ),
+        )
+    ),
+    "scripts": single(
+        Axis(f"{ARABIC} (USD)"),
+        named((ARABIC, f"{HEBREW}, +1 year", f"{ARABIC} {ARABIC} {ARABIC} {ARABIC} {ARABIC}")),
+        Rule(x=0, label=HEBREW),
+        rows("abc", horizontal=True, label=HEBREW),
     ),
 }

@@ -1,5 +1,6 @@
 """Read a PDF back with Poppler's tools."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,7 +11,7 @@ from PIL import Image
 
 
 def poppler(pdf, tool, *options, output=()):
-    if not shutil.which(tool):
+    if not shutil.which(tool) and os.environ.get("CI") != "true":
         pytest.skip(f"{tool} (Poppler) is not installed")
     result = subprocess.run([tool, *options, "-", *output], input=pdf, capture_output=True, check=True)
     assert not result.stderr

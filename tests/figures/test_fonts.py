@@ -3,7 +3,7 @@ from fontTools.ttLib import TTFont
 
 from reportgen.document.blocks import Brand, Look
 from reportgen.errors import InputError
-from reportgen.figures.fonts import DEJAVU, SANS, SERIF, families, runs
+from reportgen.figures.fonts import DEJAVU, SANS, SERIF, families, share_out
 from reportgen.figures.measure import Type
 
 
@@ -27,7 +27,7 @@ def test_a_brand_s_faces_are_told_apart_by_their_own_style():
 
 
 def test_a_rare_character_comes_from_the_fallback():
-    assert runs("a☃", Look(template="brief"), bold=False) == [(SANS.regular, "a"), (DEJAVU.regular, "☃")]
+    assert share_out("a☃", families(Look(template="brief"))) == {SANS: {"a"}, DEJAVU: {"☃"}}
 
 
 def test_a_missing_or_broken_font_is_refused(tmp_path):

@@ -1,5 +1,6 @@
 """Documents and programs for the tests of the Word, LaTeX and Excel writers."""
 
+import os
 import random
 import shutil
 import subprocess
@@ -21,7 +22,7 @@ from reportgen.document.blocks import (
     Table,
 )
 from reportgen.document.charts import Axis, Chart, Line, Panel
-from reportgen.figures.drawing import draw
+from reportgen.figures.drawing import pictures_of
 
 WORDS = {"contents": "Contents", "page": "Page", "standard_error": "SE", "low": "Low", "high": "High"}
 GERMAN = {"contents": "Inhalt", "page": "Seite", "standard_error": "SF", "low": "Unten", "high": "Oben"}
@@ -122,12 +123,11 @@ def everywhere(texts, look=Look()):  # noqa: B008
 
 
 def drawn(document, format):
-    figures = [block for block in document.blocks() if isinstance(block, Figure)]
-    return {figure.anchor: draw(figure.chart, document.look, format) for figure in figures}
+    return pictures_of(document, format)
 
 
 def run(program, *arguments, folder):
-    if not shutil.which(program):
+    if not shutil.which(program) and os.environ.get("CI") != "true":
         pytest.skip(f"{program} is not installed")
     return subprocess.run(
         [program, *arguments], cwd=folder, capture_output=True, text=True, errors="replace", timeout=180

@@ -17,7 +17,7 @@ from reportgen.document.blocks import (
     Span,
     Table,
 )
-from reportgen.figures.drawing import draw
+from reportgen.render.formats import write
 from tests.figures.gallery import CHARTS, JOBS, LONG, PREDICTORS
 
 WORDS = {"contents": "Contents", "page": "Page", "standard_error": "SE", "low": "Low", "high": "High"}
@@ -41,8 +41,12 @@ def holding(*blocks, title="Hourly wages", **look):
     return Document(title, (Section("only", "Results", blocks),), Look(**look), words=WORDS)
 
 
-def svgs(document):
-    return {b.anchor: draw(b.chart, document.look, "svg") for b in document.blocks() if isinstance(b, Figure)}
+def html_of(document):
+    return write(document, "html")["report.html"]
+
+
+def pdf_of(document):
+    return write(document, "pdf")["report.pdf"]
 
 
 class Parts:

@@ -8,10 +8,11 @@ import pytest
 from lxml import html
 
 from reportgen.document.blocks import Look
-from reportgen.render.html import write_html
-from tests.render.pages import report, svgs
+from tests.programs import needs
+from tests.render.pages import html_of, report
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+pytestmark = needs(CHROMIUM or "chromium")
 CASES = [(template, width) for template in ("appendix", "brief", "update", "index") for width in (360, 1280)]
 MEASURE = """
 onload = () => {
@@ -20,13 +21,14 @@ onload = () => {
     const box = e => e.getBoundingClientRect();
     const shown = query => [...page.querySelectorAll(query)].filter(e => box(e).width);
     const outside = (inner, outer) => inner.left < outer.left - 2 || inner.right > outer.right + 2;
+    const pixels = e => parseFloat(e.getAttribute("font-size")) * e.ownerSVGElement.getScreenCTM().a;
     const chartText = shown("svg text");
     return {
       overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
       figures: shown("figure.chart").length,
       charts: shown("[role=img]").length,
-      smallest: Math.min(...chartText.map(e => e.getAttribute("font-size") * e.ownerSVGElement.getScreenCTM().a)),
-      clipped: chartText.filter(e => outside(box(e), box(e.closest("div")))).length,
+      smallest: Math.min(...chartText.map(pixels)),
+      clipped: chartText.filter(e => outside(box(e), box(e.closest("div")))).map(e => e.textContent),
       scrolling: shown(".scroll").filter(e => e.scrollWidth > e.clientWidth).length,
       links: shown("nav a").length,
       fonts: [...page.fonts].map(font => font.status),
@@ -39,12 +41,10 @@ onload = () => {
 
 @pytest.fixture(scope="module")
 def measured(tmp_path_factory):
-    if not CHROMIUM:
-        pytest.skip("Chromium is not on PATH")
     folder = tmp_path_factory.mktemp("browser")
     for template in {template for template, _ in CASES}:
         document = report(Look(template=template), models=2)
-        (folder / f"{template}.html").write_bytes(write_html(document, svgs(document)))
+        (folder / f"{template}.html").write_bytes(html_of(document))
     frames = "".join(f'<iframe src="{template}.html" width="{width}"></iframe>' for template, width in CASES)
     (folder / "outer.html").write_text(f"<pre></pre>{frames}<script>{MEASURE}</script>")
     flags = ["--headless", "--no-sandbox", "--disable-background-networking", "--allow-file-access-from-files"]
@@ -56,7 +56,7 @@ def measured(tmp_path_factory):
 @pytest.mark.parametrize(("template", "width"), CASES)
 def test_the_page_fits_and_its_charts_can_be_read(measured, template, width):
     page = measured[template, width]
-    assert page["overflow"] == 0 and page["clipped"] == 0
+    assert page["overflow"] == 0 and page["clipped"] == []
     assert page["charts"] == page["figures"] > 0
     assert page["smallest"] >= 8.5  # pixels
     assert "loaded" in page["fonts"] and "error" not in page["fonts"]

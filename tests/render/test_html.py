@@ -9,26 +9,21 @@ from PIL import Image
 
 from reportgen.document.blocks import Brand, Callout, Cell, Column, Figure, Look, Paragraph, Row, Span, Table
 from reportgen.errors import InputError
-from reportgen.render.html import write_html
 from tests.figures.gallery import AWKWARD, CHARTS
-from tests.render.pages import holding, report, say, svgs
+from tests.render.pages import holding, html_of, report, say
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9">{}</svg>'
 
 
-def written(document):
-    return write_html(document, svgs(document))
-
-
 def parsed(document):
-    return html.fromstring(written(document).decode())
+    return html.fromstring(html_of(document).decode())
 
 
 @pytest.mark.parametrize("template", ["appendix", "brief", "update", "index"])
 def test_a_page_is_one_small_accessible_file(template):
     document = report(Look(template=template), models=1)
-    page, tree = written(document), parsed(document)
-    assert page == written(document) and len(page) < 400_000
+    page, tree = html_of(document), parsed(document)
+    assert page == html_of(document) and len(page) < 400_000
     assert not tree.xpath("//script | //link | //*[@src][not(starts-with(@src, 'data:'))]")
     assert set(re.findall(rb'url\("?(\w+)', page)) == {b"data"}
     ids = tree.xpath("//@id")
@@ -61,7 +56,7 @@ def test_spans_keep_their_spacing_and_only_safe_links():
 
 
 def test_embedded_fonts_hold_every_character():
-    fonts = re.findall(rb"font/ttf;base64,([^)]+)", written(holding(say("Größe ≥ ☃"))))
+    fonts = re.findall(rb"font/ttf;base64,([^)]+)", html_of(holding(say("Größe ≥ ☃"))))
     covered = {code for font in fonts for code in TTFont(BytesIO(b64decode(font))).getBestCmap()}
     assert set(map(ord, "Größe ≥ ☃")) <= covered
 
@@ -90,12 +85,12 @@ def test_a_bad_logo_is_refused(tmp_path, name, content, cause):
     if content:
         (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=f"brand.logo: .*{cause}"):
-        written(holding(brand=Brand(logo=tmp_path / name)))
+        html_of(holding(brand=Brand(logo=tmp_path / name)))
 
 
 def test_a_logo_may_refer_to_its_own_parts(tmp_path):
     (tmp_path / "logo.svg").write_text(SVG.format("""<use href="#a" fill="url( '#b')"/>"""))
-    assert b"image/svg+xml" in written(holding(brand=Brand(logo=tmp_path / "logo.svg")))
+    assert b"image/svg+xml" in html_of(holding(brand=Brand(logo=tmp_path / "logo.svg")))
 
 
 @pytest.mark.parametrize("name", ["appendix.html", "base.html"])
@@ -124,15 +119,15 @@ def test_a_user_s_folder_replaces_single_blocks(tmp_path, name):
 def test_a_template_s_error_names_its_file_and_line(tmp_path, line, cause):
     (tmp_path / "appendix.html").write_text('{% extends "reportgen/appendix.html" %}\n' + line)
     with pytest.raises(InputError, match=f"appendix.html, line 2: .*{cause}"):
-        written(holding(templates=tmp_path))
+        html_of(holding(templates=tmp_path))
 
 
 def test_a_template_that_extends_itself_is_told_the_fix(tmp_path):
     (tmp_path / "appendix.html").write_text('{% extends "appendix.html" %}')
     with pytest.raises(InputError, match="reportgen/NAME"):
-        written(holding(templates=tmp_path))
+        html_of(holding(templates=tmp_path))
 
 
 def test_a_minus_sign_is_tied_to_its_currency_symbol():
-    page = write_html(holding(say("It is −$11,900."), title="−$5"), {}).decode()
+    page = html_of(holding(say("It is −$11,900."), title="−$5")).decode()
     assert '<span class="tied">−$1</span>1,900' in page and "<title>−$5</title>" in page

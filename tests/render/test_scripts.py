@@ -4,6 +4,7 @@ import os
 import re
 from base64 import b64decode
 from io import BytesIO
+from unicodedata import normalize
 
 import pytest
 from fontTools.ttLib import TTFont
@@ -41,6 +42,27 @@ def test_an_installed_font_sets_what_ours_lack(block, text):
     assert not failures and text in pdf_text(files["report.pdf"])
     fonts = re.findall(rb"font/ttf;base64,([^)]+)", files["report.html"])
     assert set(map(ord, text)) <= {code for font in fonts for code in TTFont(BytesIO(b64decode(font))).getBestCmap()}
+
+
+@needs("pdftotext")
+@pytest.mark.parametrize("format", ["pdf", "tex"])
+@pytest.mark.parametrize("word", ["שכר", "سلم"])
+def test_a_right_to_left_label_has_its_first_letter_on_the_right(format, word):
+    files = write(holding(labelled(word)), format)
+    boxes = pdf_text(files.get("report.pdf") or files["figures/f.pdf"], "-bbox")
+    assert f">{word[::-1]}<" in normalize("NFKC", boxes).replace("\u200e", "")  # Poppler lists glyphs from the left
+
+
+@needs("pdftotext")
+@pytest.mark.parametrize("format", ["pdf", "tex"])
+def test_arabic_letters_are_joined(format):
+    def width(word):
+        files = write(holding(labelled(word)), format)
+        boxes = pdf_text(files.get("report.pdf") or files["figures/f.pdf"], "-bbox")
+        ((left, right),) = re.findall(r'xMin="(\S+)" \S+ xMax="(\S+)" \S+>[^<]*[\u0628\ufe8f-\ufe92]', boxes)
+        return float(right) - float(left)
+
+    assert width("ب" * 6) < 3.5 * width("ب")  # its joined forms are a third as wide as its lone one
 
 
 def test_a_template_s_own_text_gets_a_font_too(tmp_path):

@@ -38,6 +38,15 @@ def test_a_rerun_is_skipped_until_an_input_or_an_output_changes(project):
     assert not (project.out / "results.json").exists()
 
 
+def test_a_changed_style_file_is_rebuilt(project):
+    project.config(brand={"style": "house.mplstyle"})
+    for color in ("fdf6e3", "eef6ff"):
+        (project.folder / "house.mplstyle").write_text(f"axes.facecolor: {color}")
+        assert "Wrote" in project.build(formats="html").out
+        assert f'fill="#{color}"' in (project.out / "report.html").read_text(encoding="utf-8")
+    assert "up to date" in project.build(formats="html").out
+
+
 @pytest.mark.parametrize(
     ("keys", "status"),
     [

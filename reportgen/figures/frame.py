@@ -1,0 +1,82 @@
+"""The text around one plot, wrapped to fit. Lengths are in points."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+from matplotlib import rcParams
+
+from reportgen.figures.estimates import side_by_side
+from reportgen.figures.legend import add_legend
+from reportgen.figures.plot import Plot, Spot
+from reportgen.figures.ticks import STRIP, ticks
+
+
+class Frame:
+    """Writes a plot's sides at once, and its foot and head when the sides of all plots have left it a width."""
+
+    def __init__(self, plot: Plot, room: float, small: bool, shows_y: bool) -> None:
+        """`room` is the width of which a row's name may take a share."""
+        self.plot = plot
+        axes, panel, body = plot.axes, plot.panel, plot.type.body
+        y_type = body if panel.has_rows else plot.type.tick
+        values, texts = ticks(panel.y, plot.y_range, 5 if small else 7, plot.look)
+        names = [y_type.wrap(text, 0.4 * room) for text in texts]
+        plot.type.set_ticks(axes.yaxis, values, names)
+        axes.tick_params("y", labelleft=shows_y)
+        self.left = y_type.widest(line for name in names for line in name) + 6 if shows_y else 0
+
+        self.right = min(body.widest(text for _, text in plot.column), 0.3 * room) + 9 if plot.column else 0
+        column = [(y, body.wrap(text, self.right - 5)) for y, text in plot.column]
+        for y, lines in column:
+            plot.write(lines, Spot((1, y), (-1, 0), axes.get_yaxis_transform(), gap=-self.right), body)
+
+        journal = plot.look.template == "appendix"
+        usual = (118 if journal else 100) * (0.75 if small else 1)
+        self.height = usual / (1 - STRIP) if plot.has_strip else usual
+        if panel.has_rows:
+            self.height = self._height_of_rows(names, [lines for _, lines in column])
+
+        # Journals turn the y label along its axis. A long one, or a business chart's, reads better above the plot.
+        self.heading = panel.y.label if shows_y else ""
+        if (journal or small) and not panel.has_rows and 0 < len(lines := body.wrap(self.heading, usual)) <= 2:
+            plot.type.fill(axes.set_ylabel("", y=0.5 + STRIP / 2 * plot.has_strip, labelpad=4), lines)
+            self.left, self.heading = self.left + len(lines) * body.leading + 3, ""
+
+    def _height_of_rows(self, names: list[list[str]], texts: list[list[str]]) -> float:
+        name_lines, text_lines = (max(map(len, lines), default=1) for lines in (names, texts))
+        lanes = max(len(side_by_side(self.plot.panel)), 1)
+        pitch = max(name_lines * self.plot.type.body.leading + 2.5, lanes * text_lines * 12.5, 21 - len(names) / 2)
+        return max(len(names), 1) * (pitch + 3 * (name_lines > 1 or lanes > 1))
+
+    def write_foot(self, width: float, label_room: float | None) -> None:
+        """Numbers thin out until they fit. Names wrap, then turn, and thin out only as a last resort."""
+        plot, axes, axis, type = self.plot, self.plot.axes, self.plot.panel.x, self.plot.type.tick
+        for most in range(max(4, min(9, int(width / 36))), 1, -1):
+            values, texts = ticks(axis, plot.x_range, most, plot.look)
+            low, high, *places = axes.xaxis.get_transform().transform(np.array([*plot.x_range, *values]))
+            slot = width * min([1 / max(len(places), 1), *((b - a) / (high - low) for a, b in pairwise(places))])
+            if axis.ticks or type.widest(texts) + 10 <= slot:
+                break
+        longest_word = type.widest(word for text in texts for word in text.split(" "))
+        turned = bool(axis.ticks) and longest_word > slot - 5 and not all(map(str.isdigit, texts))
+        names = [type.wrap(text, 100 if turned else max(slot - 5, longest_word + 0.01)) for text in texts]
+        needed = max((len(name) * type.leading if turned else type.widest(name) + 4 for name in names), default=1)
+        stride = math.ceil(needed / slot)
+        axes.tick_params("x", labelrotation=90 if turned else 0)
+        plot.type.set_ticks(axes.xaxis, values, [[] if index % stride else name for index, name in enumerate(names)])
+        if label_room:
+            plot.type.fill(axes.xaxis.label, plot.type.body.wrap(axis.label, label_room))
+
+    def write_head(self, left: float, width: float, has_legend: bool) -> None:
+        """Upwards from the plot: the y label if it was not turned, the legend, and the title."""
+        plot, axes, body = self.plot, self.plot.axes, self.plot.type.body
+        rise, whole = plot.headroom, left + width + self.right
+        if lines := body.wrap(self.heading, whole):
+            corner = Spot((0, 1), (1, 1), plot.shifted(axes.transAxes, -left, rise + 3), gap=0)
+            plot.write(lines, corner, body, color=rcParams["ytick.color"])
+            rise += len(lines) * body.leading + 3
+        if has_legend:
+            rise += add_legend(axes, [plot], whole, plot.shifted(axes.transAxes, -left, rise + 2))
+        title = axes.set_title("", loc="left", pad=rise + 3)
+        plot.type.fill(title, plot.type.title.wrap(plot.panel.title, width + self.right))
