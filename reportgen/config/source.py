@@ -3,8 +3,9 @@
 import codecs
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field, PrivateAttr, SecretStr, ValidationInfo, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, SecretStr, ValidationInfo, model_validator
 
 from reportgen.config.fields import ConfigSection, ExpressionText, OneOrMore, RelativePath, Value
 
@@ -17,6 +18,13 @@ def _known_encoding(name: str) -> str:
     except (LookupError, ValueError):
         raise ValueError(f"'{name}' is not a known encoding. Try utf-8, cp1252, cp1251 or shift_jis.") from None
     return codecs.lookup(name).name
+
+
+def _known_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"'{name}' is not a known time zone. Try UTC, Europe/Berlin or America/New_York.") from None
 
 
 def _one_character(text: str) -> str:
@@ -53,12 +61,18 @@ class DataConfig(ConfigSection):
     """The decimal mark of numbers written as text. Needed only where `1.234` or `1,234` could be read both ways."""
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     """The order of day, month and year. Needed only where `01/02/2024` could be read both ways."""
+    earliest_year: Annotated[int, Field(ge=1000, le=9000)] | None = None
+    """The first of the hundred years that a two-digit year can mean. Needed only where one would be in the future."""
+    date_system: Annotated[Literal["1900", "1904"], BeforeValidator(str)] | None = None
+    """The year from which a spreadsheet's serial dates count. By default the workbook says, and otherwise 1900."""
+    time_zone: Annotated[str, AfterValidator(_known_zone)] | None = None
+    """The zone, such as `Europe/Berlin`, for times that state their own. By default theirs, or UTC if they differ."""
     totals: Literal["drop", "keep"] | None = None
     """What to do with rows that look like totals. By default they stop the build."""
     repeated_header: Literal["drop"] | None = None
     """`drop` leaves out rows that repeat the header, as in joined files. By default they stop the build."""
     missing: Annotated[tuple[Value, ...], OneOrMore] | None = None
-    """More markers of a missing value."""
+    """More markers of a missing value, in every column."""
     derive: dict[str, ExpressionText] = Field(default={})
     """New columns, each computed from the columns before it."""
     filter: ExpressionText | None = None

@@ -25,7 +25,15 @@ class VariableConfig(ConfigSection):
     type: Literal["numeric", "categorical", "date"] | None = None
     """The column's kind, where its values don't settle it."""
     missing: Annotated[tuple[Value, ...], OneOrMore] | None = None
-    """Markers of a missing value in this column alone."""
+    """Markers of a missing value in this column alone. `[]` says that `NA` and its like are names here."""
+    case: Literal["keep", "merge"] | None = None
+    """Whether levels that differ only by case stay apart. By default only restylings of a word are merged."""
+    decimal: Literal["point", "comma"] | None = None
+    """The decimal mark in this column alone."""
+    clock: Literal["h:mm", "m:ss"] | None = None
+    """Whether `1:30` is hours and minutes, or minutes and seconds."""
+    percent_cells: Literal["shown", "stored"] | None = None
+    """Whether a workbook's 12% is read as shown (12) or as stored (0.12). By default as shown if `unit` is `%`."""
     order: Annotated[tuple[Value, ...], OneOrMore] = ()
     """Every level of a category, in the order in which to show and model them."""
     reference: Value | None = None

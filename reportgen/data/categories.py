@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.data.raw import Cells
+from reportgen.data.zones import ZONED, in_zone, share_a_zone
 
 _NO_THEN_YES = (("no", "yes"), ("n", "y"), ("false", "true"), ("nein", "ja"))
 
@@ -17,17 +18,19 @@ def fold(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def text_categories(cells: Cells, missing: np.ndarray, case_sensitive: bool) -> pd.Categorical:
-    spellings = _tidied(cells.texts.filter(~missing)).dictionary_encode()
+def text_categories(
+    cells: Cells, missing: np.ndarray, spellings: pa.DictionaryArray, merge_case: bool
+) -> pd.Categorical:
+    """`spellings` holds the texts that are not missing, tidied."""
     spelling_of = spellings.indices.to_numpy()
-    groups = (spellings.dictionary if case_sensitive else pc.utf8_lower(spellings.dictionary)).dictionary_encode()
+    groups = (pc.utf8_lower(spellings.dictionary) if merge_case else spellings.dictionary).dictionary_encode()
     group_of, names = groups.indices.to_numpy(), spellings.dictionary
     if len(groups.dictionary) < len(names):
         uses = np.bincount(spelling_of, cells.counts()[~missing])
         # Ties go by the spelling itself, so that the order of rows never matters.
         commonest_first = np.lexsort((pc.rank(names).to_numpy(), -uses, group_of))
         names = names.take(commonest_first[np.unique(group_of[commonest_first], return_index=True)[1]])
-    order = _order(pc.utf8_lower(groups.dictionary), cells.ordered)
+    order = _order(names, cells.categorical)
     codes = np.full(len(cells.texts), -1, np.int32)
     codes[~missing] = np.argsort(order)[group_of[spelling_of]]
     return pd.Categorical.from_codes(codes[cells.codes], pd.Index(names.take(order), dtype="str"), validate=False)
@@ -35,12 +38,14 @@ def text_categories(cells: Cells, missing: np.ndarray, case_sensitive: bool) -> 
 
 def value_categories(values: np.ndarray, in_order: bool = True) -> pd.Categorical:
     """Numbers or dates as categories. Dates become ISO text, which sorts as time does."""
+    if values.dtype == ZONED:
+        values = in_zone(values, None if share_a_zone([values]) else "UTC")
     codes, levels = pd.factorize(values + 0.0 if values.dtype.kind == "f" else values, sort=in_order)  # -0 is 0
     categories = pd.Index(levels)
     return pd.Categorical.from_codes(codes, categories if levels.dtype.kind == "f" else categories.astype("str"))
 
 
-def _tidied(texts: pa.Array) -> pa.Array:
+def tidied(texts: pa.Array) -> pa.Array:
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         texts = pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()], pa.string())
     elif pc.all(pc.ascii_is_alnum(texts)).as_py():
@@ -48,7 +53,8 @@ def _tidied(texts: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(texts, r"[\s\p{Zs}]{2,}|[\t\r\n\x{a0}\x{202f}]", " ")
 
 
-def _order(lowered: pa.Array, as_given: bool) -> np.ndarray:
+def _order(names: pa.Array, as_given: bool) -> np.ndarray:
+    lowered = pc.utf8_lower(names)
     if len(lowered) == 2:
         pair = tuple(lowered.to_pylist())
         if pair in _NO_THEN_YES or pair[::-1] in _NO_THEN_YES:
@@ -56,8 +62,8 @@ def _order(lowered: pa.Array, as_given: bool) -> np.ndarray:
     if as_given:
         return np.arange(len(lowered))
     return pc.sort_indices(
-        pa.table({"letters": _collation_keys(lowered), "accents": lowered}),
-        [("letters", "ascending"), ("accents", "ascending")],
+        pa.table({"letters": _collation_keys(lowered), "accents": lowered, "case": names}),
+        [("letters", "ascending"), ("accents", "ascending"), ("case", "descending")],
     ).to_numpy()
 
 

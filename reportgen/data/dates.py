@@ -1,16 +1,18 @@
-"""The usual spellings of dates. Times keep the clock as written; a zone is dropped."""
+"""The usual spellings of dates."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.data.raw import matches
+from reportgen.data.raw import MOMENT, SPAN, matches
 
-MOMENT = "datetime64[us]"
+USUAL_EARLIEST_YEAR = 1969  # the POSIX rule for two-digit years
 ORDERS = ("dmy", "mdy", "ymd")
 _MONTH_NAMES = (
     "january januar jänner", "february februar", "march märz mrz", "april", "may mai", "june juni", "july juli",
@@ -22,13 +24,18 @@ _MONTHS = {
     for name in names.split()
     for spelling in (name, name[:3])
 }
+_ZONE_HOURS = {
+    "Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2, "EET": 2,
+    "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11, "EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7,
+    "PDT": -7, "PST": -8,
+}  # fmt: skip
 _CLOCK = (
     r"(?i)^(?P<day>.*?)(?:(?:T|,? +|:)(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:\.\d+)?))?"
-    r" ?(?P<half>[ap]m)? ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?$"
+    rf" ?(?P<half>[ap]m)? ?(?P<zone>(?:{'|'.join(_ZONE_HOURS)})? ?(?:[-+]\d\d?(?::?\d\d)?)?))?$"
 )
 _NUMERIC_DAY = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
-_SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
+_SPREADSHEET_EPOCHS = {"1900": np.datetime64("1899-12-30", "us"), "1904": np.datetime64("1904-01-01", "us")}
 
 
 def might_be_dates(texts: pa.Array) -> np.ndarray:
@@ -37,21 +44,28 @@ def might_be_dates(texts: pa.Array) -> np.ndarray:
     return matches(texts, rf"(?i){numeric}|.{{0,16}}(?:{'|'.join(_MONTHS)}).{{0,9}}\d\d.*")
 
 
-def readings(texts: pa.Array, periods: bool) -> dict[str, np.ndarray]:
-    """The texts' moments under each order of day, month and year. `periods` lets a month or quarter be a date."""
+def readings(texts: pa.Array, periods: bool, earliest_year: int) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """The texts' clock times under each order of day, month and year, and their offsets from UTC.
+
+    `periods` lets a month or quarter be a date.
+    """
     if matches(texts, r"\d{4}-\d\d-\d\d.*").all():
-        with suppress(pa.ArrowInvalid):
-            return dict.fromkeys(ORDERS, texts.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False))
-    days, hour, minute, second, half = (part.fill_null("") for part in pc.extract_regex(texts, _CLOCK).flatten())
-    hours, half = _number(hour), pc.utf8_lower(half).to_numpy(zero_copy_only=False)
-    hours = np.where(half == "", hours, hours % 12 + 12 * (half == "pm"))
-    clock = np.round((hours * 3600 + _number(minute) * 60 + _number(second)) * 1e6).astype("timedelta64[us]")
-    distinct = days.dictionary_encode()
-    spellings = distinct.dictionary.to_pylist()
-    return {
-        order: np.array([_day(text, order, periods) for text in spellings], MOMENT)[distinct.indices.to_numpy()] + clock
+        with suppress(pa.ArrowInvalid):  # it refuses a zone
+            moments = texts.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
+            return dict.fromkeys(ORDERS, moments), np.full(len(texts), "NaT", SPAN)
+    day, hour, minute, second, half, zone = (part.fill_null("") for part in pc.extract_regex(texts, _CLOCK).flatten())
+    seconds = hours_of_day(hour, half) * 3600 + digits_or_zero(minute) * 60 + digits_or_zero(second)
+    clock = np.round(seconds * 1e6).astype(SPAN)
+    days = {
+        order: _each_distinct(day, partial(_day, order=order, periods=periods, earliest_year=earliest_year), MOMENT)
         for order in ORDERS
     }
+    return {order: days[order] + clock for order in ORDERS}, _each_distinct(zone, _offset, SPAN)
+
+
+def _each_distinct(texts: pa.Array, parse: Callable[[str], object], dtype: str) -> np.ndarray:
+    distinct = texts.dictionary_encode()
+    return np.array([parse(text) for text in distinct.dictionary.to_pylist()], dtype)[distinct.indices.to_numpy()]
 
 
 def likely_orders(texts: pa.Array) -> tuple[str, ...]:
@@ -59,22 +73,40 @@ def likely_orders(texts: pa.Array) -> tuple[str, ...]:
     return ("dmy",) if matches(texts, r"\d\d?\..*").all() else ("dmy", "mdy")
 
 
-def from_numbers(numbers: np.ndarray) -> np.ndarray:
+def is_serial(numbers: np.ndarray) -> np.ndarray:
+    return (numbers >= 10_000) & (numbers < 100_000)
+
+
+def from_numbers(numbers: np.ndarray, date_system: str) -> np.ndarray:
     """Numbers that are declared to be dates: years, 20240131, or a spreadsheet's count of days."""
     moments = np.full(len(numbers), "NaT", MOMENT)
-    serial = (numbers >= 10_000) & (numbers < 100_000)
-    moments[serial] = _SPREADSHEET_EPOCH + np.round(numbers[serial] * 86_400).astype("timedelta64[s]")
+    serial = is_serial(numbers)
+    moments[serial] = _SPREADSHEET_EPOCHS[date_system] + np.round(numbers[serial] * 86_400).astype("timedelta64[s]")
     written = (numbers == np.floor(numbers)) & ~serial & (numbers >= 1000) & (numbers < 1e8)
     distinct, codes = np.unique(numbers[written], return_inverse=True)
-    moments[written] = np.array([_day(f"{number:.0f}", "ymd", True) for number in distinct], MOMENT)[codes]
+    moments[written] = np.array(
+        [_day(f"{number:.0f}", "ymd", True, USUAL_EARLIEST_YEAR) for number in distinct], MOMENT
+    )[codes]
     return moments
 
 
-def _number(digits: pa.Array) -> np.ndarray:
+def hours_of_day(hour: pa.Array, half: pa.Array) -> np.ndarray:
+    """`half` is am, pm or empty."""
+    hours = digits_or_zero(hour)
+    return np.where(matches(half, ""), hours, hours % 12 + 12 * matches(half, "(?i)pm"))
+
+
+def digits_or_zero(digits: pa.Array) -> np.ndarray:
     return pc.binary_join_element_wise("0", digits, "").cast(pa.float64()).to_numpy()
 
 
-def _day(text: str, order: str, periods: bool) -> date | None:
+def _offset(zone: str) -> timedelta | None:
+    if found := re.search(r"([-+])(\d\d??):?(\d\d)?$", zone):
+        return timedelta(hours=int(found[2]), minutes=int(found[3] or 0)) * (-1 if found[1] == "-" else 1)
+    return timedelta(hours=_ZONE_HOURS[zone.strip().upper()]) if zone.strip() else None
+
+
+def _day(text: str, order: str, periods: bool, earliest_year: int) -> date | None:
     fields = _numeric_fields(text, order) or _named_fields(text.lower(), periods)
     if not fields and periods:
         fields = _period_fields(text.upper())
@@ -82,7 +114,7 @@ def _day(text: str, order: str, periods: bool) -> date | None:
         return None
     year = int(fields["y"])
     if len(fields["y"]) == 2:
-        year += 2000 if year < 69 else 1900  # the POSIX rule
+        year = earliest_year + (year - earliest_year) % 100
     try:
         return date(year, int(fields["m"]), int(fields["d"]))
     except ValueError:

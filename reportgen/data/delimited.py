@@ -20,6 +20,7 @@ from reportgen.data.failures import as_damage
 from reportgen.data.layout import filled_width, find_header, names_at, rows_to_search
 from reportgen.data.numerals import MARKS, marks_seen
 from reportgen.data.raw import (
+    LARGEST_EXACT,
     SAMPLE_ROWS,
     Cells,
     Column,
@@ -68,7 +69,9 @@ class Delimited(Reader):
             elif kind == pa.string():
                 columns[position] = text_cells(array.combine_chunks())
             else:
-                columns[position] = array.cast(pa.float64(), safe=False).to_numpy()
+                columns[position] = numbers = array.cast(pa.float64(), safe=False).to_numpy()
+                if (np.abs(numbers) >= LARGEST_EXACT).any():  # these may be ids, which need every digit
+                    columns |= self.read([position], [position])
             del array
             pa.default_memory_pool().release_unused()
         return columns
@@ -88,6 +91,7 @@ class Delimited(Reader):
         index = found[self._delimiter].index
         self.names, self.first_row = names_at(heads[self._delimiter], index), index + 2
         self.point_is_usual = self._delimiter == ","
+        self.has_flags = re.search(r"(?i)\\time|\d \t", opening) is not None
         self._spaced = f'{self._delimiter} "' in opening
         self._evened: bytes | None = None
         self._take_sample()
@@ -120,6 +124,8 @@ class Delimited(Reader):
         gaps = among(texts, _GAPS)
         if gaps.all() or not (gaps | matches(texts, rf"-?\d*{fraction}")).all():
             return None
+        if self._mark and (gaps | matches(texts, rf"-?\d{{1,3}}(?:[{self._mark}](?:\d{{3}}|\d\d?))?")).all():
+            return None  # 1.200 beside 850, and 1,3 beside 2, are for the whole column's spelling to settle
         return pa.float64() if self._mark else pa.int64()
 
     def _text_type(self, position: int) -> pa.DataType:

@@ -52,9 +52,9 @@ def _file_reader(path: Path, spec: DataConfig, wanted: Wanted) -> Reader:
 
         return Parquet(path)
     if suffix in (".dta", ".sav", ".zsav"):
-        from reportgen.data.stored import Labelled
+        from reportgen.data.labelled import Labelled
 
-        return Labelled(path, spec.encoding)
+        return Labelled(path, spec.encoding, wanted)
     from reportgen.data.delimited import Delimited
 
     return Delimited(path, spec, wanted)

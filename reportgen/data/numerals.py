@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from reportgen.data.raw import among, flags, matches
 
 MARKS = {"point": ".", "comma": ","}
+OPTIONS = r"(?:1?\d|20)(?:, ?(?:1?\d|20))*"  # the boxes that someone ticked
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|Fr\.|kr\.?|zł)"
 _PARTS = (
     rf"^(?P<lead>[-+(]? ?)(?P<before>{_CURRENCY}?) *(?P<inner>[-(]?)(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])?)"
@@ -88,4 +89,10 @@ def plain_numbers(texts: pa.Array, missing: np.ndarray) -> np.ndarray | None:
 def marks_seen(texts: pa.Array) -> frozenset[str]:
     """The decimal marks of those texts that can be read in only one way."""
     numerals = take_apart(texts.filter(matches(texts, r".{0,30}\d[.,]\d.{0,30}")).unique()[:_EVIDENCE])
-    return frozenset(mark for mark in ".," if numerals.only(mark).any())
+    marks = frozenset(mark for mark in ".," if numerals.only(mark).any())
+    with_comma = numerals.digits.filter(numerals.only(","))
+    if matches(with_comma, OPTIONS).all():
+        pairs = [tuple(map(int, text.split(","))) for text in with_comma.to_pylist()]
+        if all(0 < first < second for first, second in pairs) and any(second != 5 for _, second in pairs):
+            return marks - {","}
+    return marks

@@ -3,19 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
+from datetime import date
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reportgen.data.table import ValueLabels
 from reportgen.data.values import number_text
+from reportgen.data.zones import ZONED, zoned
 
 SAMPLE_ROWS = 1000
 LARGEST_EXACT = 2**53
+MOMENT, SPAN = "datetime64[us]", "timedelta64[us]"
 _PADDING = " \t\r\n\0\x1a\u00a0\u202f\u3000\u200b\ufeff"
 _NUMBER_TYPES = (float, int, Decimal, np.floating, np.integer)
 
@@ -27,7 +29,7 @@ class Cells:
     codes: np.ndarray
     texts: pa.Array  # trimmed, with "" for an empty cell
     stored: np.ndarray | None = None  # beside each text, the number that the file stores for it, or NaN
-    ordered: bool = False  # whether the source declares these to be categories, in this order
+    categorical: bool = False  # whether the source declares these to be categories, which keep its order
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -50,7 +52,7 @@ class Cells:
         return np.bincount(self.codes, minlength=len(self.texts))
 
 
-Column = Cells | np.ndarray  # an array is float64 or datetime64
+Column = Cells | np.ndarray  # an array is float64, MOMENT, SPAN or ZONED
 
 
 @dataclass(frozen=True)
@@ -76,8 +78,10 @@ class Reader(ABC):
     marks: frozenset[str] = frozenset()  # the decimal marks that the file is seen to use
     point_is_usual: bool = True  # whether 1.234 is a decimal unless something says otherwise
     laid_out: bool = False  # whether people arranged the rows, and may have added totals and notes
+    has_flags: bool = False  # whether it is laid out as Eurostat's files are, with letters after some numbers
+    remarks: tuple[str, ...] = ()  # for the terminal
     labels: dict[int, str] = field(default_factory=dict)
-    value_labels: dict[int, dict[Any, str]] = field(default_factory=dict)
+    value_labels: dict[int, ValueLabels] = field(default_factory=dict)
 
     @abstractmethod
     def read(self, positions: Sequence[int], verbatim: Collection[int] = ()) -> dict[int, Column]:
@@ -90,6 +94,10 @@ class Reader(ABC):
     @abstractmethod
     def digest(self) -> str:
         """The SHA-256 of the data."""
+
+    def date_system(self) -> str | None:
+        """The year from which serial dates count, unless the source keeps that to itself."""
+        return "1900"
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
@@ -110,19 +118,25 @@ def text_at(column: Column, row: int) -> str:
 
 
 def is_filled(column: Column) -> np.ndarray:
-    return column.rows_where(flags(pc.not_equal(column.texts, ""))) if isinstance(column, Cells) else ~np.isnan(column)
+    if isinstance(column, Cells):
+        return column.rows_where(flags(pc.not_equal(column.texts, "")))
+    return ~np.isnan(column["clock"] if column.dtype == ZONED else column)
 
 
 def cell_text(value: object) -> str:
     if isinstance(value, str):
         return value.strip(_PADDING)
+    if isinstance(value, np.void):
+        value = value["clock"]
     if pd.isna(value) is True:
         return ""
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
     if isinstance(value, float):
         return number_text(value)
-    return str(value.replace(tzinfo=None) if isinstance(value, datetime) else value)
+    if isinstance(value, np.timedelta64):
+        return str(pd.Timedelta(value))
+    return str(value.start_time if isinstance(value, pd.Period) else value)
 
 
 def text_cells(texts: pa.Array, codes: np.ndarray | None = None) -> Cells:
@@ -145,11 +159,16 @@ def from_dictionary(array: pa.ChunkedArray) -> Cells:
 def from_arrow(array: pa.ChunkedArray) -> Column:
     kind = array.type
     if pa.types.is_dictionary(kind):
-        return _declared_categories(array.combine_chunks())
+        whole = array.combine_chunks()
+        codes = whole.indices.cast(pa.int32()).fill_null(-1).to_numpy()
+        return _declared_categories(whole.dictionary.to_pandas(), codes)
     if pa.types.is_timestamp(kind) and kind.tz:
-        array = pc.local_timestamp(array)
+        clock, universal = (_moments(moments) for moments in (pc.local_timestamp(array), array))
+        return zoned(clock, clock - universal)
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        return array.cast(pa.timestamp("us"), safe=False).to_numpy()
+        return _moments(array)
+    if pa.types.is_duration(kind):
+        return array.cast(pa.duration("us"), safe=False).to_numpy()
     if (
         pa.types.is_integer(kind)
         and max(map(abs, filter(None, pc.min_max(array).as_py().values())), default=0) > LARGEST_EXACT
@@ -164,23 +183,28 @@ def from_arrow(array: pa.ChunkedArray) -> Column:
     return from_objects(array.to_pylist())
 
 
-def _declared_categories(array: pa.DictionaryArray) -> Cells:
-    levels = _mixed_cells([*array.dictionary.to_pylist(), None])
-    codes = array.indices.cast(pa.int32()).fill_null(len(array.dictionary)).to_numpy()
-    return replace(levels, codes=levels.codes[codes], ordered=True)[:]
+def _moments(array: pa.ChunkedArray) -> np.ndarray:
+    return array.cast(pa.timestamp("us"), safe=False).to_numpy()
+
+
+def _declared_categories(levels: pd.Series | pd.Index, codes: np.ndarray) -> Cells:
+    """A code of -1 is missing."""
+    listed = _mixed_cells([*(levels.to_numpy() if levels.dtype == np.float32 else levels), None])
+    return replace(listed, codes=listed.codes[codes], categorical=True)[:]
 
 
 def from_series(series: pd.Series) -> Column:
     if isinstance(series.dtype, pd.CategoricalDtype):
-        levels = _mixed_cells([*series.cat.categories, None])
-        return replace(levels, codes=levels.codes[series.cat.codes.to_numpy()], ordered=True)[:]
-    is_plain = series.dtype.kind in "biufM" and not isinstance(series.dtype, pd.SparseDtype)
+        return _declared_categories(series.cat.categories, series.cat.codes.to_numpy())
+    if isinstance(series.dtype, pd.PeriodDtype):
+        series = series.dt.start_time
+    is_plain = series.dtype.kind in "biufMm" and not isinstance(series.dtype, pd.SparseDtype)
     if is_plain or isinstance(series.dtype, pd.StringDtype):
         return from_arrow(pa.table({"values": series})["values"])
     return from_objects(series.tolist())
 
 
-def from_objects(values: Sequence[Any]) -> Column:
+def from_objects(values: Sequence[object]) -> Column:
     """Python values, which in a sheet or a SQLite column may be of any mix of types."""
     types = set(map(type, values))
     if types <= {str, type(None)}:
@@ -194,9 +218,13 @@ def from_objects(values: Sequence[Any]) -> Column:
     return _mixed_cells(values)
 
 
-def _mixed_cells(values: Sequence[Any]) -> Cells:
+def _is_number(value: object) -> bool:
+    return isinstance(value, _NUMBER_TYPES) and not isinstance(value, bool | np.timedelta64)
+
+
+def _mixed_cells(values: Sequence[object]) -> Cells:
     distinct: dict[tuple[str, bool], int] = {}
-    keys = ((cell_text(value), isinstance(value, _NUMBER_TYPES) and not isinstance(value, bool)) for value in values)
+    keys = ((cell_text(value), _is_number(value)) for value in values)
     codes = np.fromiter((distinct.setdefault(key, len(distinct)) for key in keys), np.int32, len(values))
     stored = np.array([float(text) if text and is_number else np.nan for text, is_number in distinct])
     return Cells(codes, pa.array([text for text, _ in distinct], pa.string()), stored)

@@ -1,23 +1,26 @@
 """The way in: open a file, query or DataFrame, and read the columns that the config wants."""
 
+import re
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reportgen.config.source import DataConfig
 from reportgen.data.categories import fold, value_categories
-from reportgen.data.columns import Conversion, Typed
+from reportgen.data.columns import Typed, Values, measurements, typed
+from reportgen.data.context import ColumnContext
 from reportgen.data.formats import open_reader
-from reportgen.data.raw import SAMPLE_ROWS, Block, Cells, Column, Reader, among, is_filled
+from reportgen.data.raw import SAMPLE_ROWS, Block, Cells, Column, Reader, cell_text, is_filled, matches
 from reportgen.data.rows import label_columns, screen
 from reportgen.data.suspects import suspect_codes
-from reportgen.data.table import Kind, SuspectCode, Table, Wanted
-from reportgen.data.values import is_figure, is_word, number_text
+from reportgen.data.table import Kind, SuspectCode, Table, ValueLabels, Wanted
+from reportgen.data.values import EUROSTAT_FLAGS, is_figure, is_word, number_text
+from reportgen.data.zones import ZONED, in_zone, share_a_zone
 from reportgen.errors import InputError, listing, suggestion
 
 _WITNESSES = 4
@@ -55,7 +58,7 @@ class Source:
             name = wanted.get((position,), self._names[position])
             if self._find(name) == [position]:
                 with suppress(InputError):
-                    values = self._conversion(name, None, block).measurements(column)
+                    values = measurements(column, replace(self._context(name, position, block), kind=None))
                     if values is not None and not self._is_coded(position, values):
                         numbers[name] = values
         return pd.DataFrame(numbers, index=block.rows)
@@ -64,23 +67,26 @@ class Source:
         """The required columns, with those of the optional and `extra` ones that are present and usable."""
         positions = self._required()
         for name in (*self._wanted.optional, *extra):
-            if len(found := self._find(name)) == 1:
-                positions.setdefault(name, found[0])
+            if len(places := self._find(name)) == 1:
+                positions.setdefault(name, places[0])
         with ThreadPoolExecutor(1) as beside:  # hashing and parsing both release the interpreter's lock
             digest = beside.submit(self._reader.digest)
             block = self._data_rows(positions)
-            columns = self._typed_columns(positions, block)
+            found = self._typed_columns(positions, block)
+        columns = {name: column.values for name, column in found.items()}
+        on_one_clock, zone_remarks = self._on_one_clock(columns, block)
         labels = {name: label for name in columns if (label := self._reader.labels.get(positions[name]))}
         value_labels = {name: held for name in columns if (held := self._reader.value_labels.get(positions[name]))}
+        categories = {name: values for name, values in columns.items() if isinstance(values, pd.Categorical)}
         return Table(
-            frame=pd.DataFrame(columns, index=block.rows, copy=False),
+            frame=pd.DataFrame(columns | on_one_clock, index=block.rows, copy=False),
             source=self._reader.source,
             digest=digest.result(),
             labels=labels,
-            value_labels={
-                name: held for name, held in value_labels.items() if isinstance(columns[name], pd.Categorical)
-            },
+            value_labels={name: held for name, held in value_labels.items() if name in categories},
             suspects=_suspects(columns, value_labels),
+            merged={name: column.merged for name, column in found.items() if column.merged},
+            remarks=(*self._reader.remarks, *(each.remark for each in found.values() if each.remark), *zone_remarks),
         )
 
     @cached_property
@@ -122,8 +128,8 @@ class Source:
         return Block(pd.RangeIndex(first, first + len(next(iter(columns.values()), ()))), columns)
 
     def _data_rows(self, positions: dict[str, int]) -> Block:
-        reader, kinds = self._reader, self._wanted.kinds
-        verbatim = {at for name, at in positions.items() if kinds.get(name) in ("categorical", "identifier")}
+        reader = self._reader
+        verbatim = {at for name, at in positions.items() if self._kind(name) in ("categorical", "identifier")}
         labels = label_columns(self._sample) if reader.laid_out else []
         block = self._block(reader.read(sorted({*positions.values(), *labels}) or [0], verbatim))
         filled = _filled(block)
@@ -146,21 +152,47 @@ class Source:
     def _typed_columns(self, positions: dict[str, int], block: Block) -> dict[str, Typed]:
         columns, faults = {}, []
         for name, position in positions.items():
-            kind = self._wanted.kinds.get(name)
+            context = self._context(name, position, block)
             try:
-                values = self._conversion(name, kind, block).typed(block.columns[position])
+                column = typed(block.columns[position], context)
             except InputError as error:
                 faults += [str(error)] if name in self._wanted.columns else []
                 continue
-            is_coded = kind is None and isinstance(values, np.ndarray) and self._is_coded(position, values)
-            columns[name] = value_categories(values) if is_coded else values
+            values = column.values
+            is_coded = context.kind is None and isinstance(values, np.ndarray) and self._is_coded(position, values)
+            columns[name] = Typed(value_categories(values)) if is_coded else column
         if faults:
             raise InputError("\n".join(faults))
         return columns
 
-    def _conversion(self, name: str, kind: Kind | None, block: Block) -> Conversion:
-        exact = name in self._wanted.case_sensitive
-        return Conversion(name, kind, block.rows, self._spec, self._reader, self._among_numbers, exact)
+    def _on_one_clock(self, columns: dict[str, Values], block: Block) -> tuple[dict[str, np.ndarray], list[str]]:
+        """The columns whose times state their zone, and what to say of them."""
+        stated = {name: values for name, values in columns.items() if values.dtype == ZONED}
+        if not stated or self._spec.time_zone or share_a_zone(stated.values()):
+            return {name: in_zone(moments, self._spec.time_zone) for name, moments in stated.items()}, []
+        for name, moments in stated.items():
+            zoneless = np.isnat(moments["offset"]) & is_filled(moments)
+            advice = "Under `data`, name its zone, such as `time_zone: Europe/Berlin`."
+            cause = "has no time zone, and other times are in several"
+            self._context(name, -1, block).refuse_rows(moments, zoneless, cause, advice)
+        remark = (
+            f"The times in {listing(map(repr, stated))} are in several zones, so they were converted to UTC. "
+            "For the days and hours of another zone, set `data.time_zone`."
+        )
+        return {name: in_zone(moments, "UTC") for name, moments in stated.items()}, [remark]
+
+    def _kind(self, name: str) -> Kind | None:
+        return self._wanted.kinds.get(name) or ("categorical" if self._wanted.settings_of(name).order else None)
+
+    def _context(self, name: str, position: int, block: Block) -> ColumnContext:
+        settings, labels = self._wanted.settings_of(name), self._reader.value_labels.get(position, {})
+        if name in self._wanted.case_sensitive or len({fold(str(code)) for code in labels}) < len(labels):
+            settings = settings.model_copy(update={"case": settings.case or "keep"})
+        if settings.missing:  # a code may be listed by its label
+            codes = [cell_text(code) for code, label in labels.items() if fold(label) in map(fold, settings.missing)]
+            settings = settings.model_copy(update={"missing": (*settings.missing, *codes)})
+        kind = self._kind(name)
+        return ColumnContext(name, kind, settings, block.rows, self._spec, self._reader, self._among_numbers)
 
     def _is_coded(self, position: int, values: np.ndarray) -> bool:
         """Whether every value present has a label that is more than the number itself."""
@@ -198,10 +230,11 @@ def _holds_figures(column: Column) -> bool:
 
 
 def _holds(column: Column, marker: str) -> bool:
-    return isinstance(column, Cells) and bool(among(column.texts, [marker]).any())
+    pattern = f":(?: {EUROSTAT_FLAGS})?" if marker == ":" else re.escape(marker)
+    return isinstance(column, Cells) and bool(matches(column.texts, pattern).any())
 
 
-def _suspects(columns: dict[str, Typed], labels: dict[str, dict[Any, str]]) -> tuple[SuspectCode, ...]:
+def _suspects(columns: dict[str, Values], labels: dict[str, ValueLabels]) -> tuple[SuspectCode, ...]:
     return tuple(
         suspect
         for name, values in columns.items()

@@ -1,11 +1,11 @@
 """Numbers that look like undeclared markers of missing data, such as −200 or 999."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
-from reportgen.data.table import SuspectCode
+from reportgen.data.table import SuspectCode, ValueLabels
 from reportgen.data.values import number_text
 
 _CODE = re.compile(r"-?(9+[6-9](\.9+)?|77+|88+)|-[1-9]|-[1-9]00+|-9\.9+")
@@ -16,7 +16,7 @@ _MISSING_LABEL = re.compile(
 _MOST_CODES = 3  # at each end: surveys use runs such as 97, 98 and 99
 
 
-def suspect_codes(name: str, values: np.ndarray, labels: Mapping[float, str]) -> Iterator[SuspectCode]:
+def suspect_codes(name: str, values: np.ndarray, labels: ValueLabels) -> Iterator[SuspectCode]:
     for code in sorted({*_outlying_codes(values), *_labelled_codes(values, labels)}):
         yield SuspectCode(name, float(code), int((values == code).sum()))
 
@@ -25,9 +25,9 @@ def _is_code(value: float) -> bool:
     return _CODE.fullmatch(f"{value:.7g}" if value % 1 else number_text(value)) is not None
 
 
-def _labelled_codes(values: np.ndarray, labels: Mapping[float, str]) -> list[float]:
+def _labelled_codes(values: np.ndarray, labels: ValueLabels) -> list[float]:
     """Among plain measurements, a labelled value is either the end of a scale or no measurement at all."""
-    named = {code: label for code, label in labels.items() if label.strip() != number_text(code)}
+    named = {float(code): label for code, label in labels.items() if label.strip() != number_text(float(code))}
     rest = values[~np.isin(values, list(named)) & ~np.isnan(values)] if named else values[:0]
     if not len(rest):
         return []

@@ -1,7 +1,7 @@
 """What a reader is asked for, and what it returns."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import pandas as pd
 
@@ -9,7 +9,9 @@ from reportgen.config.variable import VariableConfig
 
 # `identifier` is for clusters, fixed effects and `by`: any mix of numbers and words, with 01 and 1 kept apart.
 Kind = Literal["numeric", "categorical", "date", "identifier"]
+ValueLabels = dict[float | str, str]  # by code, which in SPSS may be text
 FRAME_SOURCE = "the DataFrame"  # the source of rows passed in from Python
+_NO_SETTINGS = VariableConfig.model_validate({})
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,10 @@ class Wanted:
     kinds: dict[str, Kind] = field(default_factory=dict)  # where the config settles it
     case_sensitive: tuple[str, ...] = ()  # columns in which "AB" and "ab" may be different clients
     settings: dict[str, VariableConfig] = field(default_factory=dict)  # the config's `variables`
+
+    def settings_of(self, name: str) -> VariableConfig:
+        alike = (settings for other, settings in self.settings.items() if other.casefold() == name.casefold())
+        return self.settings.get(name) or next(alike, _NO_SETTINGS)
 
 
 @dataclass(frozen=True)
@@ -42,8 +48,7 @@ class Table:
     source: str  # a file name, or a database with no credentials
     digest: str  # SHA-256 of the data
     labels: dict[str, str] = field(default_factory=dict)  # variable labels stored in the file
-    value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)  # by category: a float, or SPSS text
+    value_labels: dict[str, ValueLabels] = field(default_factory=dict)
     suspects: tuple[SuspectCode, ...] = ()
     merged: dict[str, dict[str, tuple[str, ...]]] = field(default_factory=dict)  # by column and level: other spellings
-    declared_order: frozenset[str] = frozenset()  # columns whose source gives the order of their levels
     remarks: tuple[str, ...] = ()  # what the terminal should say of how the source was read

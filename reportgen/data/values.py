@@ -11,25 +11,12 @@ ALWAYS_MISSING = (
 )
 # Missing among numbers and dates, in any case. Among words each might be a category.
 USUALLY_MISSING = (
-    "na",
-    "n/a",
-    "n.a.",
-    "nan",
-    "null",
-    "none",
-    "missing",
-    ".",
-    "..",
-    "...",
-    "…",
-    "-",
-    "--",
-    "–",
-    "—",
-    "?",
+    *("na", "n/a", "n.a.", "nan", "null", "none", "missing"),
+    *(".", "..", "...", "…", "-", "--", "–", "—", "?", ":"),
 )
+EUROSTAT_FLAGS = "[bcdefinprsuz]{1,4}"  # as in "16.6 b", a break in the series
 
-_FIGURE = re.compile(r"[-+−(\s$€£¥]*[.,]?\d[\d.,:/'’\s-]*([eE][-+]?\d+)?[\s%$€£)]*")
+_FIGURE = re.compile(rf"[-+−(\s$€£¥]*[.,]?\d[\d.,:/'’\s-]*([eE][-+]?\d+)?[\s%$€£)]*|(:|-?[\d.,]+) {EUROSTAT_FLAGS}")
 _ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ].+)?)?")
 
 
@@ -52,7 +39,7 @@ def quoted(text: str) -> str:
 
 
 def parse_moment(text: str) -> pd.Timestamp | None:
-    """An ISO date typed in a config. As in the data, the clock time is kept and any zone is dropped."""
+    """An ISO date typed in a config. Its clock time is kept and any zone is dropped."""
     if not _ISO_DATE.fullmatch(text.strip()):
         return None
     moment = pd.to_datetime(text.strip(), format="ISO8601", errors="coerce")

@@ -22,9 +22,11 @@ def load(tmp_path):
 def column(load):
     """Read values as one column of a file that says nothing else about their format."""
 
-    def column(values, kind=None, between=",", **keys):
+    def column(values, kind=None, between=",", settings=None, **keys):
         text = io.StringIO()
         csv.writer(text, delimiter=between).writerows([("id", "x"), *enumerate(values, 100)])
-        return load(text.getvalue(), "x", kinds={"x": kind} if kind else {}, **keys).frame["x"]
+        return load(
+            text.getvalue(), "x", kinds={"x": kind} if kind else {}, variables={"x": settings or {}}, **keys
+        ).frame["x"]
 
     return column

@@ -130,7 +130,7 @@ def test_what_comes_after_the_first_rows_is_still_checked(load):
     plain = "y;x\n" + "1;2\n" * 3000
     assert "row 3002" in refusal(load, plain + "1;1.234\n", "x")
     assert "'two'" in refusal(load, plain + "1;two\n", "x")
-    assert load(plain + "1;1,6\n", "x").frame["x"].iloc[-1] == 1.6
+    assert load(plain + "1;1,65\n", "x").frame["x"].iloc[-1] == 1.65
     assert load("t,x\nNA,1\n" + "a,2\n" * 3000 + "a,NA\n", "t").frame["t"].isna().sum() == 1
 
 

@@ -141,3 +141,32 @@ def test_ordinary_values_are_not():
     random = np.random.default_rng(3)
     for _ in range(100):
         assert not suspects(np.round(random.normal(random.uniform(-20, 120), random.uniform(1, 30), 300)))
+
+
+def test_a_point_beside_short_whole_numbers_may_group_thousands(column):
+    assert "decimal: comma" in refusal(column, ["850", "1.200"])
+    assert "decimal" in refusal(column, [*(f"{number / 1000:.3f}" for number in range(1000, 2500)), "850"])
+    assert cells(column(["850", "1.200"], settings={"decimal": "comma"})) == [850, 1200]
+    assert cells(column(["850", "1.200", "1.25"])) == [850, 1.2, 1.25]
+
+
+def test_ticked_boxes_are_not_decimals(column):
+    answers = ["1", "1,3", "2", "2,3"]
+    assert "type: categorical" in refusal(column, answers)
+    assert cells(column(answers, "categorical")) == answers
+    assert cells(column(answers, settings={"decimal": "comma"})) == [1, 1.3, 2, 2.3]
+    assert cells(column(["1,5", "2", "2,5"], between=";")) == [1.5, 2, 2.5]
+
+
+def test_single_precision_keeps_its_decimals(tmp_path):
+    frame = pd.DataFrame({"x": np.array([0.2, 99.9], "float32")})
+    frame.to_parquet(tmp_path / "a.parquet")
+    frame.to_stata(tmp_path / "a.dta")
+    for where in ({"frame": frame}, {"path": tmp_path / "a.parquet"}, {"path": tmp_path / "a.dta"}):
+        assert cells(read("x", **where).frame["x"]) == [0.2, 99.9]
+
+
+def test_eurostat_flags_and_colons(load):
+    content = "unit,geo\\TIME_PERIOD\t2020 \t2021 \nPC,AT\t5.5 b\t: \nPC,BE\t: c\t6.25 ep\nPC,BG\t4 \t3.5 \n"
+    frame = load(content, "2020 2021").frame
+    assert (cells(frame["2020"]), cells(frame["2021"])) == ([5.5, None, 4], [None, 6.25, 3.5])
