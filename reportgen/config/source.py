@@ -48,9 +48,9 @@ class DataConfig(ConfigSection):
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     """The file's text encoding, if it is not UTF-8, UTF-16 or Windows Western."""
     delimiter: Annotated[str, AfterValidator(_one_character)] | None = None
-    """The character between fields, or `tab`. By default a comma, semicolon, tab or bar, whichever fits."""
-    header: Annotated[int, Field(ge=1, le=100_000)] | None = None
-    """The number of the row that holds the column names. By default it is looked for in the first 100 rows."""
+    """The character between fields, `tab` or `space`. By default a comma, semicolon, tab, bar or space."""
+    header: Annotated[int, Field(ge=1, le=100_000)] | Literal["none"] | None = None
+    """The number of the row that holds the column names, or `none`. By default it is sought in the first 100 rows."""
     first_row: Position | None = None
     """The number of the first row of data, as a spreadsheet shows it."""
     last_row: Position | None = None
@@ -68,7 +68,7 @@ class DataConfig(ConfigSection):
     time_zone: Annotated[str, AfterValidator(_known_zone)] | None = None
     """The zone, such as `Europe/Berlin`, for times that state their own. By default theirs, or UTC if they differ."""
     totals: Literal["drop", "keep"] | None = None
-    """What to do with rows that look like totals. By default they stop the build."""
+    """What to do with rows that look like totals, or like World among countries. By default they stop the build."""
     repeated_header: Literal["drop"] | None = None
     """`drop` leaves out rows that repeat the header, as in joined files. By default they stop the build."""
     missing: Annotated[tuple[Value, ...], OneOrMore] | None = None

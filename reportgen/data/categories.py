@@ -31,9 +31,9 @@ def text_categories(
         commonest_first = np.lexsort((pc.rank(names).to_numpy(), -uses, group_of))
         names = names.take(commonest_first[np.unique(group_of[commonest_first], return_index=True)[1]])
     order = _order(names, cells.categorical)
-    codes = np.full(len(cells.texts), -1, np.int32)
+    codes = np.full(len(cells.texts), -1, np.min_scalar_type(-len(names) - 2))  # as narrow as pandas would make it
     codes[~missing] = np.argsort(order)[group_of[spelling_of]]
-    return pd.Categorical.from_codes(codes[cells.codes], pd.Index(names.take(order), dtype="str"), validate=False)
+    return pd.Categorical.from_codes(codes.take(cells.codes), pd.Index(names.take(order), dtype="str"), validate=False)
 
 
 def value_categories(values: np.ndarray, in_order: bool = True) -> pd.Categorical:

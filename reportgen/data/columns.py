@@ -12,6 +12,7 @@ from reportgen.data.categories import value_categories
 from reportgen.data.context import ColumnContext, mostly
 from reportgen.data.durations import in_unit, text_durations
 from reportgen.data.numbers import text_numbers, without_codes
+from reportgen.data.percents import as_shown
 from reportgen.data.raw import LARGEST_EXACT, MOMENT, SAMPLE_ROWS, Cells, Column, matches
 from reportgen.data.values import parse_moment
 from reportgen.data.words import word_categories
@@ -31,6 +32,7 @@ class Typed:
 
 
 def typed(column: Column, context: ColumnContext) -> Typed:
+    column = as_shown(column, context)
     if not isinstance(column, Cells):
         return Typed(_finished(column, context))
     if context.is_category or (context.kind is None and column.categorical):
@@ -46,11 +48,12 @@ def typed(column: Column, context: ColumnContext) -> Typed:
         values = _dates(column, context)
     if values is None and not context.settings.has_levels:
         values = text_durations(column, context)
-    return _words(column, context) if values is None else Typed(_finished(values[column.codes], context, column))
+    return _words(column, context) if values is None else Typed(_finished(values.take(column.codes), context, column))
 
 
 def measurements(column: Column, context: ColumnContext) -> np.ndarray | None:
     """The column if it plainly holds numbers, with no time spent on any other kind."""
+    column = as_shown(column, context)
     if isinstance(column, Cells):
         values = None if column.categorical else text_numbers(column, context)
         if values is None:

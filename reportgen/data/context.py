@@ -21,6 +21,7 @@ MANY_LEVELS = 12
 @dataclass(frozen=True)
 class ColumnContext:
     name: str
+    position: int
     kind: Kind | None
     settings: VariableConfig
     rows: pd.Index

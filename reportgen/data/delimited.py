@@ -1,4 +1,4 @@
-"""CSV and its relatives. The first rows show the layout, and Arrow parses the file."""
+"""CSV and its relatives. The two ends of the file show its layout, and then Arrow parses it."""
 
 import csv
 import gzip
@@ -6,6 +6,7 @@ import re
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from statistics import mode
@@ -17,8 +18,8 @@ from pyarrow import csv as arrow_csv
 from reportgen.config.source import DataConfig
 from reportgen.data.digest import file_digest
 from reportgen.data.failures import as_damage
-from reportgen.data.layout import filled_width, find_header, names_at, rows_to_search
-from reportgen.data.numerals import MARKS, marks_seen
+from reportgen.data.layout import Header, Row, filled_width, find_header, names_and_first_row, rows_to_search
+from reportgen.data.numerals import MARKS, OPTIONS, marks_seen
 from reportgen.data.raw import (
     LARGEST_EXACT,
     SAMPLE_ROWS,
@@ -32,11 +33,11 @@ from reportgen.data.raw import (
 )
 from reportgen.data.table import Wanted
 from reportgen.data.textfile import LONGEST_FIELD, TextFile
-from reportgen.data.values import ALWAYS_MISSING
+from reportgen.data.values import ALWAYS_MISSING, USUALLY_MISSING
 from reportgen.errors import InputError
 
-_DELIMITERS = ",;\t|"
-_GAPS = (*ALWAYS_MISSING, "NA", "N/A", "n/a", ".")
+_DELIMITERS = ",;\t| "
+_GAPS = (*ALWAYS_MISSING, *USUALLY_MISSING, *map(str.upper, USUALLY_MISSING), "None")
 _CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
@@ -47,6 +48,10 @@ class Delimited(Reader):
         with self._explaining():
             self._file = TextFile(path, spec.encoding)
             self._find_table(wanted)
+            self._take_sample()
+        if not spec.encoding and not self._file.encoding.startswith("utf"):
+            advice = "If its letters come out wrong, set `data.encoding`."
+            self.remarks = (f"{self.source} is not Unicode, and was read as {self._file.encoding}. {advice}",)
 
     def sample(self) -> dict[int, Column]:
         return dict(self._sample)
@@ -55,61 +60,54 @@ class Delimited(Reader):
         return file_digest(self._file.path)
 
     def read(self, positions: Sequence[int], verbatim: Collection[int] = ()) -> dict[int, Column]:
-        types = {
-            position: (None if position in verbatim else self._number_type(position)) or self._text_type(position)
-            for position in positions
-        }
+        types = {position: self._type(position, position in verbatim) for position in positions}
         with self._explaining():
-            table = self._parse(types)
-        columns: dict[int, Column] = {}
-        for position, kind in types.items():
-            array, table = table[str(position)], table.drop_columns(str(position))
-            if kind == _CODED_TEXT:
-                columns[position] = from_dictionary(array)
-            elif kind == pa.string():
-                columns[position] = text_cells(array.combine_chunks())
-            else:
-                columns[position] = numbers = array.cast(pa.float64(), safe=False).to_numpy()
-                if (np.abs(numbers) >= LARGEST_EXACT).any():  # these may be ids, which need every digit
-                    columns |= self.read([position], [position])
-            del array
-            pa.default_memory_pool().release_unused()
-        return columns
+            parsed = self._parse(types).columns
+            columns = {position: _column(parsed.pop(0)) for position in types}
+        pa.default_memory_pool().release_unused()
+        long_ids = [at for at, column in columns.items() if isinstance(column, np.ndarray) and _is_long(column)]
+        return columns | self.read(long_ids, long_ids) if long_ids else columns
 
     def _find_table(self, wanted: Wanted) -> None:
-        count = rows_to_search(self._spec.header)
+        spec, count = self._spec, rows_to_search(self._spec)
         with self._file.open() as file:
             opening = "".join(islice(file, count))
         if opening.count("\0") > len(opening) / 3:
             raise UnicodeError
-        delimiters = self._spec.delimiter or [mark for mark in _DELIMITERS if mark in opening] or ","
+        delimiters = spec.delimiter or [mark for mark in _DELIMITERS if mark in opening or mark == ","]
         heads = {delimiter: self._file.head(delimiter, count) for delimiter in delimiters}
-        found = {key: header for key, rows in heads.items() if (header := find_header(rows, wanted, self._spec.header))}
+        spaced = heads.get(" ", [])
+        if opening.startswith('"') and {len(row) - len(spaced[0]) for row in spaced[1:]} == {1}:
+            spaced[0] = ["", *spaced[0]]  # R's write.table gives its row names no heading
+        found = {key: header for key, rows in heads.items() if (header := find_header(rows, wanted, spec))}
+        if " " in found and len(found) > 1:
+            header = found.pop(" ")
+            rival = max(found, key=found.__getitem__)
+            is_one_column = filled_width(heads[rival][found[rival].index]) == 1 and not found[rival].required
+            if _is_set_out_by_spaces(spaced, header) and (header > found[rival] or is_one_column):
+                found = {" ": header}
         if not found:
             raise InputError(f"{self.source} is empty{' at `data.header`' if opening.strip() else ''}. Check the file.")
         self._delimiter = max(found, key=found.__getitem__)
-        index = found[self._delimiter].index
-        self.names, self.first_row = names_at(heads[self._delimiter], index), index + 2
-        self.point_is_usual = self._delimiter == ","
+        rows, header = heads[self._delimiter], found[self._delimiter]
+        self.names, self.first_row = names_and_first_row(rows, header, spec, self.source)
+        self.point_is_usual = self._delimiter in ", "
         self.has_flags = re.search(r"(?i)\\time|\d \t", opening) is not None
-        self._spaced = f'{self._delimiter} "' in opening
-        self._evened: bytes | None = None
-        self._take_sample()
+        self._suits_arrow = f'{self._delimiter} "' not in opening and not self._file.quotes % 2
+        self._suits_arrow &= not (self._delimiter == " " and "  " in opening)
 
     def _take_sample(self) -> None:
-        with self._file.records(self._delimiter) as records:
-            for _ in islice(records, self.first_row - 1):
-                pass
-            self._lines_above = records.line_num
-            rows = list(islice(records, SAMPLE_ROWS))
+        self._lines_above, rows = self._file.rows_from(self._delimiter, self.first_row, SAMPLE_ROWS)
         # A delimiter may end the header and not the rows, or the rows and not the header.
         usual = mode([len(row) for row in rows if row] or [0])
         if filled_width(self.names) <= usual < len(self.names):
             self.names = self.names[:usual]
         width = len(self.names)
+        foot = self._file.foot(self._delimiter) if len(rows) == SAMPLE_ROWS else []
+        self._suits_arrow &= {len(row) for row in (*rows, *foot) if row} == {width}
         flat = pa.array([cell for row in rows for cell in (row + [""] * width)[:width]], pa.string())
         texts = text_cells(flat).texts
-        self._sample: dict[int, Cells] = {
+        self._sample = {
             position: Cells(np.arange(len(rows)), texts.take(np.arange(position, len(texts), width)))
             for position in range(width)
         }
@@ -117,48 +115,33 @@ class Delimited(Reader):
         likely = self.marks | ({"."} if self.point_is_usual else set())
         self._mark = MARKS[self._spec.decimal] if self._spec.decimal else min(likely) if len(likely) == 1 else None
 
-    def _number_type(self, position: int) -> pa.DataType | None:
+    def _type(self, position: int, verbatim: bool) -> pa.DataType:
         """Plain numbers are left to the parser. Until the decimal mark is known, only whole numbers are plain."""
-        texts = self._sample[position].texts
-        fraction = rf"(?:[{self._mark}]\d*)?(?:[eE][-+]?\d+)?" if self._mark else ""
-        gaps = among(texts, _GAPS)
-        if gaps.all() or not (gaps | matches(texts, rf"-?\d*{fraction}")).all():
-            return None
-        if self._mark and (gaps | matches(texts, rf"-?\d{{1,3}}(?:[{self._mark}](?:\d{{3}}|\d\d?))?")).all():
-            return None  # 1.200 beside 850, and 1,3 beside 2, are for the whole column's spelling to settle
-        return pa.float64() if self._mark else pa.int64()
-
-    def _text_type(self, position: int) -> pa.DataType:
-        texts = self._sample[position].texts
+        mark, texts = self._mark, self._sample[position].texts
+        written = texts.filter(~among(texts, _GAPS))
+        plain = rf"-?\d*(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?" if mark else r"-?\d+"
+        # 1.200 beside 850, and 1,3 beside 2, are for the whole column's spelling to settle.
+        doubtful = mark and matches(written, rf"-?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})?|0|{OPTIONS}").all()
+        if len(written) and not verbatim and not doubtful and matches(written, plain).all():
+            return pa.float64() if mark else pa.int64()
         return pa.string() if len(texts.unique()) > 0.9 * SAMPLE_ROWS else _CODED_TEXT
 
     def _parse(self, types: dict[int, pa.DataType]) -> pa.Table:
-        """Parse natively. A column that turns out not to be plain is changed to text in `types`."""
-        if self._evened is None and (self._spaced or self._file.quotes % 2):
-            self._evened = self._even_rows()
-        while True:
-            try:
-                return self._arrow_table(types)
-            except pa.ArrowInvalid as error:
-                column = re.match(r"In CSV column #(\d+)", str(error))
-                if column and "UTF8" in str(error):
-                    raise UnicodeError from None
-                if column and types[int(column[1])] in (pa.float64(), pa.int64()):
-                    types[int(column[1])] = self._text_type(int(column[1]))
-                elif self._evened is None:
-                    self._evened = self._even_rows()
-                else:
-                    raise
+        try:
+            return self._table(types)
+        except pa.ArrowInvalid:
+            # The middle of the file is unlike its ends, so nothing is assumed of its rows or values.
+            self._suits_arrow = False
+            return self._table({position: self._type(position, verbatim=True) for position in types})
 
-    def _arrow_table(self, types: dict[int, pa.DataType]) -> pa.Table:
+    def _table(self, types: dict[int, pa.DataType]) -> pa.Table:
         names = [str(position) for position in range(len(self.names))]
-        if self._evened is None:
+        if self._suits_arrow:
             stream = pa.input_stream(self._file.path, compression="gzip" if self._file.gzipped else None)
-            reading = arrow_csv.ReadOptions(
-                column_names=names, skip_rows=self._lines_above, encoding=self._file.encoding
-            )
+            encoding = self._file.encoding.removesuffix("-sig")  # Arrow passes over the mark itself
+            reading = arrow_csv.ReadOptions(column_names=names, skip_rows=self._lines_above, encoding=encoding)
         else:
-            stream = pa.BufferReader(self._evened or b"\n")
+            stream = pa.BufferReader(self._evened)
             reading = arrow_csv.ReadOptions(column_names=names, block_size=2 * LONGEST_FIELD)
         parsing = arrow_csv.ParseOptions(
             delimiter=self._delimiter, newlines_in_values=self._file.quotes > 0, ignore_empty_lines=False
@@ -172,8 +155,9 @@ class Delimited(Reader):
         with stream:
             return arrow_csv.read_csv(stream, reading, parsing, converting)
 
-    def _even_rows(self) -> bytes:
-        return self._file.evened(self._delimiter, self.names, self.first_row, self._spec)
+    @cached_property
+    def _evened(self) -> bytes:
+        return self._file.evened(self._delimiter, self.names, self.first_row, self._spec) or b"\n"
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -186,3 +170,24 @@ class Delimited(Reader):
             )
             tried = self._spec.encoding or "UTF-8, UTF-16 or Windows Western"
             raise InputError(f"{self.source} is not {tried} text. {advice}") from None
+
+
+def _is_set_out_by_spaces(rows: Sequence[Row], header: Header) -> bool:
+    """Spaces are in all kinds of text, so they part fields only if nothing else does and the rows line up."""
+    names, below = rows[header.index], [filled_width(row) for row in rows[header.index + 1 :] if any(row)]
+    if filled_width(names) < 2 or any(re.search(r"[;\t|]|\D,|,\D|,$", name) for name in names):
+        return False
+    return mode(below or [0]) == filled_width(names)
+
+
+def _column(array: pa.ChunkedArray) -> Column:
+    if array.type == _CODED_TEXT:
+        return from_dictionary(array)
+    if array.type == pa.string():
+        return text_cells(array.combine_chunks())
+    return array.cast(pa.float64(), safe=False).to_numpy()
+
+
+def _is_long(numbers: np.ndarray) -> bool:
+    """Whether these may be ids, which need every digit."""
+    return max(np.fmax.reduce(numbers, initial=0), -np.fmin.reduce(numbers, initial=0)) >= LARGEST_EXACT

@@ -13,7 +13,7 @@ from reportgen.data.raw import Cells, among, matches
 from reportgen.data.values import EUROSTAT_FLAGS
 
 _MARK_NAMES = {mark: name for name, mark in MARKS.items()}
-_UNGROUPED = r"\D*[1-9]\d{0,2}\D*"
+_UNGROUPED = r"[^\d\pL]*[1-9]\d{0,2}\D*"
 _GROUPED_BY_POINT = r"[-+]?(?:0|[1-9]\d{0,2}(?:\.\d{3})?)"
 
 
@@ -21,7 +21,8 @@ def text_numbers(cells: Cells, context: ColumnContext) -> np.ndarray | None:
     """The value of each text, or None if this is not a column of numbers."""
     missing = context.gaps(cells.texts)
     if _file_mark(".", context) == "." and (plain := plain_numbers(cells.texts, missing)) is not None:
-        if matches(cells.texts.filter(~missing), _GROUPED_BY_POINT).all():
+        has_whole = matches(cells.texts.filter(plain == np.floor(plain)), _UNGROUPED).any()
+        if has_whole and matches(cells.texts.filter(~missing), _GROUPED_BY_POINT).all():
             _ask_beside_ungrouped(cells, matches(cells.texts, r".*\..*") & ~missing, ".", context)
         return plain if not missing.all() or context.kind or len(cells.texts) < 2 else None
     if context.kind != "numeric" and not matches(cells.texts, r"(?s)[^0-9]{0,6}[0-9０-９].*").any():

@@ -62,6 +62,9 @@ class Block:
     rows: pd.Index
     columns: dict[int, Column]
 
+    def texts(self, row: int) -> list[str]:
+        return [text_at(column, row) for column in self.columns.values()]
+
     def take(self, keep: np.ndarray) -> "Block":
         if keep.all():
             return self
@@ -98,6 +101,10 @@ class Reader(ABC):
     def date_system(self) -> str | None:
         """The year from which serial dates count, unless the source keeps that to itself."""
         return "1900"
+
+    def percent_formats(self, position: int) -> set[bool] | None:
+        """Whether a column's numbers are formatted as percents (some may be), unless the source does not show."""
+        return set()
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:

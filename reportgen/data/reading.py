@@ -14,6 +14,7 @@ from reportgen.config.source import DataConfig
 from reportgen.data.categories import fold, value_categories
 from reportgen.data.columns import Typed, Values, measurements, typed
 from reportgen.data.context import ColumnContext
+from reportgen.data.countries import names_countries
 from reportgen.data.formats import open_reader
 from reportgen.data.raw import SAMPLE_ROWS, Block, Cells, Column, Reader, cell_text, is_filled, matches
 from reportgen.data.rows import label_columns, screen
@@ -23,7 +24,7 @@ from reportgen.data.values import EUROSTAT_FLAGS, is_figure, is_word, number_tex
 from reportgen.data.zones import ZONED, in_zone, share_a_zone
 from reportgen.errors import InputError, listing, suggestion
 
-_WITNESSES = 4
+_COLUMNS_TO_TELL_EMPTY_ROWS = 4
 _COLUMNS_AT_ONCE = 40
 
 
@@ -51,7 +52,7 @@ class Source:
     def preview(self) -> pd.DataFrame:
         """The first rows of every column that plainly holds numbers."""
         block = self._block(self._sample)
-        block = block.take(screen(block, self._reader, self._spec, _filled(block)).keep)
+        block = block.take(screen(block, block, self._reader, self._spec, _filled(block)).keep)
         wanted = {tuple(self._find(name)): name for name in (*self._wanted.optional, *self._wanted.columns)}
         numbers = {}
         for position, column in block.columns.items():
@@ -130,15 +131,18 @@ class Source:
     def _data_rows(self, positions: dict[str, int]) -> Block:
         reader = self._reader
         verbatim = {at for name, at in positions.items() if self._kind(name) in ("categorical", "identifier")}
+        verbatim |= {at for name, at in positions.items() if self._wanted.settings_of(name).decimal}
         labels = label_columns(self._sample) if reader.laid_out else []
+        labels += [position for position, name in enumerate(reader.names) if names_countries(name)][:2]
         block = self._block(reader.read(sorted({*positions.values(), *labels}) or [0], verbatim))
         filled = _filled(block)
         if reader.laid_out and (filled <= 1).any():
             # A row that is empty here may have values elsewhere, and then it counts as a row with missing data.
             unread = [position for position in self._sample if position not in block.columns]
-            fullest = sorted(unread, key=lambda position: -is_filled(self._sample[position]).sum())[:_WITNESSES]
+            fullest = sorted(unread, key=lambda position: -is_filled(self._sample[position]).sum())
+            del fullest[_COLUMNS_TO_TELL_EMPTY_ROWS:]
             filled += _filled(self._block(reader.read(fullest))) if fullest else 0
-        screening = screen(block, reader, self._spec, filled)
+        screening = screen(block, self._block(self._sample), reader, self._spec, filled)
         if screening.questions:
             raise InputError(screening.questions[0])
         if not screening.keep.any():
@@ -192,7 +196,7 @@ class Source:
             codes = [cell_text(code) for code, label in labels.items() if fold(label) in map(fold, settings.missing)]
             settings = settings.model_copy(update={"missing": (*settings.missing, *codes)})
         kind = self._kind(name)
-        return ColumnContext(name, kind, settings, block.rows, self._spec, self._reader, self._among_numbers)
+        return ColumnContext(name, position, kind, settings, block.rows, self._spec, self._reader, self._among_numbers)
 
     def _is_coded(self, position: int, values: np.ndarray) -> bool:
         """Whether every value present has a label that is more than the number itself."""

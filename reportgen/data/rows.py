@@ -4,20 +4,25 @@ import re
 from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from reportgen.config.source import DataConfig
 from reportgen.data.categories import fold
+from reportgen.data.countries import aggregates
 from reportgen.data.raw import Block, Cells, Column, Reader, is_filled, matches, text_at
+from reportgen.data.subheaders import MOST_EXTRA_HEADERS, extra_header_rows
+from reportgen.data.table import FRAME_SOURCE
 from reportgen.data.values import is_figure, is_word, quoted
+from reportgen.errors import listing
 
 _TOTAL = r"(?i)\W*(?:(?:grand|sub|overall)[- ]?)?(?:totals?|totale|sum|(?:gesamt|zwischen)?summe|(?:ins)?gesamt)\W*"
 # These are ordinary categories too, so they count only where they occur once, at the foot of the table.
 _LAST_WORD = re.compile(r"(?i)(average|avg|mean|median|mittelwert|durchschnitt|overall|world|all|total .*|.* total)\W*")
 _NOTE = re.compile(r"(?i)(sources?|notes?|quelle|anmerkung(en)?)\s*:|(generated|exported|copyright) |[*©†]|# |```")
 _GLANCE = 30
-_MOST_SUBHEADERS = 3
 _FOOT = 3
+_LONGEST_FOOT = 200
 _ENOUGH_COLUMNS = 8
 
 
@@ -40,52 +45,28 @@ def label_columns(sample: dict[int, Column]) -> list[int]:
     return [position for position in (first, worded) if position is not None]
 
 
-def screen(block: Block, reader: Reader, spec: DataConfig, filled: np.ndarray) -> Screening:
+def screen(block: Block, sample: Block, reader: Reader, spec: DataConfig, filled: np.ndarray) -> Screening:
     """`filled` is the number of cells that are not empty in each row."""
     found = Screening(np.ones(len(block.rows), bool))
     if spec.first_row or spec.last_row:
         found.keep &= (block.rows >= (spec.first_row or 0)) & (block.rows <= (spec.last_row or np.inf))
-    if not reader.laid_out:
-        return found
-    found.keep &= filled > 0
-    _repeated_headers(block, reader, spec, found)
-    if not spec.first_row:
-        found.keep[_subheaders(block, np.flatnonzero(found.keep)[:_GLANCE])] = False
-    if len(reader.names) > 1:
-        _notes(block, reader, spec, filled, found)
-    if spec.totals != "keep":
-        _totals(block, reader, spec, found)
+    if reader.laid_out:
+        found.keep &= filled > 0
+        if not spec.first_row:
+            found.keep[: extra_header_rows(block, sample, reader.names)] = False
+        _repeated_headers(block, reader, spec, found)
+        if len(reader.names) > 1:
+            _notes(block, reader, spec, filled, found)
+        if spec.totals != "keep":
+            _totals(block, reader, spec, found)
+    if spec.totals != "keep" and reader.source != FRAME_SOURCE:
+        _aggregates(block, reader, spec, found)
     return found
-
-
-def _texts(block: Block, row: int) -> list[str]:
-    return [text_at(column, row) for column in block.columns.values()]
 
 
 def _holds_words(column: Column) -> bool:
     texts = [text_at(column, row) for row in range(min(len(column), _GLANCE))] if isinstance(column, Cells) else []
     return sum(map(is_word, texts)) > sum(map(is_figure, texts))
-
-
-def _subheaders(block: Block, top: np.ndarray) -> np.ndarray:
-    """Rows of units or questions beneath the header: no figures, and words above the columns of figures."""
-    count = 0
-    for row in top[:_MOST_SUBHEADERS]:
-        if any(map(is_figure, _texts(block, row))):
-            break
-        words = [
-            text
-            for column in block.columns.values()
-            if is_word(text := text_at(column, row))
-            and 2 * sum(is_figure(text_at(column, later)) for later in top[count + 1 :]) > len(top) - count - 1
-        ]
-        # With a name or category beside it, one word is more likely a stray value in a row of data.
-        alone = len(words) == sum(map(is_word, _texts(block, row)))
-        unit = r"[(\[].*[)\]]" + (r"|\D{1,12}" if alone and len(block.columns) > 1 else "")
-        if len(set(words)) < 2 and not any(re.fullmatch(unit, word) for word in words):
-            break
-        count += 1
-    return top[:count]
 
 
 def _repeated_headers(block: Block, reader: Reader, spec: DataConfig, found: Screening) -> None:
@@ -105,28 +86,55 @@ def _repeated_headers(block: Block, reader: Reader, spec: DataConfig, found: Scr
 
 
 def _notes(block: Block, reader: Reader, spec: DataConfig, filled: np.ndarray, found: Screening) -> None:
-    """Lone cells of text: footnotes are dropped, and a heading that starts another table is asked about."""
+    """Footnotes are dropped, and a lone heading that starts another table is asked about."""
+    found.keep[_footnotes_start(block, found.keep, filled) :] = False
     lone = np.flatnonzero(found.keep & (filled == 1))
     full = np.flatnonzero(found.keep & (filled > 1))
     if not len(lone) or not len(full):
         return
-    for row in lone[lone > full[-1]][:200]:
-        text = max(_texts(block, row))
+    for row in lone[lone > full[-1]][:_LONGEST_FOOT]:
+        text = max(block.texts(row))
         if is_note(text) or (is_word(text) and (not filled[row - 1] or text.count(" ") > 3)):
             found.keep[row:] = False
             break
     inside = lone[lone < full[-1]]
     after_gap = inside[(inside > full[0]) & (filled[inside - 1] == 0)]
-    heading = next((row for row in after_gap[:200] if is_word(max(_texts(block, row)))), None)
+    heading = next((row for row in after_gap[:_LONGEST_FOOT] if is_word(max(block.texts(row)))), None)
     if heading is not None and not spec.last_row:
-        opening = inside[inside < full[0] + _MOST_SUBHEADERS]
+        opening = inside[inside < full[0] + MOST_EXTRA_HEADERS]
         first, last = full[full > opening[0]][0] if len(opening) else full[0], full[full < heading][-1]
         found.keep[:first] = found.keep[heading:] = False
         found.questions.append(
-            f"{reader.source}, row {block.rows[heading]}: {quoted(max(_texts(block, heading)))} starts another part of "
+            f"{reader.source}, row {block.rows[heading]}: {quoted(max(block.texts(heading)))} starts another part of "
             f"the table, which may hold summaries. Under `data`, say where the data is, such as "
             f"`first_row: {block.rows[first]}` and `last_row: {block.rows[last]}`."
         )
+
+
+def _footnotes_start(block: Block, keep: np.ndarray, filled: np.ndarray) -> int:
+    """Below the last row of figures, the first row with a sentence where figures belong."""
+    upwards = range(len(keep))[:-_LONGEST_FOOT:-1]
+    last = next((row for row in upwards if keep[row] and any(map(is_figure, block.texts(row)))), len(keep))
+    for row in range(last + 1, len(keep)):
+        texts = [text for text, above in zip(block.texts(row), block.texts(last), strict=True) if is_figure(above)]
+        spaces = max(text.count(" ") for text in texts)
+        if any(map(is_note, texts)) or spaces > 3 or (spaces > 1 and not filled[row - 1]):
+            return row
+    return len(keep)
+
+
+def _aggregates(block: Block, reader: Reader, spec: DataConfig, found: Screening) -> None:
+    for position, column in block.columns.items():
+        if not isinstance(column, Cells):
+            continue
+        rows = column.rows_where(aggregates(reader.names[position], column.texts, spec.filter or "")) & found.keep
+        found.keep &= ~rows
+        if rows.any() and spec.totals is None:
+            labels = listing(map(quoted, column[rows].texts.unique().to_pylist()), 5)
+            found.questions.append(
+                f"{reader.source}, row {block.rows[rows.argmax()]}: groups of countries ({labels}) stand among single "
+                "ones. Under `data`, set `totals: drop` to leave out such rows, or `totals: keep` if they are data."
+            )
 
 
 def _totals(block: Block, reader: Reader, spec: DataConfig, found: Screening) -> None:
@@ -142,7 +150,7 @@ def _totals(block: Block, reader: Reader, spec: DataConfig, found: Screening) ->
     if totals.any() and spec.totals is None:
         row, others = int(totals.argmax()), int(totals.sum()) - 1
         labels = [
-            text for text in _texts(block, row) if re.search("(?i)total|sum|gesamt", text) or _LAST_WORD.fullmatch(text)
+            text for text in block.texts(row) if re.search("(?i)total|sum|gesamt", text) or _LAST_WORD.fullmatch(text)
         ]
         cause = f"{quoted(labels[0])} looks like a row of totals" if labels else "it holds the totals of the rows above"
         found.questions.append(
@@ -181,8 +189,9 @@ def _adds_up(block: Block, keep: np.ndarray, last: int) -> bool:
             if len(column.texts) > 20_000:
                 continue
             # A rough reading will do: without its commas, a column of one format still adds up.
-            texts = pd.Series(column.texts, dtype="str").str.replace(r"[^\d.-]", "", regex=True)
-            column = pd.to_numeric(texts, errors="coerce").to_numpy(float, na_value=np.nan)[column.codes]
+            texts = pc.replace_substring_regex(column.texts, r"[^\d.-]", "")
+            numbers = pc.if_else(matches(texts, r"-?\d*\.?\d+"), texts, None).cast(pa.float64())
+            column = numbers.to_numpy(zero_copy_only=False).take(column.codes)
         if column.dtype.kind == "f":
             with np.errstate(all="ignore"):
                 total = np.sum(column, where=keep & ~np.isnan(column)) - column[last]

@@ -3,12 +3,12 @@
 import csv
 import gzip
 import io
-import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, cast
 
 import numpy as np
 
@@ -21,7 +21,9 @@ from reportgen.errors import InputError
 
 LONGEST_FIELD = 1 << 24
 _BLOCK = 1 << 20
-_ENCODINGS = ("utf_8", "utf_16", "cp1252")  # strictest first
+_ENDING = 1 << 12
+# Given more to choose from, chardet takes the £ and é of a Western table for Cyrillic or Greek.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 
 
 class TextFile:
@@ -30,27 +32,35 @@ class TextFile:
         self.path = path
         with path.open("rb") as file:
             self.gzipped = file.read(2) == b"\x1f\x8b"
-        self.quotes, unusual = self._survey()
-        self.encoding = encoding or (_encoding_of(unusual) if unusual else "utf-8")
+        self.quotes, beyond_ascii, self._ending = self._survey()
+        self.encoding = encoding or (_encoding_of(beyond_ascii) if beyond_ascii else "utf-8")
 
     def open(self) -> IO[str]:
         return io.TextIOWrapper(self._bytes(), self.encoding, newline="")
 
-    @contextmanager
-    def records(self, delimiter: str, strict: bool = False) -> Iterator[Any]:
-        with self.open() as file:
-            lines = chain([file.readline().removeprefix("\ufeff")], file)
-            yield csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-
     def head(self, delimiter: str, count: int) -> list[Row]:
-        with self.records(delimiter) as records:
-            return [[cell_text(cell) for cell in row] for row in islice(records, count)]
+        with self._lines() as lines:
+            return [[cell_text(cell) for cell in row] for row in islice(_records(lines, delimiter), count)]
+
+    def rows_from(self, delimiter: str, first_row: int, count: int) -> tuple[int, list[list[str]]]:
+        """The number of lines above a row, and some rows from there on."""
+        with self._lines() as lines:
+            records = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+            for _ in islice(records, first_row - 1):
+                pass
+            return records.line_num, list(islice(records, count))
+
+    def foot(self, delimiter: str) -> list[list[str]]:
+        """The last line that holds anything, where a note would be, unless it may be part of a quoted value."""
+        lines = re.split("[\r\n]+", self._ending.decode(self.encoding, "ignore").strip("\r\n"))
+        return [] if len(lines) < 2 or lines[-1].count('"') % 2 else list(_records(iter(lines[-1:]), delimiter))
 
     def evened(self, delimiter: str, names: Row, first_row: int, spec: DataConfig) -> bytes:
         """The rows again, all of one width. Blank lines and notes are padded; any other odd row is refused."""
         evened, number = io.StringIO(), 0
         writer = csv.writer(evened, delimiter=delimiter)
-        with self.records(delimiter, strict=bool(self.quotes % 2)) as records:
+        with self._lines() as lines:
+            records = _records(lines, delimiter, strict=bool(self.quotes % 2))
             try:
                 for number, row in enumerate(islice(records, spec.last_row), 1):
                     if number < first_row:
@@ -68,40 +78,48 @@ class TextFile:
         filled = filled_width(cells)
         if filled and (is_note(cells[0]) or (len(cells) == 1 and is_word(cells[0]))):
             cells = [delimiter.join(cells)]
-        elif filled and (filled > width or len(cells) < filled_width(names)):
+        elif filled and (filled > width or (filled if delimiter == " " else len(cells)) < filled_width(names)):
             advice = (
                 f"Put quotation marks around any value that holds {delimiter!r}, or name every column."
                 if filled > width
-                else "Complete the row. If the data ends above it, set `data.last_row`."
+                else "Complete the row."
             )
             fields = "is 1 field" if len(cells) == 1 else f"are {len(cells)} fields"
-            raise InputError(f"{self.path.name}, row {number}: there {fields}, but the header has {width}. {advice}")
+            raise InputError(
+                f"{self.path.name}, row {number}: there {fields}, but the header has {width}. {advice} "
+                "If the data ends above it, set `data.last_row`."
+            )
         return (cells + [""] * width)[:width]
+
+    @contextmanager
+    def _lines(self) -> Iterator[Iterator[str]]:
+        with self.open() as file:
+            yield chain([file.readline().removeprefix("\ufeff")], file)
 
     def _bytes(self) -> IO[bytes]:
         return cast(IO[bytes], gzip.open(self.path)) if self.gzipped else self.path.open("rb")
 
-    def _survey(self) -> tuple[int, bytes]:
-        """The number of quotation marks, and the first stretch that is more than ASCII."""
-        quotes, unusual = 0, b""
+    def _survey(self) -> tuple[int, bytes, bytes]:
+        """The number of quotation marks, the first stretch that goes beyond ASCII, and the last bytes."""
+        quotes, beyond_ascii, ending = 0, b"", b""
         with self._bytes() as file:
             while block := file.read(_BLOCK):
-                if not unusual and not block.isascii():
-                    block += file.readline(_BLOCK)  # so that it ends with a whole character
-                    unusual = block = block + file.read(len(block) % 2 if b"\0" in block else 0)  # in UTF-16 too
+                if not beyond_ascii and not block.isascii():
+                    beyond_ascii = block
                 if b'"' in block:
                     quotes += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord('"')))
-        return quotes, unusual
+                ending = block[-_ENDING:]
+        return quotes, beyond_ascii, ending
 
 
-def _encoding_of(unusual: bytes) -> str:
-    from charset_normalizer import from_bytes
+def _records(lines: Iterator[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
-    # The library's ranking by how natural the text looks takes a table's € for â‚¬, so only ask it what decodes.
-    found = from_bytes(unusual, cp_isolation=list(_ENCODINGS), threshold=math.inf, preemptive_behaviour=False)
-    # Almost any bytes decode as Windows Western, but another script then comes out as pure noise.
-    legible = [match for match in found if match.encoding != "cp1252" or match.chaos < 1]
-    possible = [name for match in legible for name in match.could_be_from_charset]
-    if not possible:
+
+def _encoding_of(text: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(text, max_bytes=len(text), include_encodings=_ENCODINGS, compat_names=False)
+    if found["encoding"] is None:
         raise UnicodeError
-    return min(possible, key=_ENCODINGS.index).replace("_", "-")
+    return found["encoding"]

@@ -1,8 +1,9 @@
 """Excel and OpenDocument workbooks, through calamine."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
@@ -11,9 +12,11 @@ from reportgen.config.source import DataConfig
 from reportgen.data.categories import fold
 from reportgen.data.digest import file_digest
 from reportgen.data.failures import raise_if_out_of_memory
-from reportgen.data.layout import Header, Row, find_header, names_at, rows_to_search
+from reportgen.data.layout import Header, Row, find_header, names_and_first_row, rows_to_search
+from reportgen.data.merges import Range, fill_merged, is_open_document, merged_ranges
 from reportgen.data.numerals import marks_seen
 from reportgen.data.raw import SAMPLE_ROWS, Column, Reader, cell_text, from_objects
+from reportgen.data.styles import Styles, read_styles
 from reportgen.data.table import Wanted
 from reportgen.errors import InputError, listing, suggestion
 
@@ -33,11 +36,12 @@ class Workbook(Reader):
         except CalamineError as error:
             raise_if_out_of_memory(error)
             raise InputError(f"{self.source} is damaged or is not a workbook: {error}. Save it again.") from None
-        heads = {name: _head(sheet, rows_to_search(spec.header)) for name, sheet in sheets.items()}
-        found = {name: header for name, rows in heads.items() if (header := find_header(rows, wanted, spec.header))}
-        name = self._choose(found, sheets, wanted)
-        self.names, self.first_row = names_at(heads[name], found[name].index), found[name].index + 2
-        self._rows = sheets[name].to_python(skip_empty_area=False)[self.first_row - 1 :]
+        merges = {name: merged_ranges(path, sheet) for name, sheet in sheets.items()}
+        heads = {name: _head(_rows(sheet, merges[name], rows_to_search(spec))) for name, sheet in sheets.items()}
+        found = {name: header for name, rows in heads.items() if (header := find_header(rows, wanted, spec))}
+        self._sheet_name = name = self._choose(found, sheets, wanted)
+        self.names, self.first_row = names_and_first_row(heads[name], found[name], spec, self.source)
+        self._rows = _rows(sheets[name], merges[name])[self.first_row - 1 :]
         texts = [cell.strip() for row in self._rows[:200] for cell in row if isinstance(cell, str)]
         self.marks = marks_seen(pa.array(texts, pa.string()))
 
@@ -50,6 +54,18 @@ class Workbook(Reader):
     def digest(self) -> str:
         return file_digest(self._path)
 
+    def date_system(self) -> str | None:
+        if is_open_document(self._path):
+            return "1900"
+        return self._styles.date_system if self._styles else None
+
+    def percent_formats(self, position: int) -> set[bool] | None:
+        return self._styles.percent_formats.get(position, set()) if self._styles else None
+
+    @cached_property
+    def _styles(self) -> Styles | None:
+        return read_styles(self._path, self._sheet_name, self.first_row)
+
     def _candidates(self, book: CalamineWorkbook, given: str | None) -> list[str]:
         if given is None:
             return [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
@@ -58,7 +74,7 @@ class Workbook(Reader):
         raise InputError(f"data.sheet: {self.source} has no sheet '{given}'. {suggestion(given, book.sheet_names)}")
 
     def _sheet(self, book: CalamineWorkbook, name: str) -> CalamineSheet:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=not is_open_document(self._path))
         last_row, last_column = sheet.end or (0, 0)
         if (last_row + 1) * (last_column + 1) > MOST_CELLS:
             raise InputError(
@@ -85,9 +101,15 @@ class Workbook(Reader):
         return max(found, key=likelihood)
 
 
-def _head(sheet: CalamineSheet, count: int) -> list[Row]:
-    return [[cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False, nrows=count)]
+def _rows(sheet: CalamineSheet, merges: Sequence[Range], count: int | None = None) -> list[list[object]]:
+    rows = cast(list[list[object]], sheet.to_python(skip_empty_area=False, nrows=count))
+    fill_merged(rows, merges)
+    return rows
 
 
-def _column(rows: list[list[Any]], position: int) -> Column:
+def _head(rows: list[list[object]]) -> list[Row]:
+    return [[cell_text(cell) for cell in row] for row in rows]
+
+
+def _column(rows: list[list[object]], position: int) -> Column:
     return from_objects([None if (cell := row[position]) == "" else cell for row in rows])

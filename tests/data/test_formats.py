@@ -57,15 +57,6 @@ def test_a_header_of_two_rows(workbook):
     assert read("Life Income Country", path=path).frame.values.tolist() == [[52.5, 1364, "Chad"]]
 
 
-def test_a_cell_shown_as_a_percent_is_its_stored_fraction(tmp_path):
-    book = openpyxl.Workbook()
-    book.active.append(["share"])
-    book.active.append([0.12])
-    book.active["A2"].number_format = "0%"
-    book.save(tmp_path / "book.xlsx")
-    assert cells(read("share", path=tmp_path / "book.xlsx").frame["share"]) == [0.12]
-
-
 @pytest.mark.parametrize(("suffix", "write"), [("dta", pyreadstat.write_dta), ("sav", pyreadstat.write_sav)])
 def test_labels(tmp_path, suffix, write):
     path = tmp_path / f"survey.{suffix}"

@@ -2,8 +2,11 @@ import gzip
 import hashlib
 import subprocess
 import sys
+from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
+import pyarrow.csv
 import pytest
 
 from tests.data.helpers import cells, levels, opened, read, refusal
@@ -18,6 +21,14 @@ SAVED_AS = {
     "gzip": gzip.compress(CLEAN.encode()),
     "old mac": CLEAN.replace("\n", "\r"),
     "bars": CLEAN.replace(",", "|"),
+    "spaces": CLEAN.replace(",", " "),
+    "aligned": "".join("{:>9} {:>6}   {:<8}\n".format(*line.split(",")) for line in CLEAN.splitlines()),
+    "spaces and decimal commas": SEMICOLONS.replace(";", " "),
+    "write.table": '"pay" "hours" "town"\n"1" 1200.5 38 "Genève"\n"2" -950.25 20 "Zürich"\n"3" 3100 41 "Basel"\n',
+    "footnotes under numbers": CLEAN + ",,\nLatest is an estimate,March is provisional,\n",
+    "qualtrics": f"{HEADER}\nYour pay?,Hours in 2024,Town\n"
+    + ",".join(['"{""ImportId"":""QID1""}"'] * 3)
+    + f"\n{BODY}",
     "titles": 'Payroll,,\n"Made on\nMonday",2024,\n\n' + CLEAN,
     "sep line": "sep=;\n" + SEMICOLONS,
     "units": f"{HEADER}\n(USD),(weekly),\n{BODY}",
@@ -50,10 +61,17 @@ def test_accents_are_decoded_wherever_they_first_appear(load, encoding, word):
         assert load(content, "t").frame["t"].iloc[-1] == word
 
 
+def test_an_encoding_that_is_not_unicode_is_named(load):
+    [remark] = load(CLEAN.encode("cp1252"), "pay").remarks
+    assert "cp1252" in remark and "data.encoding" in remark
+    assert not any(load(CLEAN.encode(encoding), "pay").remarks for encoding in ("utf-8", "utf-8-sig", "utf-16"))
+
+
 def test_another_encoding_can_be_named(load):
     assert levels(load("y,t\n1,Москва\n".encode("cp1251"), "t", encoding="cp1251").frame["t"]) == ["Москва"]
-    assert "data.encoding" in refusal(load, "y,t\n1,Москва\n2,Казань\n".encode("cp1251"), "t")
     assert "data.encoding" in refusal(load, CLEAN.encode("cp1252"), "pay", encoding="utf-8")
+    joined = ("y,t\n1,é\n" + "1,a\n" * 300_000).encode() + "2,é\n".encode("cp1252")
+    assert "data.encoding" in refusal(load, joined, "t")
 
 
 def test_utf_16_without_a_mark_needs_its_name(load):
@@ -131,6 +149,7 @@ def test_what_comes_after_the_first_rows_is_still_checked(load):
     assert "row 3002" in refusal(load, plain + "1;1.234\n", "x")
     assert "'two'" in refusal(load, plain + "1;two\n", "x")
     assert load(plain + "1;1,65\n", "x").frame["x"].iloc[-1] == 1.65
+    assert np.isnan(load(plain + "1;n.a.\n", "x").frame["x"].iloc[-1])
     assert load("t,x\nNA,1\n" + "a,2\n" * 3000 + "a,NA\n", "t").frame["t"].isna().sum() == 1
 
 
@@ -158,3 +177,81 @@ def test_damaged_text_is_read_or_refused(load):
 def test_the_digest_needs_no_data_library():
     code = "import sys, reportgen.data.digest; sys.exit(bool({'numpy', 'pandas', 'pyarrow'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("middle", "ending", "parses"),
+    [("", "", 1), ("", "7.5,2,\n", 1), ("7.5,2,\n", "", 2), ('7.5,"2,000"\n', "", 2)],
+)
+def test_only_a_surprise_in_the_middle_costs_a_second_parse(load, middle, ending, parses):
+    rows = "".join(f"{number}.5,{1000 + number}\n" for number in range(2000))
+    with patch("pyarrow.csv.read_csv", wraps=pyarrow.csv.read_csv) as parse:
+        frame = load("y,x\n" + rows + middle + rows + ending, "y x").frame
+    assert (frame["y"].iloc[1999], frame["x"].iloc[1999], parse.call_count) == (1999.5, 2999, parses)
+
+
+def test_many_different_numbers_obey_the_same_rules(column):
+    texts = [f"{number // 1000}.{number % 1000:03}" for number in range(1000, 3000)]
+    assert cells(column([*texts, "NA"])) == [*map(float, texts), None]
+    assert cells(column(texts, settings={"decimal": "comma"})) == list(range(1000, 3000))
+    assert "row 2002" in refusal(column, [*texts, "about 3"])
+
+
+@pytest.mark.parametrize("content", ["1.5,2\n3,4\n5,6\n", "Title\n\n1.5 2\n3 4\n5 6\n", "1,2,a\n3,4,a\n5,6,a\n"])
+def test_no_header(load, content):
+    assert cells(load(content, "x", columns={"x": 2}).frame["x"]) == [2, 4, 6]
+    assert "columns: {y: 1, x: 2}" in refusal(load, content, "x")
+
+
+def test_a_first_row_that_could_be_either_is_asked_about(load):
+    content, columns = "0,1\n3,4\n", {"x": 2}
+    assert "header: none" in refusal(load, content, "x", columns=columns)
+    assert cells(load(content, "x", columns=columns, header="none").frame["x"]) == [1, 4]
+    assert cells(load(content, "x", columns=columns, header=1).frame["x"]) == [4]
+    assert cells(load("country,2019,2020\nChad,1,2\n", "x", columns=columns).frame["x"]) == [1]
+
+
+def test_a_name_with_a_space_is_one_column(load):
+    assert cells(load("body mass\n12\n14\n", "x", columns={"x": 1}).frame["x"]) == [12, 14]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "id,likes,plan\n,Response,Response",
+        "Respondent ID,likes,plan\n,Coffee,18-24",
+        "StartDate,likes,plan\nStart Date,Do you like it?,Plan",
+        "id,likes,plan\nid,Do you?,Which?\n{'ImportId': 'id'},{'ImportId': 'QID1'},{'ImportId': 'QID2'}",
+    ],
+)
+def test_the_extra_headers_of_survey_tools(load, top):
+    assert cells(load(f"{top}\n1,Yes,A\n2,No,B\n3,No,A\n", "likes plan").frame["likes"]) == ["Yes", "No", "No"]
+
+
+def test_a_first_answer_is_no_header(load):
+    assert len(load("id,smoker,outcome\nA,smoker,Response\nB,no,None\n", "smoker outcome").frame) == 2
+
+
+@pytest.mark.parametrize(
+    "places",
+    [
+        ["name", "Chad", "World", "South Africa", "Euro area", "High income", "Sub-Saharan Africa"],
+        ["geo", "AT", "EU27_2020", "BE", "EA20"],
+    ],
+)
+def test_groups_among_countries(load, places):
+    content = f"{places[0]},y\n" + "".join(f"{place},{number}\n" for number, place in enumerate(places[1:]))
+    message = refusal(load, content, "y")
+    assert all(word in message for word in ("row 3", places[2], "totals: drop"))
+    assert cells(load(content, "y", totals="drop").frame["y"]) == [0, 2]
+    assert len(load(content, "y", totals="keep").frame) == len(places) - 1
+
+
+def test_groups_are_found_in_typed_files_too(tmp_path):
+    pd.DataFrame({"y": [1, 2, 3], "country": ["Chad", "World", "Peru"]}).to_stata(tmp_path / "a.dta")
+    assert "'World'" in refusal(read, "y", path=tmp_path / "a.dta")
+    assert len(read("y", path=tmp_path / "a.dta", filter="country != 'World'").frame) == 3
+
+
+def test_world_among_other_things_is_data(column):
+    assert len(column(["Sport", "World", "Business", "Europe"])) == 4
