@@ -113,7 +113,7 @@ def _without_config() -> Iterator[None]:
 
 
 def _init(args: argparse.Namespace) -> int:
-    from reportgen.start.starter import write_starter
+    from reportgen.starter import write_starter
 
     path = args.out or Path(args.data.name.removesuffix(".gz")).with_suffix(".yaml")
     with _without_config():

@@ -25,16 +25,16 @@ _LOST_DIGITS = "has lost the last digits of an id, so different ids may have run
 
 
 @dataclass(frozen=True)
-class Typed:
+class TypedColumn:
     values: Values
     merged: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the other spellings of each level
     remark: str = ""
 
 
-def typed(column: Column, context: ColumnContext) -> Typed:
+def typed(column: Column, context: ColumnContext) -> TypedColumn:
     column = as_shown(column, context)
     if not isinstance(column, Cells):
-        return Typed(_finished(column, context))
+        return TypedColumn(_finished(column, context))
     if context.is_category or (context.kind is None and column.categorical):
         return _categories(column, context)
     values = text_numbers(column, context)
@@ -43,12 +43,16 @@ def typed(column: Column, context: ColumnContext) -> Typed:
             f"'{context.name}' holds whole numbers too long to tell apart as numbers, so they were read as ids. "
             f"If they are amounts, set {context.setting('type: numeric')} under `variables`."
         )
-        return Typed(_words(column, context).values, remark=remark)
+        return TypedColumn(_words(column, context).values, remark=remark)
     if values is None:
         values = _dates(column, context)
     if values is None and not context.settings.has_levels:
         values = text_durations(column, context)
-    return _words(column, context) if values is None else Typed(_finished(values.take(column.codes), context, column))
+    return (
+        _words(column, context)
+        if values is None
+        else TypedColumn(_finished(values.take(column.codes), context, column))
+    )
 
 
 def measurements(column: Column, context: ColumnContext) -> np.ndarray | None:
@@ -64,8 +68,8 @@ def measurements(column: Column, context: ColumnContext) -> np.ndarray | None:
     return without_codes(column, context)
 
 
-def _words(cells: Cells, context: ColumnContext) -> Typed:
-    return Typed(*word_categories(cells, context))
+def _words(cells: Cells, context: ColumnContext) -> TypedColumn:
+    return TypedColumn(*word_categories(cells, context))
 
 
 def _finished(values: np.ndarray, context: ColumnContext, written: Cells | None = None) -> Values:
@@ -111,7 +115,7 @@ def _run_together(cells: Cells, values: np.ndarray) -> bool:
     return len(np.unique(values[long])) < len(cells.texts.filter(long).unique())
 
 
-def _categories(cells: Cells, context: ColumnContext) -> Typed:
+def _categories(cells: Cells, context: ColumnContext) -> TypedColumn:
     if context.kind == "identifier":
         rounded = matches(cells.texts, r"\d(?:[.,]\d+)?[eE]\+(?:1[1-9]|[2-9]\d)")
         context.refuse(cells, rounded, _LOST_DIGITS, _lost_digits_advice(context))
@@ -121,7 +125,7 @@ def _categories(cells: Cells, context: ColumnContext) -> Typed:
     if values is None:
         return _words(cells, context)
     levels = value_categories(values, in_order=not cells.categorical)
-    return Typed(pd.Categorical.from_codes(levels.codes[cells.codes], dtype=levels.dtype, validate=False))
+    return TypedColumn(pd.Categorical.from_codes(levels.codes[cells.codes], dtype=levels.dtype, validate=False))
 
 
 def _codes(cells: Cells, context: ColumnContext) -> np.ndarray | None:
@@ -157,14 +161,14 @@ def _dates(cells: Cells, context: ColumnContext) -> np.ndarray | None:
     first, last = (np.full(len(missing), "NaT", MOMENT) for _ in range(2))
     first[~missing], last[~missing] = readings[best[0]], readings[best[-1]]
     strays = np.isnat(first) & ~missing
-    twofold = (first != last) & ~np.isnat(first)
+    ambiguous = (first != last) & ~np.isnat(first)
     if not is_declared and not mostly(cells, ~np.isnat(first), missing):
         return None
-    if context.is_category and (strays | twofold).any():
+    if context.is_category and (strays | ambiguous).any():
         return None
     context.refuse_strays(cells, strays, "is not a date like the others")
     advice = "Under `data`, set `date_order: dmy` or `date_order: mdy`."
-    context.refuse(cells, twofold, "could have the day or the month first", advice)
+    context.refuse(cells, ambiguous, "could have the day or the month first", advice)
     if not spec.earliest_year:
         _ask_for_century(cells, first, best[0], context)
     if np.isnat(offsets).all():

@@ -15,7 +15,7 @@ from reportgen.config.source import DataConfig
 from reportgen.data.failures import raise_if_out_of_memory
 from reportgen.data.query import checked_query, with_sqlite_numbers
 from reportgen.data.raw import Column, from_objects, widened
-from reportgen.data.stored import Held
+from reportgen.data.stored import InMemory
 from reportgen.errors import InputError, listing
 
 CONNECT_SECONDS = 15
@@ -25,7 +25,7 @@ _FILE_BACKENDS = ("sqlite", "duckdb")
 _SECRET_KEY = re.compile(r"(?i)pass|pwd|secret|token|key|user|connect$")
 
 
-def run_query(spec: DataConfig, parameters: Mapping[str, str]) -> Held:
+def run_query(spec: DataConfig, parameters: Mapping[str, str]) -> InMemory:
     query = checked_query(spec.query or "", parameters)
     url = _address(spec.url.get_secret_value() if spec.url else "")
     file = _database_file(url, spec.folder)
@@ -50,7 +50,7 @@ def run_query(spec: DataConfig, parameters: Mapping[str, str]) -> Held:
         raise_if_out_of_memory(cause)
         failure = f"{place}: {_without_credentials(' '.join(str(cause).split()).rstrip('.'), url)}. {advice}"
     else:
-        return Held(source, names, columns)
+        return InMemory(source, names, columns)
     raise InputError(failure)  # raised out here so that the driver's error, which may quote the URL, is not chained
 
 

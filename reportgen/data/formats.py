@@ -17,9 +17,9 @@ _OTHER_FORMATS = (".json", ".jsonl", ".xml", ".html", ".pdf", ".rds", ".rda", ".
 
 def open_reader(spec: DataConfig, wanted: Wanted, frame: pd.DataFrame | None, parameters: Mapping[str, str]) -> Reader:
     if frame is not None:
-        from reportgen.data.stored import hold_frame
+        from reportgen.data.stored import from_frame
 
-        return hold_frame(frame)
+        return from_frame(frame)
     if spec.url is not None:
         from reportgen.data.database import run_query
 

@@ -89,31 +89,31 @@ def _mark(cells: Cells, numerals: Numerals, context: ColumnContext) -> str:
     votes = {mark: numerals.only(mark).sum() for mark in ".,"}
     if any(votes.values()):
         return max(votes, key=votes.__getitem__)
-    written = next((mark for mark in ".," if numerals.twofold(mark).any()), None)
+    written = next((mark for mark in ".," if numerals.ambiguous(mark).any()), None)
     if written is None:
         return "."
     in_dollars = among(numerals.symbols, ["$", "£"]).any() and "," not in context.reader.marks
     mark = "." if in_dollars else _file_mark(written, context)
     if mark is None:
-        _ask_for_mark(cells, numerals.twofold(written), written, context)
+        _ask_for_mark(cells, numerals.ambiguous(written), written, context)
     elif mark == written:
-        _ask_beside_ungrouped(cells, numerals.twofold(written), written, context)
+        _ask_beside_ungrouped(cells, numerals.ambiguous(written), written, context)
     return mark or "."
 
 
-def _ask_beside_ungrouped(cells: Cells, twofold: np.ndarray, written: str, context: ColumnContext) -> None:
+def _ask_beside_ungrouped(cells: Cells, ambiguous: np.ndarray, written: str, context: ColumnContext) -> None:
     """Whatever the rest of the file does, 1.200 beside 850 may well be 1200."""
     if not _given_mark(context) and (matches(cells.texts, _UNGROUPED) & ~context.gaps(cells.texts)).any():
-        _ask_for_mark(cells, twofold, written, context)
+        _ask_for_mark(cells, ambiguous, written, context)
 
 
-def _ask_for_mark(cells: Cells, twofold: np.ndarray, written: str, context: ColumnContext) -> None:
+def _ask_for_mark(cells: Cells, ambiguous: np.ndarray, written: str, context: ColumnContext) -> None:
     section = f"variables.{context.name}" if context.reader.marks else "data"
     advice = (
         f"Under `{section}`, set `decimal: {_MARK_NAMES[written]}` if it has three decimals, "
         f"or `decimal: {_MARK_NAMES[other_mark(written)]}` if it is in the thousands."
     )
-    context.refuse(cells, twofold, "could be read in two ways", advice)
+    context.refuse(cells, ambiguous, "could be read in two ways", advice)
 
 
 def _ask_if_options(cells: Cells, missing: np.ndarray, context: ColumnContext) -> None:

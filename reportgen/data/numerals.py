@@ -39,7 +39,7 @@ class Numerals:
     def only(self, mark: str) -> np.ndarray:
         return self.fits[mark] & ~self.fits[other_mark(mark)]
 
-    def twofold(self, mark: str) -> np.ndarray:
+    def ambiguous(self, mark: str) -> np.ndarray:
         """The texts in which a mark could be the decimal mark or could group thousands."""
         return self.fits["."] & self.fits[","] & flags(pc.match_substring(self.digits, mark))
 

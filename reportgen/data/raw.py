@@ -56,7 +56,7 @@ Column = Cells | np.ndarray  # an array is float64, MOMENT, SPAN or ZONED
 
 
 @dataclass(frozen=True)
-class Block:
+class RawRows:
     """Some columns, by their position in the file."""
 
     rows: pd.Index
@@ -65,10 +65,10 @@ class Block:
     def texts(self, row: int) -> list[str]:
         return [text_at(column, row) for column in self.columns.values()]
 
-    def take(self, keep: np.ndarray) -> "Block":
+    def take(self, keep: np.ndarray) -> "RawRows":
         if keep.all():
             return self
-        return Block(self.rows[keep], {position: column[keep] for position, column in self.columns.items()})
+        return RawRows(self.rows[keep], {position: column[keep] for position, column in self.columns.items()})
 
 
 @dataclass

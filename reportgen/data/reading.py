@@ -12,14 +12,14 @@ import pandas as pd
 
 from reportgen.config.source import DataConfig
 from reportgen.data.categories import fold, value_categories
-from reportgen.data.columns import Typed, Values, measurements, typed
+from reportgen.data.columns import TypedColumn, Values, measurements, typed
 from reportgen.data.context import ColumnContext
 from reportgen.data.countries import names_countries
 from reportgen.data.formats import open_reader
-from reportgen.data.raw import SAMPLE_ROWS, Block, Cells, Column, Reader, cell_text, is_filled, matches
+from reportgen.data.raw import SAMPLE_ROWS, Cells, Column, RawRows, Reader, cell_text, is_filled, matches
 from reportgen.data.rows import label_columns, screen
 from reportgen.data.suspects import suspect_codes
-from reportgen.data.table import Kind, SuspectCode, Table, ValueLabels, Wanted
+from reportgen.data.table import DataTable, Kind, SuspectCode, ValueLabels, Wanted
 from reportgen.data.values import EUROSTAT_FLAGS, is_figure, is_word, number_text
 from reportgen.data.zones import ZONED, in_zone, share_a_zone
 from reportgen.errors import InputError, listing, suggestion
@@ -64,7 +64,7 @@ class Source:
                         numbers[name] = values
         return pd.DataFrame(numbers, index=block.rows)
 
-    def read(self, extra: Iterable[str] = ()) -> Table:
+    def read(self, extra: Iterable[str] = ()) -> DataTable:
         """The required columns, with those of the optional and `extra` ones that are present and usable."""
         positions = self._required()
         for name in (*self._wanted.optional, *extra):
@@ -79,7 +79,7 @@ class Source:
         labels = {name: label for name in columns if (label := self._reader.labels.get(positions[name]))}
         value_labels = {name: held for name in columns if (held := self._reader.value_labels.get(positions[name]))}
         categories = {name: values for name, values in columns.items() if isinstance(values, pd.Categorical)}
-        return Table(
+        return DataTable(
             frame=pd.DataFrame(columns | on_one_clock, index=block.rows, copy=False),
             source=self._reader.source,
             digest=digest.result(),
@@ -124,11 +124,11 @@ class Source:
             raise InputError("\n".join(faults))
         return {name: self._find(name)[0] for name in self._wanted.columns}
 
-    def _block(self, columns: dict[int, Column]) -> Block:
+    def _block(self, columns: dict[int, Column]) -> RawRows:
         first = self._reader.first_row
-        return Block(pd.RangeIndex(first, first + len(next(iter(columns.values()), ()))), columns)
+        return RawRows(pd.RangeIndex(first, first + len(next(iter(columns.values()), ()))), columns)
 
-    def _data_rows(self, positions: dict[str, int]) -> Block:
+    def _data_rows(self, positions: dict[str, int]) -> RawRows:
         reader = self._reader
         verbatim = {at for name, at in positions.items() if self._kind(name) in ("categorical", "identifier")}
         verbatim |= {at for name, at in positions.items() if self._wanted.settings_of(name).decimal}
@@ -153,7 +153,7 @@ class Source:
             raise InputError(f"{reader.source} has column names but no rows of data. {advice}")
         return block.take(screening.keep)
 
-    def _typed_columns(self, positions: dict[str, int], block: Block) -> dict[str, Typed]:
+    def _typed_columns(self, positions: dict[str, int], block: RawRows) -> dict[str, TypedColumn]:
         columns, faults = {}, []
         for name, position in positions.items():
             context = self._context(name, position, block)
@@ -164,12 +164,12 @@ class Source:
                 continue
             values = column.values
             is_coded = context.kind is None and isinstance(values, np.ndarray) and self._is_coded(position, values)
-            columns[name] = Typed(value_categories(values)) if is_coded else column
+            columns[name] = TypedColumn(value_categories(values)) if is_coded else column
         if faults:
             raise InputError("\n".join(faults))
         return columns
 
-    def _on_one_clock(self, columns: dict[str, Values], block: Block) -> tuple[dict[str, np.ndarray], list[str]]:
+    def _on_one_clock(self, columns: dict[str, Values], block: RawRows) -> tuple[dict[str, np.ndarray], list[str]]:
         """The columns whose times state their zone, and what to say of them."""
         stated = {name: values for name, values in columns.items() if values.dtype == ZONED}
         if not stated or self._spec.time_zone or share_a_zone(stated.values()):
@@ -188,7 +188,7 @@ class Source:
     def _kind(self, name: str) -> Kind | None:
         return self._wanted.kinds.get(name) or ("categorical" if self._wanted.settings_of(name).order else None)
 
-    def _context(self, name: str, position: int, block: Block) -> ColumnContext:
+    def _context(self, name: str, position: int, block: RawRows) -> ColumnContext:
         settings, labels = self._wanted.settings_of(name), self._reader.value_labels.get(position, {})
         if name in self._wanted.case_sensitive or len({fold(str(code)) for code in labels}) < len(labels):
             settings = settings.model_copy(update={"case": settings.case or "keep"})
@@ -219,7 +219,7 @@ class Source:
         return self._markers[marker]
 
 
-def _filled(block: Block) -> np.ndarray:
+def _filled(block: RawRows) -> np.ndarray:
     filled = np.zeros(len(block.rows), np.int16)
     for column in block.columns.values():
         filled += is_filled(column)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from reportgen.config.source import DataConfig
 from reportgen.data.categories import fold
 from reportgen.data.countries import aggregates
-from reportgen.data.raw import Block, Cells, Column, Reader, is_filled, matches, text_at
+from reportgen.data.raw import Cells, Column, RawRows, Reader, is_filled, matches, text_at
 from reportgen.data.subheaders import MOST_EXTRA_HEADERS, extra_header_rows
 from reportgen.data.table import FRAME_SOURCE
 from reportgen.data.values import is_figure, is_word, quoted
@@ -45,7 +45,7 @@ def label_columns(sample: dict[int, Column]) -> list[int]:
     return [position for position in (first, worded) if position is not None]
 
 
-def screen(block: Block, sample: Block, reader: Reader, spec: DataConfig, filled: np.ndarray) -> Screening:
+def screen(block: RawRows, sample: RawRows, reader: Reader, spec: DataConfig, filled: np.ndarray) -> Screening:
     """`filled` is the number of cells that are not empty in each row."""
     found = Screening(np.ones(len(block.rows), bool))
     if spec.first_row or spec.last_row:
@@ -69,7 +69,7 @@ def _holds_words(column: Column) -> bool:
     return sum(map(is_word, texts)) > sum(map(is_figure, texts))
 
 
-def _repeated_headers(block: Block, reader: Reader, spec: DataConfig, found: Screening) -> None:
+def _repeated_headers(block: RawRows, reader: Reader, spec: DataConfig, found: Screening) -> None:
     repeats = found.keep.copy()
     named = {position: column for position, column in block.columns.items() if reader.names[position]}
     if len(named) < 2 or not all(isinstance(column, Cells) for column in named.values()):
@@ -85,7 +85,7 @@ def _repeated_headers(block: Block, reader: Reader, spec: DataConfig, found: Scr
         )
 
 
-def _notes(block: Block, reader: Reader, spec: DataConfig, filled: np.ndarray, found: Screening) -> None:
+def _notes(block: RawRows, reader: Reader, spec: DataConfig, filled: np.ndarray, found: Screening) -> None:
     """Footnotes are dropped, and a lone heading that starts another table is asked about."""
     found.keep[_footnotes_start(block, found.keep, filled) :] = False
     lone = np.flatnonzero(found.keep & (filled == 1))
@@ -111,7 +111,7 @@ def _notes(block: Block, reader: Reader, spec: DataConfig, filled: np.ndarray, f
         )
 
 
-def _footnotes_start(block: Block, keep: np.ndarray, filled: np.ndarray) -> int:
+def _footnotes_start(block: RawRows, keep: np.ndarray, filled: np.ndarray) -> int:
     """Below the last row of figures, the first row with a sentence where figures belong."""
     upwards = range(len(keep))[:-_LONGEST_FOOT:-1]
     last = next((row for row in upwards if keep[row] and any(map(is_figure, block.texts(row)))), len(keep))
@@ -123,7 +123,7 @@ def _footnotes_start(block: Block, keep: np.ndarray, filled: np.ndarray) -> int:
     return len(keep)
 
 
-def _aggregates(block: Block, reader: Reader, spec: DataConfig, found: Screening) -> None:
+def _aggregates(block: RawRows, reader: Reader, spec: DataConfig, found: Screening) -> None:
     for position, column in block.columns.items():
         if not isinstance(column, Cells):
             continue
@@ -137,7 +137,7 @@ def _aggregates(block: Block, reader: Reader, spec: DataConfig, found: Screening
             )
 
 
-def _totals(block: Block, reader: Reader, spec: DataConfig, found: Screening) -> None:
+def _totals(block: RawRows, reader: Reader, spec: DataConfig, found: Screening) -> None:
     totals = np.zeros(len(block.rows), bool)
     foot = np.flatnonzero(found.keep)[-_FOOT:]
     for column in block.columns.values():
@@ -176,7 +176,7 @@ def _is_unique(column: Cells, text: str) -> bool:
     return column.counts()[matches(column.texts, "(?i)" + re.escape(fold(text)))].sum() == 1
 
 
-def _adds_up(block: Block, keep: np.ndarray, last: int) -> bool:
+def _adds_up(block: RawRows, keep: np.ndarray, last: int) -> bool:
     """Whether the last row, with no label to say so, is the sum of the others."""
     sums = others = 0
     for column in block.columns.values():

@@ -15,7 +15,7 @@ from reportgen.data.table import FRAME_SOURCE
 from reportgen.errors import InputError
 
 
-class Held(Reader):
+class InMemory(Reader):
     """Columns that are already in memory."""
 
     def __init__(self, source: str, names: Sequence[object], columns: Sequence[Column]) -> None:
@@ -37,13 +37,13 @@ class Held(Reader):
         return digest.hexdigest()
 
 
-def hold_frame(frame: pd.DataFrame) -> Held:
+def from_frame(frame: pd.DataFrame) -> InMemory:
     """A named index counts among the columns."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"The data must be a pandas DataFrame, not a {type(frame).__name__}. Convert it first.")
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     named = [*((name, pd.Series(frame.index.get_level_values(name))) for name in levels), *frame.items()]
-    return Held(FRAME_SOURCE, [name for name, _ in named], [from_series(series) for _, series in named])
+    return InMemory(FRAME_SOURCE, [name for name, _ in named], [from_series(series) for _, series in named])
 
 
 class Parquet(Reader):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from reportgen.data.raw import Block
+from reportgen.data.raw import RawRows
 from reportgen.data.values import is_figure, is_word
 
 MOST_EXTRA_HEADERS = 3
@@ -13,9 +13,9 @@ _QUALTRICS = re.compile(r"""\{["']ImportId["']""")
 _SURVEYMONKEY = ("Response", "Open-Ended Response")
 
 
-def extra_header_rows(in_use: Block, sample: Block, names: Sequence[str]) -> int:
+def extra_header_rows(in_use: RawRows, sample: RawRows, names: Sequence[str]) -> int:
     """How many rows to pass over. The signs may be in the columns in use, or in any others."""
-    leading = Block(sample.rows, dict(list(sample.columns.items())[:_WIDEST_JUDGED]))
+    leading = RawRows(sample.rows, dict(list(sample.columns.items())[:_WIDEST_JUDGED]))
     whole, part = ([block.texts(row) for row in range(min(len(block.rows), _GLANCE))] for block in (leading, in_use))
     filled = [row for row, texts in enumerate(whole) if any(texts)]
     count = 0

@@ -37,7 +37,7 @@ class SuspectCode:
 
 
 @dataclass(frozen=True)
-class Table:
+class DataTable:
     """Columns under the config's spelling of their names, indexed by the row number that a user sees in the file.
 
     A column is float64 with NaN for missing, a datetime64, or a categorical. Categories are in order: all floats for

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen.data.table import Table
+from reportgen.data.table import DataTable
 from reportgen.data.values import parse_moment
 
 Array = NDArray[Any]
@@ -69,7 +69,7 @@ class Coded:
 Column = Array | Coded
 
 
-def column_of(table: Table, name: str) -> Column:
+def column_of(table: DataTable, name: str) -> Column:
     series = table.frame[name]
     if isinstance(series.dtype, pd.CategoricalDtype):
         levels = tuple(series.cat.categories.tolist())

@@ -1,1 +1,1 @@
-"""Ways to start with no config: a starter one written from the data, or a model fitted elsewhere."""
+"""A report on a model that was fitted elsewhere."""

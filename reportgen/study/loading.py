@@ -8,7 +8,7 @@ import pandas as pd
 
 from reportgen.config.schema import Config
 from reportgen.data.reading import open_source
-from reportgen.data.table import Kind, Table, Wanted
+from reportgen.data.table import DataTable, Kind, Wanted
 from reportgen.design.algebra import invert
 from reportgen.design.columns import Coded, Column, column_of, is_missing
 from reportgen.design.dates import check_dates, is_date
@@ -65,13 +65,13 @@ def load(typed: Config, frame: pd.DataFrame | None = None, parameters: Mapping[s
     )
 
 
-def _merged_remarks(table: Table) -> Iterator[str]:
+def _merged_remarks(table: DataTable) -> Iterator[str]:
     for name, levels in table.merged.items():
         readings = (f"{listing(map(repr, spellings), 3)} as {level!r}" for level, spellings in levels.items())
         yield f"{table.source}: '{name}' is read with {listing(readings, 3)}."
 
 
-def _with_derived(config: Config, table: Table) -> Sample:
+def _with_derived(config: Config, table: DataTable) -> Sample:
     """The table's columns and the derived ones. No expression may take a number for a date."""
     columns = {str(name): column_of(table, str(name)) for name in table.frame}
     dates = {name for name in columns if table.frame[name].dtype.kind == "M"}

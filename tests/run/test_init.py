@@ -31,11 +31,13 @@ def test_ids_copies_and_constants_are_left_out(project):
     assert starter(project, "shops.csv")["models"][0]["formula"] == "sales ~ spend + kind + region"
 
 
-def test_awkward_names_and_a_missing_code(project):
+def test_awkward_names_and_a_missing_code_that_is_only_suggested(project):
     data = shops()
     data["spend"] = data.spend.mask(data.index % 9 == 0, -999)
     project.data(data.set_axis(["net: #1", "a, b", "null", "on"], axis=1))
-    assert starter(project, "shops.csv", "--outcome", "net: #1")["data"]["missing"] == [-999]
+    config = starter(project, "shops.csv", "--outcome", "net: #1")
+    assert "missing" not in str(config)
+    assert "# add `missing: [-999]`" in Path("configs/first.yaml").read_text(encoding="utf-8")
 
 
 def test_keys_of_data_can_be_given(project):

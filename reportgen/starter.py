@@ -5,14 +5,14 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reportgen.config.loader import load_config
 from reportgen.data.reading import open_source
-from reportgen.data.table import Table, Wanted
+from reportgen.data.table import DataTable, Wanted
+from reportgen.data.values import number_text
 from reportgen.design.columns import thinned
 from reportgen.errors import InputError, OutputError, listing
 from reportgen.study.analysis import study
@@ -30,7 +30,7 @@ USUAL_OUTCOMES = ("^(y|outcome|target|response)$", "wage|salary|earnings", "reve
 SELDOM_OUTCOMES = re.compile(r"year|date|time|month|(^|[_ .])(age|sex|gender)$", re.IGNORECASE)
 
 
-def write_starter(data: Path, reading: Mapping[str, Any], outcome: str | None, path: Path) -> None:
+def write_starter(data: Path, reading: Mapping[str, object], outcome: str | None, path: Path) -> None:
     if os.path.lexists(path):
         raise InputError(f"{path} already exists, and init never overwrites. Choose another name with --out.")
     spec = load_config({"data": {"path": data, **reading}, "models": [{"formula": "y ~ 1"}]}).data
@@ -39,8 +39,6 @@ def write_starter(data: Path, reading: Mapping[str, Any], outcome: str | None, p
     others = tuple(name for name in names if name and "`" not in name and name.casefold() != (outcome or "").casefold())
     table = open_source(spec, Wanted(required, others)).read()
     frame = table.frame.iloc[thinned(len(table.frame), TRIAL_ROWS)]
-    for suspect in table.suspects:
-        frame = frame.assign(**{suspect.column: frame[suspect.column].mask(frame[suspect.column] == suspect.value)})
     usable = [name for name in frame if _is_usable(name, frame[name])]
     if len(measures := [name for name in usable if not _counts_rows(name, table.frame[name])]) > 1:
         usable = measures
@@ -76,7 +74,7 @@ def _counts_rows(name: str, column: pd.Series) -> bool:
     return bool(np.all(gaps >= 1 if name.casefold().endswith("id") else gaps == 1))
 
 
-def _likely_outcome(frame: pd.DataFrame, table: Table) -> str:
+def _likely_outcome(frame: pd.DataFrame, table: DataTable) -> str:
     """A column with a usual name. Otherwise files tend to start with what they are about, or end with a verdict."""
     names = [name for name in frame if not SELDOM_OUTCOMES.search(name)]
     measures = [name for name in names if frame[name].dtype.kind == "f"]
@@ -140,23 +138,24 @@ def _described(name: str) -> list[str]:
     return [f"label: {_yaml(' '.join([*words, last]))}"]
 
 
-def _lines(table: Table, data: Mapping[str, Any], outcome: str, predictors: list[str], family: str) -> Iterator[str]:
+def _lines(
+    table: DataTable, data: Mapping[str, object], outcome: str, predictors: list[str], family: str
+) -> Iterator[str]:
     used = [outcome, *predictors]
-    yield f"title: {_yaml(capitalised(Path(data['path']).name.split('.')[0].replace('_', ' ')))}\n"
+    yield f"title: {_yaml(capitalised(Path(str(data['path'])).name.split('.')[0].replace('_', ' ')))}\n"
     yield "# cases: customers       # what one row is, in the plural\n"
     yield "# template: brief        # a client brief in place of the journal appendix\n\ndata:\n"
     yield from (f"  {key}: {_yaml(value)}\n" for key, value in data.items())
-    codes = ", ".join(dict.fromkeys(f"{found.value:.12g}" for found in table.suspects if found.column in used))
-    if codes and "missing" not in data:
-        yield f"  missing: [{codes}]   # a guess at the file's code for a missing value: remove it if that is real\n"
     yield "\n# Sentences use these labels. Add a unit to each: {label: hourly wage, unit: USD}\nvariables:\n"
     for name in used:
-        column = table.frame[name]
-        column = column[~column.isin([found.value for found in table.suspects if found.column == name])]
+        suspects = [found.value for found in table.suspects if found.column == name]
+        column = table.frame[name][~table.frame[name].isin(suspects)]
         settings = [] if name in table.labels else _described(name)
         if name != outcome and column.dtype.kind == "f" and column.nunique() > 2 and not 0.7 < column.std() < 30:
             settings.append(f"step: {10 ** np.floor(np.log10(column.std())):.12g}")
-        yield f"  {_yaml(name)}: {{{', '.join(settings)}}}\n"
+        codes = ", ".join(map(number_text, suspects))
+        hint = f"   # add `missing: [{codes}]` if that marks a missing value" if suspects else ""
+        yield f"  {_yaml(name)}: {{{', '.join(settings)}}}{hint}\n"
     yield "\nmodels:\n  - name: main\n"
     yield "    # A first guess. Formulas are R's: log(y) ~ x * group + I(x^2)\n"
     if rest := [name for name in table.frame if name not in used]:
