@@ -15,7 +15,9 @@ from reportgen.errors import InputError, suggestion
 
 _OURS = str(files("reportgen.templates"))
 # The first group is markup, and elements that can hold none, which pass unchanged.
-_FRAGILE = re.compile(r"(<(svg|style|title)\b.*?</\2>|<[^>]*>)|[−+][$£¥₠-⃀]\d|(?<=\u00a0)\.\d", re.DOTALL)
+_FRAGILE = re.compile(
+    r"(<(svg|style|title)\b.*?</\2>|<[^>]*>)|(?:[−+][$£¥₠-⃀]|(?<=\u00a0)\.)\d+(?:[.,]\d+)*", re.DOTALL
+)
 
 
 @cache

@@ -128,6 +128,6 @@ def test_a_template_that_extends_itself_is_told_the_fix(tmp_path):
         html_of(holding(templates=tmp_path))
 
 
-def test_a_minus_sign_is_tied_to_its_currency_symbol():
-    page = html_of(holding(say("It is −$11,900."), title="−$5")).decode()
-    assert '<span class="tied">−$1</span>1,900' in page and "<title>−$5</title>" in page
+def test_a_signed_amount_is_tied_whole():
+    page = html_of(holding(say("It is −$11,900.50."), title="−$5")).decode()
+    assert '<span class="tied">−$11,900.50</span>.' in page and "<title>−$5</title>" in page
