@@ -1,12 +1,13 @@
 """A document's charts as matplotlib figures, and as the files that each format needs."""
 
+from collections.abc import Mapping
 from io import BytesIO
 
 from matplotlib import rcParams
 from matplotlib.figure import Figure
 
-from reportgen.document.blocks import Document, strings_in
-from reportgen.document.charts import Picture
+from reportgen.document.blocks import Document, Look, strings_in
+from reportgen.document.charts import Chart, Picture
 from reportgen.figures.fonts import check_glyphs
 from reportgen.figures.layout import draw_chart
 from reportgen.figures.measure import PHONE_WIDTH, WIDTH
@@ -22,11 +23,11 @@ def figures_of(document: Document) -> dict[str, Figure]:
         return {anchor: draw_chart(chart, look) for anchor, chart in document.charts().items()}
 
 
-def pictures_of(document: Document, kind: Picture) -> dict[str, bytes]:
+def pictures_of(charts: Mapping[str, Chart], look: Look, kind: Picture) -> dict[str, bytes]:
     """A file for each chart, by its anchor."""
-    look, charts, format, pictures = document.look, document.charts(), kind.removeprefix("phone_"), {}
+    format, pictures = kind.removeprefix("phone_"), {}
     if format != "svg":
-        check_glyphs("\n".join(strings_in(charts)), look)
+        check_glyphs("\n".join(strings_in(tuple(charts.values()))), look)
     with styled(look):
         for anchor, chart in charts.items():
             rcParams["svg.hashsalt"] = anchor + kind  # gives ids that repeat, and are unique within a page

@@ -1,5 +1,6 @@
 """A document as the files of each format. A writer's libraries are imported only when it is asked for."""
 
+from collections import defaultdict
 from contextlib import suppress
 
 from reportgen.document.blocks import Cell, Column, Document, Figure, Paragraph, Row, Section, Span, Table
@@ -11,17 +12,18 @@ from reportgen.figures.system_fonts import with_fallback_fonts
 class Writer:
     """Keeps the pictures of a document's charts, so that formats can share them."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, **pictures: dict[str, bytes]) -> None:
         self.document = with_fallback_fonts(document)
-        self.pictures: dict[Picture, dict[str, bytes]] = {}
+        self.pictures = defaultdict(dict, pictures)
 
-    def draw(self, kind: Picture) -> dict[str, bytes]:
-        """By anchor. matplotlib is loaded only if there is a chart."""
-        if kind not in self.pictures and self.document.charts():
+    def draw(self, kind: Picture, part: slice = slice(None)) -> dict[str, bytes]:
+        """The pictures so far, by anchor, once that `part` of the charts is among them."""
+        drawn = self.pictures[kind]
+        if charts := {key: chart for key, chart in list(self.document.charts().items())[part] if key not in drawn}:
             from reportgen.figures.drawing import pictures_of
 
-            self.pictures[kind] = pictures_of(self.document, kind)
-        return self.pictures.get(kind, {})
+            drawn |= pictures_of(charts, self.document.look, kind)
+        return drawn
 
     def write(self, format: str) -> dict[str, bytes]:
         match format:

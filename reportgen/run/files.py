@@ -1,15 +1,16 @@
 """A report as the files of the formats asked for."""
 
 import json
-import pickle
 from collections.abc import Iterable
-from concurrent.futures import BrokenExecutor, Executor
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import suppress
 
 from reportgen.compose.results import Json
 from reportgen.document.blocks import Document
 from reportgen.errors import OutputError
 from reportgen.render.formats import Writer
-from reportgen.run.workers import draw_svgs, write_pdf
+
+_CHARTS_PER_IMPORT = 5  # loading matplotlib takes as long as drawing so many
 
 
 def make_files(
@@ -17,21 +18,17 @@ def make_files(
 ) -> tuple[dict[str, bytes], list[str]]:
     """The files by name, and why any format could not be written.
 
-    A `helper` draws the charts at full width and sets the PDF, while this process does all the rest.
+    A `helper` sets the PDF while this process writes the other formats.
     """
     formats, files, failures = set(formats), {}, []
-    pickled = pickle.dumps(document) if helper else b""
-    svgs = helper.submit(draw_svgs, pickled) if helper and "html" in formats else None
-    pdf = helper.submit(write_pdf, pickled) if helper and "pdf" in formats else None
+    writer, pdf = Writer(document), None
+    if helper and "pdf" in formats:
+        with suppress(BrokenExecutor):  # this process then sets the PDF
+            pdf = _start_pdf(writer, helper)
     if "json" in formats:
         files["results.json"] = json.dumps(results, indent=1, ensure_ascii=False, allow_nan=False).encode()
-    writer = Writer(document)
     for format in sorted(formats - {"json"}, key=lambda name: (name == "pdf", name)):
         try:
-            if svgs and format == "html":
-                writer.draw("phone_svg")
-                if not svgs.exception():
-                    writer.pictures["svg"] = svgs.result()
             files |= pdf.result() if pdf and format == "pdf" else writer.write(format)
         except OutputError as error:
             failures.append(str(error))
@@ -40,3 +37,13 @@ def make_files(
     if failures and not files:
         raise OutputError(failures[0])
     return files, list(dict.fromkeys(failures))
+
+
+def _start_pdf(writer: Writer, helper: Executor) -> Future[dict[str, bytes]]:
+    """The PDF waits for its charts, so both processes draw them. Only the helper has matplotlib loaded."""
+    own = max(0, (len(writer.document.charts()) - _CHARTS_PER_IMPORT) // 2)
+    # Jobs are pickled later, in another thread, so each gets a writer that this one will not change.
+    theirs = helper.submit(Writer(writer.document).draw, "svg", slice(own, None))
+    svgs = writer.draw("svg", slice(own))
+    svgs |= theirs.result()
+    return helper.submit(Writer(writer.document, svg=svgs).write, "pdf")

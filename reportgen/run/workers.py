@@ -3,17 +3,15 @@
 import atexit
 import gc
 import os
-import pickle
 import signal
 import tempfile
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
-from functools import lru_cache
 from multiprocessing import active_children, parent_process
 
-from reportgen.render.formats import Writer, warm_up
+from reportgen.render.formats import warm_up
 
 
 def follow_parent() -> None:
@@ -52,18 +50,3 @@ def second_process() -> Iterator[Executor]:
             for process in active_children():
                 process.kill()
             raise
-
-
-# The second process's jobs. They are here because it imports their module, and must not wait for pandas.
-def draw_svgs(pickled_document: bytes) -> dict[str, bytes]:
-    return _writer(pickled_document).draw("svg")
-
-
-def write_pdf(pickled_document: bytes) -> dict[str, bytes]:
-    return _writer(pickled_document).write("pdf")
-
-
-@lru_cache(maxsize=1)
-def _writer(pickled_document: bytes) -> Writer:
-    """The same for both jobs, so that the PDF has the charts that were drawn for the HTML."""
-    return Writer(pickle.loads(pickled_document))

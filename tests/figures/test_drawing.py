@@ -13,7 +13,7 @@ import pytest
 from matplotlib.text import Text
 from PIL import Image, ImageChops, ImageStat
 
-from reportgen.document.blocks import Brand, Document, Figure, Look, Section
+from reportgen.document.blocks import Brand, Look
 from reportgen.document.charts import Axis, Chart, Estimates, Histogram, Line, Panel, Points, Rule
 from reportgen.errors import InputError, OutputError
 from reportgen.figures.drawing import pictures_of
@@ -30,7 +30,7 @@ LOOKS = (Look(), Look(template="brief"))
 
 
 def picture(chart, look, kind):
-    return pictures_of(Document("", (Section("s", "", (Figure("f", "", "", chart),)),), look), kind)["f"]
+    return pictures_of({"f": chart}, look, kind)["f"]
 
 
 def drawn(chart, look=LOOKS[0], width=WIDTH):

@@ -123,7 +123,7 @@ def everywhere(texts, look=Look()):  # noqa: B008
 
 
 def drawn(document, format):
-    return pictures_of(document, format)
+    return pictures_of(document.charts(), document.look, format)
 
 
 def run(program, *arguments, folder):

@@ -1,10 +1,15 @@
 """Reports written in threads, as Dask's workers do, and with a second process."""
 
+import multiprocessing
 import os
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 
 import pytest
+
+from reportgen.run.files import make_files
+from tests.render.pages import Parts, holding, pdf_of
 
 IN_THREADS = """
 import sys, time
@@ -41,12 +46,14 @@ WITH_SECOND_PROCESS = """
 import multiprocessing, os, sys
 from reportgen.run.files import make_files
 from reportgen.run.workers import second_process
-from tests.render.pages import Parts, holding
+from tests.render.pages import Parts, holding, html_of
 
 multiprocessing.set_start_method(sys.argv[1])
-document = holding(Parts().figure())
+parts = Parts()
+document = holding(*(parts.figure() for _ in range(7)))  # enough for both processes to draw some
 with second_process() as helper:
     helped = make_files(document, {}, ["html", "pdf"], helper)
+assert helped[0]["report.html"] == html_of(document)
 print(*sorted(helped[0]), flush=True)
 os._exit(0)  # as the command does
 """
@@ -68,3 +75,10 @@ def test_the_second_process_leaves_no_warning_and_no_fonts_behind(method, tmp_pa
     done = run(WITH_SECOND_PROCESS, method, env=os.environ | {"TMPDIR": str(scratch)})
     assert (done.stdout, done.stderr) == ("report.html report.pdf\n", "")
     assert not list(scratch.rglob("weasyprint*"))
+
+
+def test_the_pdf_is_still_written_if_the_second_process_died_early():
+    document = holding(Parts().figure())
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as helper:
+        assert helper.submit(os._exit, 1).exception()
+        assert make_files(document, {}, ["pdf"], helper) == ({"report.pdf": pdf_of(document)}, [])
