@@ -77,6 +77,6 @@ class Frame:
             plot.write(lines, corner, body, color=rcParams["ytick.color"])
             rise += len(lines) * body.leading + 3
         if has_legend:
-            rise += add_legend(axes, [plot], whole, plot.shifted(axes.transAxes, -left, rise + 2))
+            rise += add_legend(axes, [plot], whole, plot.shifted(axes.transAxes, -left, rise + 3))
         title = axes.set_title("", loc="left", pad=rise + 3)
         plot.type.fill(title, plot.type.title.wrap(plot.panel.title, width + self.right))

@@ -1,8 +1,10 @@
 """A chart's text as matplotlib needs it."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
+from matplotlib import rcParams
 from matplotlib.axis import Axis, YAxis
 from matplotlib.font_manager import get_font
 from matplotlib.text import Text
@@ -26,20 +28,27 @@ class Lettering:
         metrics = font.get_sfnt_table("OS/2")
         height = (metrics["sTypoAscender"] - metrics["sTypoDescender"]) / font.units_per_EM if metrics else 0
         self._spacing = Type.LEADING / height if height else 1
+        self._features = ("-liga",) if rcParams["pdf.fonttype"] == 3 else None  # Type 3 leaves a gap before a ligature
 
     def fill(self, text: Text, lines: Sequence[str]) -> None:
         text.set(text=_joined(lines), linespacing=self._spacing if len(lines) > 1 else "normal")
+        text.set_fontfeatures(self._features)
 
     def set_ticks(self, axis: Axis, values: Sequence[float], labels: Sequence[Sequence[str]]) -> None:
-        for tick, lines in zip(axis.set_ticks(values, [_joined(lines) for lines in labels]), labels, strict=False):
+        ticks = axis.set_ticks(values, [_joined(lines) for lines in labels], fontfeatures=self._features)
+        for tick, lines in zip(ticks, labels, strict=False):
             if isinstance(axis, YAxis):  # on the x axis, it would lower a wrapped name out of line with its neighbours
                 self.fill(tick.label1, lines)
 
 
 def _joined(lines: Sequence[str]) -> str:
-    """Like the page around it, a line reads from the left even if its first word is Arabic or Hebrew."""
-    return "\n".join(_LEFT_TO_RIGHT_MARK + line if _has_right_to_left(line) else line for line in lines)
+    return "\n".join(map(_from_the_left, lines))
 
 
-def _has_right_to_left(text: str) -> bool:
-    return any(unicodedata.bidirectional(character) in ("R", "AL") for character in text)
+def _from_the_left(line: str) -> str:
+    """A line reads from the left even if it starts with an Arabic or Hebrew name, as does ", 12 to 15" after one."""
+    letters = [index for index, letter in enumerate(line) if unicodedata.bidirectional(letter) in ("R", "AL")]
+    if not letters:
+        return line
+    name, rest = line[: letters[-1]], line[letters[-1] :]
+    return _LEFT_TO_RIGHT_MARK + name + re.sub("(?=[,:] )", _LEFT_TO_RIGHT_MARK, rest, count=1)

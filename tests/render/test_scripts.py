@@ -55,6 +55,15 @@ def test_a_right_to_left_label_has_its_first_letter_on_the_right(format, word):
 
 @needs("pdftotext")
 @pytest.mark.parametrize("format", ["pdf", "tex"])
+def test_a_comparison_after_a_right_to_left_name_keeps_its_order(format):
+    files = write(holding(labelled("שכר, 12 to 15")), format)
+    boxes = pdf_text(files.get("report.pdf") or files["figures/f.pdf"], "-bbox")
+    lefts = [float(re.search(rf'xMin="(\S+)"[^>]*>[^<]*{word}', boxes)[1]) for word in ("ש", "12", "15")]
+    assert lefts == sorted(lefts)
+
+
+@needs("pdftotext")
+@pytest.mark.parametrize("format", ["pdf", "tex"])
 def test_arabic_letters_are_joined(format):
     def width(word):
         files = write(holding(labelled(word)), format)
@@ -63,6 +72,12 @@ def test_arabic_letters_are_joined(format):
         return float(right) - float(left)
 
     assert width("ب" * 6) < 3.5 * width("ب")  # its joined forms are a third as wide as its lone one
+
+
+@needs("pdftotext")
+def test_a_fallback_font_leaves_latin_words_whole():
+    require_font("工")
+    assert "Difference" in pdf_text(write(holding(labelled("Difference 工")), "tex")["figures/f.pdf"])
 
 
 def test_a_template_s_own_text_gets_a_font_too(tmp_path):
