@@ -40,7 +40,7 @@ _UPRIGHT = {1: "bottom", 0: "center_baseline", -1: "top"}
 
 
 @dataclass(frozen=True)
-class Series:
+class SeriesStyle:
     color: str
     dashes: tuple[float, ...]  # in line widths
     marker: str
@@ -48,10 +48,10 @@ class Series:
     hollow: bool
 
 
-def series(index: int) -> Series:
+def series(index: int) -> SeriesStyle:
     colors, (marker, scale) = rcParams["axes.prop_cycle"].by_key()["color"], _MARKERS[index % 4]
     size = scale * rcParams["lines.markersize"]
-    return Series(to_hex(colors[index % len(colors)]), _DASHES[index % 8], marker, size, hollow=index % 8 >= 4)
+    return SeriesStyle(to_hex(colors[index % len(colors)]), _DASHES[index % 8], marker, size, hollow=index % 8 >= 4)
 
 
 def tint(color: str, share: float) -> str:
