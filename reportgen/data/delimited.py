@@ -92,7 +92,7 @@ class Delimited(Reader):
         rows, header = heads[self._delimiter], found[self._delimiter]
         self.names, self.first_row = names_and_first_row(rows, header, spec, self.source)
         self.point_is_usual = self._delimiter in ", "
-        self.has_flags = re.search(r"(?i)\\time|\d \t", opening) is not None
+        self.has_flags = re.search(r"(?i)\\time|\bgeo\b|\d \t", opening) is not None
         self._suits_arrow = f'{self._delimiter} "' not in opening and not self._file.quotes % 2
         self._suits_arrow &= not (self._delimiter == " " and "  " in opening)
 

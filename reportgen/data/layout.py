@@ -76,7 +76,7 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool | None:
     figures = [(cell, column) for cell, column in pairs if is_figure(cell)]
     if any(sum(map(is_figure, column)) > sum(map(is_word, column)) for _, column in words):
         return False
-    if figures and all(_PERIOD.match(cell) and not _mostly_periods(column) for cell, column in figures):
+    if len(figures) > 1 and all(_PERIOD.match(cell) and not _mostly_periods(column) for cell, column in figures):
         return False
     if any(column.count(cell) > 1 for cell, column in words):
         return True

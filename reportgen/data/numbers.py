@@ -131,7 +131,7 @@ def _ask_if_options(cells: Cells, missing: np.ndarray, context: ColumnContext) -
     if not ascending and max(map(max, lists)) > 9 and not has_points:
         return
     some_single, repeating = len(lists) < len(answers), cells.counts()[~missing].sum() >= 2 * len(answers)
-    if has_points + ascending + some_single + repeating >= 2:
+    if (has_points or context.reader.point_is_usual) + ascending + some_single + repeating >= 2:
         advice = (
             f"Under `variables`, set {context.setting('type: categorical')} if it lists options, "
             f"or {context.setting('decimal: comma')} if it is one number."

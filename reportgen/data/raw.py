@@ -62,6 +62,13 @@ class RawRows:
     rows: pd.Index
     columns: dict[int, Column]
 
+    def filled(self) -> np.ndarray:
+        """The number of cells that are not empty in each row."""
+        counts = np.zeros(len(self.rows), np.int16)
+        for column in self.columns.values():
+            counts += is_filled(column)
+        return counts
+
     def texts(self, row: int) -> list[str]:
         return [text_at(column, row) for column in self.columns.values()]
 

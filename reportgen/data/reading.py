@@ -52,7 +52,7 @@ class Source:
     def preview(self) -> pd.DataFrame:
         """The first rows of every column that plainly holds numbers."""
         block = self._block(self._sample)
-        block = block.take(screen(block, block, self._reader, self._spec, _filled(block)).keep)
+        block = block.take(screen(block, block, block, self._reader, self._spec).keep)
         wanted = {tuple(self._find(name)): name for name in (*self._wanted.optional, *self._wanted.columns)}
         numbers = {}
         for position, column in block.columns.items():
@@ -135,14 +135,7 @@ class Source:
         labels = label_columns(self._sample) if reader.laid_out else []
         labels += [position for position, name in enumerate(reader.names) if names_countries(name)][:2]
         block = self._block(reader.read(sorted({*positions.values(), *labels}) or [0], verbatim))
-        filled = _filled(block)
-        if reader.laid_out and (filled <= 1).any():
-            # A row that is empty here may have values elsewhere, and then it counts as a row with missing data.
-            unread = [position for position in self._sample if position not in block.columns]
-            fullest = sorted(unread, key=lambda position: -is_filled(self._sample[position]).sum())
-            del fullest[_COLUMNS_TO_TELL_EMPTY_ROWS:]
-            filled += _filled(self._block(reader.read(fullest))) if fullest else 0
-        screening = screen(block, self._block(self._sample), reader, self._spec, filled)
+        screening = screen(block, self._widened(block), self._block(self._sample), reader, self._spec)
         if screening.questions:
             raise InputError(screening.questions[0])
         if not screening.keep.any():
@@ -152,6 +145,14 @@ class Source:
             )
             raise InputError(f"{reader.source} has column names but no rows of data. {advice}")
         return block.take(screening.keep)
+
+    def _widened(self, block: RawRows) -> RawRows:
+        """A row that is empty here may have values elsewhere, and then it counts as a row with missing data."""
+        unread = [at for at in self._sample if at not in block.columns] if self._reader.laid_out else []
+        if not unread or (block.filled() > 1).all():
+            return block
+        fullest = sorted(unread, key=lambda position: -is_filled(self._sample[position]).sum())
+        return RawRows(block.rows, block.columns | self._reader.read(fullest[:_COLUMNS_TO_TELL_EMPTY_ROWS]))
 
     def _typed_columns(self, positions: dict[str, int], block: RawRows) -> dict[str, TypedColumn]:
         columns, faults = {}, []
@@ -217,13 +218,6 @@ class Source:
                 found = any(_holds(column, marker) for column in columns)
             self._markers[marker] = found
         return self._markers[marker]
-
-
-def _filled(block: RawRows) -> np.ndarray:
-    filled = np.zeros(len(block.rows), np.int16)
-    for column in block.columns.values():
-        filled += is_filled(column)
-    return filled
 
 
 def _holds_figures(column: Column) -> bool:

@@ -45,12 +45,13 @@ def label_columns(sample: dict[int, Column]) -> list[int]:
     return [position for position in (first, worded) if position is not None]
 
 
-def screen(block: RawRows, sample: RawRows, reader: Reader, spec: DataConfig, filled: np.ndarray) -> Screening:
-    """`filled` is the number of cells that are not empty in each row."""
+def screen(block: RawRows, wider: RawRows, sample: RawRows, reader: Reader, spec: DataConfig) -> Screening:
+    """`wider` has the rows of `block`, with enough more columns to tell a gap or a note from missing data."""
     found = Screening(np.ones(len(block.rows), bool))
     if spec.first_row or spec.last_row:
         found.keep &= (block.rows >= (spec.first_row or 0)) & (block.rows <= (spec.last_row or np.inf))
     if reader.laid_out:
+        filled = wider.filled()
         found.keep &= filled > 0
         if not spec.first_row:
             found.keep[: extra_header_rows(block, sample, reader.names)] = False
@@ -59,6 +60,7 @@ def screen(block: RawRows, sample: RawRows, reader: Reader, spec: DataConfig, fi
             _notes(block, reader, spec, filled, found)
         if spec.totals != "keep":
             _totals(block, reader, spec, found)
+        _numbered_notes(wider, reader, spec, found)
     if spec.totals != "keep" and reader.source != FRAME_SOURCE:
         _aggregates(block, reader, spec, found)
     return found
@@ -121,6 +123,22 @@ def _footnotes_start(block: RawRows, keep: np.ndarray, filled: np.ndarray) -> in
         if any(map(is_note, texts)) or spaces > 3 or (spaces > 1 and not filled[row - 1]):
             return row
     return len(keep)
+
+
+def _numbered_notes(block: RawRows, reader: Reader, spec: DataConfig, found: Screening) -> None:
+    """After a gap, closing rows such as "1, Provisional" each have a word where figures belong."""
+    rows = np.flatnonzero(found.keep[-_LONGEST_FOOT:]) + max(len(found.keep) - _LONGEST_FOOT, 0)
+    gaps = np.flatnonzero(np.diff(rows) > 1)
+    if len(gaps) != 1 or spec.last_row:
+        return
+    last, notes = rows[gaps[0]], rows[gaps[0] + 1 :]
+    figures = [position for position, text in enumerate(block.texts(last)) if is_figure(text)]
+    if all(any(is_word(block.texts(row)[position]) for position in figures) for row in notes):
+        found.keep[notes] = False
+        found.questions.append(
+            f"{reader.source}, row {block.rows[notes[0]]}: this follows a gap and has words where figures belong, as a "
+            f"footnote would. Under `data`, say where the data ends, such as `last_row: {block.rows[last]}`."
+        )
 
 
 def _aggregates(block: RawRows, reader: Reader, spec: DataConfig, found: Screening) -> None:

@@ -24,7 +24,8 @@ def extra_header_rows(in_use: RawRows, sample: RawRows, names: Sequence[str]) ->
         if any(map(_QUALTRICS.match, whole[row])):
             return row + 1
         if count == place and (
-            _continues_header(whole[row], [whole[at] for at in later], names)
+            set("".join(whole[row])) <= set("-–—")  # a rule, or units for columns that have none
+            or _continues_header(whole[row], [whole[at] for at in later], names)
             or any(_describes_figures(rows[row], [rows[at] for at in later]) for rows in (whole, part))
         ):
             count += 1

@@ -32,6 +32,7 @@ SAVED_AS = {
     "titles": 'Payroll,,\n"Made on\nMonday",2024,\n\n' + CLEAN,
     "sep line": "sep=;\n" + SEMICOLONS,
     "units": f"{HEADER}\n(USD),(weekly),\n{BODY}",
+    "no units": f"{HEADER}\n-,-,\n{BODY}",
     "shouting": f" PAY , Hours , TOWN \n{BODY}",
     "gaps": CLEAN.replace("Zürich\n", "Zürich\n\n,,\n   \n") + ",,\n\n",
     "footnote": CLEAN + "\nSource: payroll, 2024\n",
@@ -209,6 +210,12 @@ def test_a_first_row_that_could_be_either_is_asked_about(load):
     assert cells(load(content, "x", columns=columns, header="none").frame["x"]) == [1, 4]
     assert cells(load(content, "x", columns=columns, header=1).frame["x"]) == [4]
     assert cells(load("country,2019,2020\nChad,1,2\n", "x", columns=columns).frame["x"]) == [1]
+
+
+def test_a_numbered_footnote_is_not_taken_for_data(load):
+    content = "y,x\n4,2\n3,4\n5,6\n\n1,Provisional\n"
+    assert "last_row: 4" in refusal(load, content, "y")
+    assert cells(load(content, "y", last_row=4).frame["y"]) == [4, 3, 5]
 
 
 def test_a_name_with_a_space_is_one_column(load):

@@ -153,6 +153,7 @@ def test_a_point_beside_short_whole_numbers_may_group_thousands(column):
 def test_ticked_boxes_are_not_decimals(column):
     answers = ["1", "1,3", "2", "2,3"]
     assert "type: categorical" in refusal(column, answers)
+    assert all("type: categorical" in refusal(column, other) for other in (["1,2", "2,3"], ["3,1", "2"]))
     assert cells(column(answers, "categorical")) == answers
     assert cells(column(answers, settings={"decimal": "comma"})) == [1, 1.3, 2, 2.3]
     assert cells(column(["1,5", "2", "2,5"], between=";")) == [1.5, 2, 2.5]
