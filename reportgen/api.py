@@ -9,12 +9,12 @@ import pandas as pd
 
 from reportgen.config.loader import load_config
 from reportgen.errors import InputError, listing
+from reportgen.from_statsmodels import study_of_result
 from reportgen.pipeline import make_report, read_data
 from reportgen.publish.names import folder_names
 from reportgen.report import Report
 from reportgen.run.earlier import read_earlier
 from reportgen.run.preflight import preflight
-from reportgen.start.fitted import study_of_result
 
 __all__ = ["Report", "build", "interpret"]
 

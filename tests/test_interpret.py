@@ -9,6 +9,8 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import reportgen
+from reportgen.families import FAMILIES
+from reportgen.models.likelihood import Likelihood
 
 
 @pytest.fixture(scope="module")
@@ -114,12 +116,14 @@ def test_settings_reach_the_report(workers):
     [
         (lambda d: smf.ols("wage ~ age", d), "fit()"),
         (lambda d: sm.OLS(d.wage, sm.add_constant(d.age)).fit(), "arrays"),
-        (lambda d: smf.wls("wage ~ age", d, weights=d.education).fit(), "WLS"),
-        (lambda d: smf.poisson("education ~ age", d).fit(disp=False), "Poisson"),
+        (lambda d: smf.quantreg("wage ~ age", d).fit(), "QuantReg"),
+        (
+            lambda d: smf.glm("member ~ age", d, family=sm.families.Binomial(sm.families.links.CLogLog())).fit(),
+            "CLogLog",
+        ),
         (lambda d: smf.ols("wage ~ age", d).fit_regularized(alpha=1), "fit()"),
         (lambda d: smf.ols("wage ~ I(age ^ 2)", d).fit(), "mean something else"),
         (lambda d: smf.ols("wage ~ np.tanh(age)", d).fit(), "tanh"),
-        (lambda d: smf.logit("member ~ age", d, offset=d.education / 20).fit(disp=False), "offset"),
         (lambda d: smf.logit("member ~ age", d).fit(disp=False, maxiter=1), "converge"),
         (lambda d: smf.ols("np.log(education - 2.5) ~ age", d).fit(), "log"),
         (lambda d: smf.glm("union ~ age", d, family=sm.families.Binomial()).fit(), "0 and 1"),
@@ -155,3 +159,42 @@ def test_levels_are_in_the_fits_order_and_a_logged_float32_is_read(workers):
     report = reportgen.interpret(result)
     np.testing.assert_allclose(report.coefficients.estimate, result.params, rtol=1e-6)
     assert report.effects.reference[0] == "male"
+
+
+GAMMA = sm.families.Gamma(sm.families.links.Log())
+FITS = {
+    "wls": lambda d: smf.wls("wage ~ patchy + gender", d, weights=d.age).fit(),
+    "weights that no column holds": lambda d: smf.wls("wage ~ patchy", d, weights=1 / d.age).fit(cov_type="HC1"),
+    "gaussian": lambda d: smf.glm("wage ~ patchy", d, freq_weights=d.band + 1).fit(),
+    "logit with an offset": lambda d: smf.logit("member ~ age", d, offset=d.education / 20).fit(disp=False),
+    "weighted binomial": lambda d: smf.glm("member ~ age", d, family=sm.families.Binomial(), var_weights=d.wage).fit(),
+    "hits and misses": lambda d: smf.glm("experience + education ~ wage", d, family=sm.families.Binomial()).fit(),
+    "poisson": lambda d: smf.poisson("experience ~ wage + gender", d, exposure=d.age).fit(disp=False, cov_type="HC0"),
+    "poisson glm": lambda d: smf.glm("experience ~ wage", d, family=sm.families.Poisson(), offset=np.log(d.age)).fit(),
+    "negative binomial glm": lambda d: smf.glm(
+        "experience ~ wage", d, family=sm.families.NegativeBinomial(alpha=0.4)
+    ).fit(),
+    "gamma": lambda d: smf.glm("wage ~ patchy * gender", d, family=GAMMA, var_weights=d.age).fit(),
+}
+
+
+@pytest.mark.filterwarnings("ignore::statsmodels.tools.sm_exceptions.SpecificationWarning")
+@pytest.mark.parametrize("kind", FITS)
+def test_every_family_is_read_with_its_weights_and_offset_and_is_not_solved_again(workers, kind, monkeypatch):
+    result = FITS[kind](workers)
+    monkeypatch.delattr(Likelihood, "_climb")
+    report = reportgen.interpret(result)
+    assert_same_rows(report.coefficients, result)
+    assert report.html
+
+
+def test_a_negative_binomial_keeps_its_own_alpha_and_exposure(workers):
+    result = smf.negativebinomial("experience ~ wage", workers, exposure=workers.education).fit(disp=False, maxiter=200)
+    report = reportgen.interpret(result, predict=[{"wage": 10, "education": 12}])
+    np.testing.assert_allclose(report.coefficients[["estimate", "std_error"]].T, [result.params[:2], result.bse[:2]])
+    assert report.results["models"][0]["statistics"]["alpha"] == result.params["alpha"]
+    np.testing.assert_allclose(report.predictions.estimate, result.predict({"wage": [10]}, exposure=12))
+
+
+def test_every_family_names_its_model_in_statsmodels():
+    assert all(family.statsmodels for family in FAMILIES.values())

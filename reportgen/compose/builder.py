@@ -16,10 +16,13 @@ from reportgen.document.blocks import (
     Figure,
     Look,
     Paragraph,
+    ParagraphRole,
     Row,
     Section,
+    SectionRole,
     Span,
     Table,
+    Template,
 )
 from reportgen.document.charts import Chart
 from reportgen.wording.names import Names
@@ -36,7 +39,7 @@ class Builder:
         self._printed: set[str] = set()
         self._counts: Counter[str] = Counter()
 
-    def say(self, key: str, /, **slots: Any) -> str:
+    def say(self, key: str, /, **slots: object) -> str:
         return self.words.sentence(key, cases=self.names.cases, **slots)
 
     def fresh(self, sentences: Iterable[str]) -> str:
@@ -45,7 +48,7 @@ class Builder:
         self._printed.update(new)
         return " ".join(new)
 
-    def paragraph(self, sentences: Iterable[str], role: Any = "body", lead: str = "") -> list[Block]:
+    def paragraph(self, sentences: Iterable[str], role: ParagraphRole = "body", lead: str = "") -> list[Block]:
         text = self.fresh(sentences)
         opening = (Span(f"{lead}. ", bold=True),) if lead else ()
         return [Paragraph((*opening, Span(text)), role)] if text else []
@@ -72,13 +75,17 @@ class Builder:
             for caption, chart, note in new
         ]
 
-    def section(self, title: str, blocks: Iterable[Block], role: Any = "body", anchor: str = "") -> list[Section]:
+    def section(
+        self, title: str, blocks: Iterable[Block], role: SectionRole = "body", anchor: str = ""
+    ) -> list[Section]:
         if not (blocks := tuple(blocks)):
             return []
         self._counts["section"] += 1
         return [Section(anchor or f"section-{self._counts['section']}", title, blocks, role=role)]
 
-    def document(self, title: str, subtitle: str, sections: Iterable[Section], template: Any = None) -> Document:
+    def document(
+        self, title: str, subtitle: str, sections: Iterable[Section], template: Template | None = None
+    ) -> Document:
         config, brand = self.config, self.config.brand
         look = Look(
             template or config.template,

@@ -23,7 +23,7 @@ def centering_section(build: Builder, analyses: Sequence[Analysis]) -> Iterator[
     for analysis in (analysis for analysis in analyses if not analysis.centering):
         continuous = any(not variable.levels for variable in analysis.model.variables.values())
         reasons.setdefault(
-            "absorbed" if analysis.model.fit.absorbed else "different" if continuous else "nothing", []
+            "absorbed" if analysis.model.fixed_effects else "different" if continuous else "nothing", []
         ).append(analysis)
     opening = [build.say("centering.intro"), build.say("centering.invariant")] if centred else []
     for key, group in reasons.items():

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from reportgen.compose import cells
 from reportgen.compose.builder import Builder
@@ -89,6 +88,7 @@ def _parts(speaker: Speaker, effect: Effect) -> dict[str, str]:
 
 def markdown(text: str, values: dict[str, str]) -> Iterator[Block]:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
     quotations: list[re.Match[str]] = []
 
@@ -107,17 +107,18 @@ def markdown(text: str, values: dict[str, str]) -> Iterator[Block]:
 
         return MARKER.sub(value, content)
 
-    def spans(token: Any, style: Span) -> Iterator[Span]:
-        for child in token.children:
+    def spans(token: Token, style: Span) -> Iterator[Span]:
+        for child in token.children or ():
             if child.type in ("text", "code_inline"):
                 yield replace(style, text=filled(child.content, child.type != "text"), code=child.type != "text")
             elif child.type.endswith("break"):
                 yield replace(style, text=" ")
             elif child.type.startswith("link"):
-                address = child.attrs.get("href", "")
+                address = str(child.attrs.get("href", ""))
                 style = replace(style, link=address if re.match("(https?|mailto):", address) else "")
             else:
-                style = replace(style, **{"bold" if child.tag == "strong" else "italic": child.nesting > 0})
+                opens = child.nesting > 0
+                style = replace(style, bold=opens) if child.tag == "strong" else replace(style, italic=opens)
 
     parser = MarkdownIt("commonmark", {"html": False}).disable(["image", "hr"])
     within: list[str] = []

@@ -10,14 +10,14 @@ from reportgen.document.blocks import Block, Cell, Column, Row
 from reportgen.effects.engine import Model
 from reportgen.study.analysis import Analysis
 from reportgen.wording.catalogue import capitalised
-from reportgen.wording.models import errors_phrase, family_key, fitted_outcome
+from reportgen.wording.models import errors_phrase, fitted_outcome
 from reportgen.wording.numbers import places_for
 from reportgen.wording.speaker import Speaker
 
 MOST_COLUMNS = {"errors": 6, "intervals": 4}
 MOST_LEVELS = 30
 BOUNDED = ("r_squared", "adjusted_r_squared", "within_r_squared", "pseudo_r_squared")
-UNBOUNDED = ("sigma", "log_likelihood", "dispersion", "alpha")
+UNBOUNDED = ("trials", "sigma", "log_likelihood", "dispersion", "alpha")
 
 # A term's rows, under a heading if it is a category: (heading, row label) to a cell for each model that has it.
 Grid = dict[tuple[str, str], dict[int, Cell]]
@@ -125,10 +125,11 @@ def _rows(grid: Grid, positions: Sequence[int]) -> Iterator[Row]:
 def _summary_rows(build: Builder, speakers: list[Speaker]) -> list[Row]:
     names, numbers, fits = build.names, build.numbers, [speaker.model.fit for speaker in speakers]
     lines: list[tuple[str, list[Cell]]] = []
-    if len({family_key(speaker) for speaker in speakers}) > 1 or family_key(speakers[0]) != "ols":
-        lines.append((build.say("table.estimator"), [Cell(build.say(f"estimator.{family_key(s)}")) for s in speakers]))
-    for name in dict.fromkeys(name for fit in fits for name in fit.absorbed):
-        answers = [Cell(build.say("table.yes" if name in fit.absorbed else "table.no")) for fit in fits]
+    estimators = ["estimator.two_stage" if s.spec.instruments else s.model.meaning.estimator for s in speakers]
+    if set(estimators) != {"estimator.ols"}:
+        lines.append((build.say("table.estimator"), [Cell(build.say(key)) for key in estimators]))
+    for name in dict.fromkeys(name for speaker in speakers for name in speaker.model.fixed_effects):
+        answers = [Cell(build.say("table.yes" if name in s.model.fixed_effects else "table.no")) for s in speakers]
         lines.append((build.say("table.fixed_effects", variable=names.label(name)), answers))
     lines.append((build.say("table.observations"), [cells.count(names, speaker.model.count) for speaker in speakers]))
     for key in (key for key in (*BOUNDED, *UNBOUNDED) if any(key in fit.statistics for fit in fits)):
@@ -137,7 +138,7 @@ def _summary_rows(build: Builder, speakers: list[Speaker]) -> list[Row]:
             if value is None or key in BOUNDED:
                 row.append(Cell() if value is None else Cell(numbers.bounded(value), value))
             else:
-                row.append(cells.number(names, value, max(places_for(value, 3), 0)))
+                row.append(cells.number(names, value, 0 if isinstance(value, int) else max(places_for(value, 3), 0)))
         lines.append((build.say(f"table.{key}"), row))
     weakest = [min((stage.test.statistic for stage in fit.first_stages if stage.test), default=None) for fit in fits]
     if any(weakest):

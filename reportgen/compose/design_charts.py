@@ -78,17 +78,15 @@ def residual_chart(speaker: Speaker) -> Drawing | None:
     if not model.variables or model.count < 10:
         return None
     rows = thinned(model.count, observations.BINNED_ROWS)
-    fitted, y = model.fit.link.mean(model.fit.eta[rows]), model.outcome.values[rows]
-    if model.outcome.kind == "binary":
+    fitted, y = model.meaning.link.mean(model.fit.eta[rows]), model.outcome.values[rows]
+    if model.outcome.levels:
         return _calibration(speaker, fitted, y)
-    counts = model.outcome.kind == "count"
-    residual = (
-        (y - fitted) / np.sqrt(fitted + model.fit.statistics.get("alpha", 0) * fitted**2) if counts else y - fitted
-    )
+    counts, logged = model.fit.variance is not None, bool(model.meaning.log_unit)
+    trials = model.setup.sample.weights[rows] if model.outcome.trials and model.setup.sample.weights is not None else 1
+    residual = (y - fitted) / np.sqrt(model.fit.variance(fitted) / trials) if model.fit.variance else y - fitted
     if residual.std() < 1e-7 * y.std() or not np.ptp(fitted):
         return None
-    plain = model.outcome.kind == "level"
-    unit = speaker.outcome_unit if plain else PLAIN
+    unit = PLAIN if counts or logged else speaker.outcome_unit
     spread = speaker.names.difference_unit(unit)
     edges = [
         np.linspace(values.min(), values.max(), count) * unit.multiple
@@ -99,9 +97,7 @@ def residual_chart(speaker: Speaker) -> Drawing | None:
         codes = observations.bins(fitted, min(len(fitted) // observations.FEWEST_ROWS, 40))
         dots = observations.averages(codes, fitted), observations.averages(codes, residual)
     cloud = observations.cloud(dots[0] * unit.multiple, dots[1] * unit.multiple, *edges)
-    x_axis = plotting.axis(
-        speaker.names, speaker.say("figure.fitted_log" if model.outcome.kind == "log" else "figure.fitted"), unit
-    )
+    x_axis = plotting.axis(speaker.names, speaker.say("figure.fitted_log" if logged else "figure.fitted"), unit)
     panels = [Panel(x_axis, plotting.axis(speaker.names, speaker.say("figure.residual"), spread), (cloud, Rule(y=0)))]
     if shows_rows and not counts:
         # Evenly spaced in normal scores, so that the tails keep their points however many rows there are.
@@ -119,7 +115,7 @@ def residual_chart(speaker: Speaker) -> Drawing | None:
         "figure.count_residuals" if counts else "figure.residuals",
         low=low,
         high=high,
-        logged=model.outcome.kind == "log",
+        logged=logged,
     )
     note = speaker.say("figure.residuals_note") if len(panels) > 1 else ""
     return caption, Chart(tuple(panels)), note if shows_rows else speaker.say("figure.averages_note")
@@ -132,8 +128,11 @@ def _calibration(speaker: Speaker, fitted: np.ndarray, y: np.ndarray) -> Drawing
     if len(seen) < 4 or np.allclose(predicted, seen):
         return None
     # Wilson's interval, which stays within 0 and 1.
-    pull = critical_value(np.inf) ** 2 / counts
-    middle, margin = (seen + pull / 2) / (1 + pull), np.sqrt(pull * seen * (1 - seen) + pull**2 / 4) / (1 + pull)
+    padding = critical_value(np.inf) ** 2 / counts
+    middle, margin = (
+        (seen + padding / 2) / (1 + padding),
+        np.sqrt(padding * seen * (1 - seen) + padding**2 / 4) / (1 + padding),
+    )
     marks = Estimates(
         floats(predicted, 100), floats(seen, 100), floats(middle - margin, 100), floats(middle + margin, 100)
     )
@@ -171,7 +170,7 @@ def centering_chart(speaker: Speaker, analysis: Analysis) -> Drawing | None:
     zero, (low, high), across = zeros[variable.name], plotting.shown_range(variable), names.unit_of(variable).multiple
 
     def along(x: list[float]) -> list[Estimate]:
-        return [model.on_outcome_scale(model.index({**(centred.at or {}), variable.name: value})) for value in x]
+        return [model.meaning.level(model.index({**(centred.at or {}), variable.name: value})) for value in x]
 
     inside, multiple = list(np.linspace(low, high, 25)), speaker.level_unit.multiple
     layers: list[Layer] = [band(floats(inside, across), along(inside), multiple)]

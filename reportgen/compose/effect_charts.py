@@ -57,15 +57,15 @@ def overview(speaker: Speaker, findings: Sequence[Finding], fewest: int = 3) -> 
 
 def predictions_along(speaker: Speaker, variable: Variable, x: Sequence[float], at: At) -> list[Estimate]:
     """Predictions, or under fixed effects, which leave no level to predict, differences from a typical value."""
-    model = speaker.model.sketch
-    if model.fit.absorbed:
+    model = speaker.model.for_curves
+    if not model.predicts:
         return [model.estimate(at, (Move(variable.name, "between", start=variable.typical, end=value),)) for value in x]
     return [model.level({**at, variable.name: value}) for value in x]
 
 
 def fitted_panel(speaker: Speaker, variable: Variable, lines: list[Line], group: Variable | None = None) -> Panel:
     names, beneath = speaker.names, observations.distribution(speaker.names, variable)
-    if speaker.model.fit.absorbed:
+    if not speaker.model.predicts:
         y = difference_axis(speaker, speaker.say("figure.relative", value=names.value(variable, variable.typical)))
         return Panel(variable_axis(names, variable), y, (Rule(y=0), *lines, beneath))
     many = group is not None and len(group.levels) > 3
@@ -74,7 +74,7 @@ def fitted_panel(speaker: Speaker, variable: Variable, lines: list[Line], group:
 
 
 def curve_multiple(speaker: Speaker) -> float:
-    return (speaker.unit(speaker.model.scale) if speaker.model.fit.absorbed else speaker.level_unit).multiple
+    return (speaker.level_unit if speaker.model.predicts else speaker.unit(speaker.model.scale)).multiple
 
 
 def trace_panel(speaker: Speaker, trace: Trace) -> Panel:
@@ -83,7 +83,7 @@ def trace_panel(speaker: Speaker, trace: Trace) -> Panel:
     x, estimates = trace.x, list(trace.estimates)
     if (low, high) != (variable.low, variable.high):
         x = grid(variable, low, high)
-        estimates = [speaker.model.sketch.estimate({trace.along: value}, trace.moves) for value in x]
+        estimates = [speaker.model.for_curves.estimate({trace.along: value}, trace.moves) for value in x]
     label = (
         speaker.say("figure.slope", difference=speaker.comparison(move))
         if move.kind == "slope"
@@ -116,7 +116,7 @@ def curve(speaker: Speaker, finding: Finding, with_slope: bool = True) -> Drawin
     }
     slots |= speaker.span(variable.name, x[0], x[-1])
     turn = next((turn for turn in finding.turns if not turn.at and x[0] < turn.value < x[-1]), None)
-    if model.fit.absorbed:
+    if not model.predicts:
         whole = model.effect({}, (Move(variable.name, "between", start=x[0], end=x[-1]),))
         caption = speaker.say(
             "figure.curve_relative",
@@ -125,20 +125,22 @@ def curve(speaker: Speaker, finding: Finding, with_slope: bool = True) -> Drawin
             **slots,
         )
     elif turn and finding.slope and finding.slope.solid:
-        extreme = speaker.rough(model.sketch.level({variable.name: turn.value}).value, np.ptp(values))
+        extreme = speaker.rough(model.for_curves.level({variable.name: turn.value}).value, np.ptp(values))
         caption = speaker.say(
             "figure.curve_turns", peak=turn.peak, extreme=extreme, value=names.value(variable, turn.value), **slots
         )
     else:
         first, last = (speaker.rough(values[end], np.ptp(values), bare=not end) for end in (0, -1))
         monotonic = abs(np.sign(np.diff(values)).sum()) == np.count_nonzero(np.diff(values))
-        unclear = not (model.sketch.estimate({}, (Move(variable.name, "between", start=x[0], end=x[-1]),)).direction)
+        unclear = not (
+            model.for_curves.estimate({}, (Move(variable.name, "between", start=x[0], end=x[-1]),)).direction
+        )
         caption = speaker.say("figure.curve", first=first, last=last, uneven=not monotonic, unclear=unclear, **slots)
     note = speaker.say(
         "figure.curve_note",
         others=len(speaker.variables) > 1,
-        observed=not model.fit.absorbed,
-        binary=model.outcome.kind == "binary",
+        observed=model.predicts,
+        binary=model.meaning.is_chance,
         averaged=observations.is_averaged(speaker),
         dense=isinstance(panels[0].layers[0], Density),
         slope=len(panels) > 1,
@@ -150,7 +152,7 @@ def curve(speaker: Speaker, finding: Finding, with_slope: bool = True) -> Drawin
 def levels(speaker: Speaker, finding: Finding) -> Drawing | None:
     """The prediction at each level of a category. Fixed effects leave no level to predict, only differences."""
     names, variable = speaker.names, speaker.variables[finding.variable]
-    if speaker.model.fit.absorbed:
+    if not speaker.model.predicts:
         return overview(speaker, [finding], fewest=1)
     found = predicted_levels(speaker.model, finding)
     found = {code: level for code, level in found.items() if observations.may_draw(names, variable.counts[int(code)])}

@@ -48,13 +48,7 @@ def _group_lines(speaker: Speaker, pair: Interaction, number: Variable, group: V
             )
         )
     panels = [fitted_panel(speaker, number, lines, group), *(trace_panel(speaker, trace) for trace in pair.traces)]
-    kind = (
-        "link"
-        if speaker.model.fit.link.name in ("logit", "probit") or not pair.test
-        else "differ"
-        if rejects(pair.test)
-        else "alike"
-    )
+    kind = "link" if speaker.model.scale.through or not pair.test else "differ" if rejects(pair.test) else "alike"
     slots = {"variable": names.label(number.name), "group": names.label(group.name), "plural": speaker.topic_plural}
     note = speaker.say(
         "figure.lines_note",
@@ -68,12 +62,12 @@ def _group_lines(speaker: Speaker, pair: Interaction, number: Variable, group: V
 
 
 def _moderated(speaker: Speaker, pair: Interaction, first: Variable, second: Variable) -> Drawing | None:
-    names, model = speaker.names, speaker.model.sketch
+    names, model = speaker.names, speaker.model.for_curves
     if not pair.traces:
         return None
     trace = pair.traces[0]
     panels = [trace_panel(speaker, trace)]
-    if not model.fit.absorbed:
+    if model.predicts:
         x, y = (grid(variable, *plotting.shown_range(variable), 13) for variable in (second, first))
         z = [
             floats((model.level({second.name: a, first.name: b}).value for a in x), speaker.level_unit.multiple)
@@ -96,7 +90,7 @@ def _moderated(speaker: Speaker, pair: Interaction, first: Variable, second: Var
 def _cells(speaker: Speaker, first: Variable, second: Variable) -> Drawing | None:
     names = speaker.names
     across, within = sorted((first, second), key=lambda variable: -len(variable.levels))
-    if len(across.levels) > 10 or len(within.levels) > MOST_SERIES or speaker.model.fit.absorbed:
+    if len(across.levels) > 10 or len(within.levels) > MOST_SERIES or not speaker.model.predicts:
         return None
     positions, layers, values = range(len(across.levels)), list[Layer](), []
     for code in range(len(within.levels)):

@@ -10,7 +10,7 @@ from reportgen.compose.results import Json
 from reportgen.config.model import ModelConfig
 from reportgen.document.blocks import Block, Paragraph, Span
 from reportgen.study.analysis import Study
-from reportgen.wording.models import errors_phrase, family_key
+from reportgen.wording.models import errors_phrase, method_name
 from reportgen.wording.speaker import Speaker
 
 
@@ -27,16 +27,16 @@ def methods_section(build: Builder, study: Study, results: Json) -> Iterator[Blo
     names, models = build.names, [analysis.model for analysis in study.analyses]
     alike: dict[tuple[str, str], list[ModelConfig]] = defaultdict(list)
     for speaker in (Speaker(names, model) for model in models):
-        alike[speaker.phrase(f"family.{family_key(speaker)}"), errors_phrase(speaker)].append(speaker.spec)
+        alike[method_name(speaker), errors_phrase(speaker)].append(speaker.spec)
     sentences = [
         build.say("methods.model", models=names.models(specs), one=len(specs) == 1, family=family, errors=errors)
         for (family, errors), specs in alike.items()
     ]
-    linear = [model for model in models if model.problem.family == "ols" and not model.fit.errors.corrected]
+    linear = [model for model in models if model.fit.variance is None and not model.fit.errors.corrected]
     applies = {
         "missing": True,
         "weights": any(model.problem.weights is not None for model in models),
-        "absorbed": any(model.fit.absorbed for model in models),
+        "absorbed": any(model.fixed_effects for model in models),
         "t": any(model.fit.covariance.df < float("inf") for model in linear),
         "z": any(model.fit.covariance.df == float("inf") for model in models),
         "corrected": any(model.fit.errors.corrected for model in models),
@@ -46,7 +46,7 @@ def methods_section(build: Builder, study: Study, results: Json) -> Iterator[Blo
     }
     provenance = results["provenance"]
     slots = {"clustered": any(model.fit.errors.clusters for model in linear), "version": provenance["reportgen"]}
-    slots["logged"] = any(model.scale == "percent" for model in models)
+    slots["logged"] = any(model.scale.is_percent for model in models)
     yield from build.paragraph([*sentences, *(build.say(f"methods.{key}", **slots) for key in applies if applies[key])])
     records = [(names.model(model.setup.spec), _as_typed(model.setup.spec)) for model in models]
     records += [

@@ -11,6 +11,7 @@ from reportgen.diagnostics.note import Note
 from reportgen.document.blocks import Block, Section
 from reportgen.effects.findings import Finding
 from reportgen.effects.readings import Reading
+from reportgen.models.scales import UNITS
 from reportgen.study.analysis import Analysis, Study
 from reportgen.wording import models
 from reportgen.wording.catalogue import capitalised
@@ -66,7 +67,7 @@ def _blocks(build: Builder, study: Study, analysis: Analysis) -> Iterator[Block]
     yield from model_tables.first_stage_table(build, speaker)
     yield from build.figures(_drawings(speaker, analysis, findings, new))
     unspoken = any(f.curved or f.moderators or len(f.moves) > MOST_SPOKEN for f in findings) or len(new) < len(findings)
-    if unspoken or (findings and analysis.spec.family == "logit"):
+    if unspoken or (findings and any(scale.is_ratio for scale in speaker.model.meaning.companions)):
         yield model_tables.effects_table(build, speaker, findings)
     for pair in (pair for pair in pairs if {pair.first, pair.second} & {finding.variable for finding in new}):
         yield from model_tables.lines_table(build, speaker, pair)
@@ -105,7 +106,7 @@ def _drawings(
     yield effect_charts.overview(speaker, findings)
     numbers = [finding for finding in new if not speaker.variables[finding.variable].levels]
     # A straight line beside the same line in a table adds little, so only the first is drawn.
-    bent = speaker.model.outcome.kind != "level" or speaker.model.fit.link.name != "identity"
+    bent = speaker.model.scale != UNITS
     drawn = [
         f
         for f in numbers
@@ -116,7 +117,7 @@ def _drawings(
         for f in drawn
         if not (f.moderators and (analysis.extends or any(speaker.variables[m].levels for m in f.moderators)))
     ]
-    if (smaller := analysis.extends) and bool(smaller.model.fit.absorbed) == bool(speaker.model.fit.absorbed):
+    if (smaller := analysis.extends) and smaller.model.predicts == speaker.model.predicts:
         drawn = [finding for finding in drawn if not _same_terms(analysis, smaller, finding.variable)]
     for finding in sorted(drawn, key=lambda finding: not finding.curved)[:MOST_CURVES]:
         yield effect_charts.curve(speaker, finding)

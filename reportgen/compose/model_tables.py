@@ -17,7 +17,7 @@ from reportgen.syntax.tree import Name, call
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.did import time_text
 from reportgen.wording.effects import reading_sentence
-from reportgen.wording.models import family_key, fitted_outcome, stage_label
+from reportgen.wording.models import fitted_outcome, stage_label
 from reportgen.wording.numbers import MINUS, Unit, effect_places, places_of
 from reportgen.wording.speaker import Speaker
 
@@ -29,13 +29,10 @@ MOST_READ_LEVELS = 12
 
 def equation(speaker: Speaker, analysis: Analysis) -> Paragraph:
     model, names = speaker.model, speaker.names
-    link, kind = model.fit.link.name, model.outcome.kind
-    left = fitted_outcome(speaker)
-    if kind in ("binary", "count"):
-        side = "rate" if speaker.model.setup.exposure else "count" if kind == "count" else link
-        left = speaker.phrase(f"model.left_side.{side}")
+    key = "model.left_side.rate" if model.setup.exposure else model.meaning.left_side
+    left = speaker.phrase(key) if key else fitted_outcome(speaker)
     parts: list[tuple[str, str, str]] = []  # a sign, a number and a name
-    for term in model.design.terms[bool(model.fit.absorbed) :]:
+    for term in model.design.terms[bool(model.fixed_effects) :]:
         if len(term.columns) > 3:
             label = " × ".join(
                 names.factor(model.design, factor, None, model.setup.definitions) for factor in term.factors
@@ -56,7 +53,7 @@ def equation(speaker: Speaker, analysis: Analysis) -> Paragraph:
         parts[EQUATION_TERMS - 1 :] = [
             ("+", speaker.phrase("model.more_terms", count=len(parts) - EQUATION_TERMS + 1), "")
         ]
-    parts += [("+", speaker.phrase("model.fixed_terms"), "")] * bool(model.fit.absorbed)
+    parts += [("+", speaker.phrase("model.fixed_terms"), "")] * bool(model.fixed_effects)
     spans = [Span(left, italic=True), Span(" = ")]
     for position, (sign, size, label) in enumerate(parts):
         spans.append(Span((f" {sign}\u00a0" if position else sign.strip("+")) + size + "\u00a0×\u00a0" * bool(label)))
@@ -97,17 +94,17 @@ def table_effects(speaker: Speaker, finding: Finding) -> list[Effect]:
 
 def effects_table(build: Builder, speaker: Speaker, findings: list[Finding]) -> Table:
     unit, rows = speaker.unit(speaker.model.scale), []
-    with_odds = any(effect.scale == "odds_ratio" for finding in findings for effect in finding.effects)
+    ratio_scale = next((e.scale for finding in findings for e in finding.effects if e.scale.is_ratio), None)
     for finding in findings:
         by_move: dict[object, list[Effect]] = {}
         for effect in table_effects(speaker, finding):
             by_move.setdefault(effect.moves, []).append(effect)
-        odds = {(e.moves, tuple(e.at.items())): e.estimate for e in finding.effects if e.scale == "odds_ratio"}
+        odds = {(e.moves, tuple(e.at.items())): e.estimate for e in finding.effects if e.scale == ratio_scale}
         for effect in (effect for effects in by_move.values() for effect in effects):
             settings = (speaker.setting(name, value) for name, value in effect.at.items())
             label = speaker.phrase("grammar.separator").join(settings) or speaker.short(effect.moves[0])
             numbers = _estimate_cells(build, effect.estimate, unit)
-            if with_odds:
+            if ratio_scale:
                 ratio = odds.get((effect.moves, tuple(effect.at.items())))
                 numbers += (cells.number(build.names, ratio.value, max(places_of(ratio), 2)) if ratio else Cell(),)
             rows.append(Row((Cell(label), *numbers), indented=bool(effect.at)))
@@ -115,7 +112,7 @@ def effects_table(build: Builder, speaker: Speaker, findings: list[Finding]) -> 
         Column(build.say("column.comparison"), "label"),
         *_estimate_columns(build, difference_header(build, speaker)),
     ]
-    columns += [Column(build.say("column.odds_ratio"))] * with_odds
+    columns += [Column(build.say(ratio_scale.sentences.column))] if ratio_scale else []
     notes = [speaker.say("table.effects_note")] * any(row.indented for row in rows)
     return build.table(speaker.say("table.effects"), columns, rows, notes)
 
@@ -139,7 +136,7 @@ def readings_table(build: Builder, speaker: Speaker, analysis: Analysis, reading
     ]
     notes = [
         speaker.say(
-            "table.readings_note", index=speaker.index_subject, fraction=family_key(speaker) == "linear_probability"
+            "table.readings_note", index=speaker.index_subject, fraction=speaker.model.meaning.reading.form == "points"
         ),
         speaker.say("table.levels_cut") * cut,
     ]

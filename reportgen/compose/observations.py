@@ -92,7 +92,7 @@ def scatter(names: Names, x: Variable, y: Variable) -> Points | Density:
 
 
 def is_averaged(speaker: Speaker) -> bool:
-    return speaker.model.outcome.kind == "binary" or not speaker.names.config.shows_rows
+    return speaker.model.meaning.is_chance or not speaker.names.config.shows_rows
 
 
 def observed(
@@ -101,7 +101,7 @@ def observed(
     """The data behind some fitted lines, and limits for y if a long tail would flatten the lines."""
     model, rows = speaker.model, np.arange(speaker.model.count)[thinned(speaker.model.count, BINNED_ROWS)]
     members = {code: rows[group.values[rows] == code] for code in range(len(group.levels))} if group else {None: rows}
-    if group and model.outcome.kind == "binary":
+    if group and model.meaning.is_chance:
         return [], None
     if is_averaged(speaker):
         return [_averaged(speaker, variable, own, series) for series, own in members.items() if len(own)], None
@@ -136,5 +136,5 @@ def _averaged(speaker: Speaker, variable: Variable, rows: Array, series: int | N
     codes = bins(x, int(np.clip(len(x) // 25, min(len(x) // FEWEST_ROWS, 4), 20)))
     weights = None if model.problem.weights is None else model.problem.weights[rows]
     y = averages(codes, model.outcome.values[rows], weights) / averages(codes, _exposure(speaker)[rows], weights)
-    x, y = averages(codes, x, weights), np.exp(y * model.outcome.log_unit) if model.outcome.kind == "log" else y
+    x, y = averages(codes, x, weights), np.exp(y * model.meaning.log_unit) if model.meaning.log_unit else y
     return Points(floats(x, speaker.names.unit_of(variable).multiple), floats(y, speaker.level_unit.multiple), series)

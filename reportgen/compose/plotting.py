@@ -7,7 +7,6 @@ import numpy as np
 from reportgen.design.columns import Array
 from reportgen.design.variables import Variable
 from reportgen.document.charts import Axis, Estimates, Line, Numbers
-from reportgen.effects.engine import Scale
 from reportgen.models.estimate import Estimate
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.names import Names
@@ -67,8 +66,8 @@ def outcome_axis(speaker: Speaker, limits: tuple[float, float] | None = None) ->
     return axis(speaker.names, speaker.bare_topic, speaker.level_unit, limits=limits)
 
 
-def difference_axis(speaker: Speaker, label: str, scale: Scale | None = None) -> Axis:
-    return axis(speaker.names, label, speaker.unit(scale or speaker.model.scale))
+def difference_axis(speaker: Speaker, label: str) -> Axis:
+    return axis(speaker.names, label, speaker.unit(speaker.model.scale))
 
 
 def _columns(estimates: Sequence[Estimate], multiple: float) -> list[Numbers]:

@@ -23,7 +23,7 @@ def predictions_section(build: Builder, analyses: Sequence[Analysis], spoken: bo
         "intro": rows,
         "single": any(row.single for row in rows),
         "logged": any(row.mean for row in rows),
-        "no_single": any(analysis.model.outcome.kind in ("binary", "count") for analysis in predicted),
+        "no_single": any(not analysis.model.meaning.additive for analysis in predicted),
         "typical": any(not analysis.spec.predict for analysis in predicted),
         "absorbed": absorbed,
     }
@@ -52,15 +52,6 @@ def _settings(speaker: Speaker, prediction: Prediction) -> dict[str, str]:
                 "brief_label.setting", variable=names.label(name), value=speaker.numbers.exact(size, names.unit(name))
             )
     return {name: text + "°" * (name in scenario.filled and bool(spec.predict)) for name, text in texts.items()}
-
-
-def _subject(speaker: Speaker) -> str:
-    """A scenario has its own exposure, so it predicts a count and not a rate."""
-    return (
-        speaker.phrase("subject.count", plural=speaker.outcome_plural)
-        if speaker.model.setup.exposure
-        else speaker.subject
-    )
 
 
 def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], differences: bool) -> Table:
@@ -114,7 +105,7 @@ def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], diff
         build.say("table.flagged") * any(prediction.outside for prediction in predictions),
         build.say("table.against_first") * differences,
     ]
-    return build.table(speaker.say("table.predictions", subject=_subject(speaker)), columns, rows, notes)
+    return build.table(speaker.say("table.predictions", subject=speaker.whole_subject), columns, rows, notes)
 
 
 def _sentences(speaker: Speaker, predictions: list[Prediction]) -> Iterator[str]:
@@ -133,7 +124,7 @@ def _sentences(speaker: Speaker, predictions: list[Prediction]) -> Iterator[str]
             speaker.say(
                 "predictions.difference",
                 scenario=title(number),
-                subject=_subject(speaker),
+                subject=speaker.whole_subject,
                 **speaker.level(prediction.estimate),
             )
         ]

@@ -5,13 +5,13 @@ from reportgen.compose.brief import brief
 from reportgen.compose.builder import Builder, numbered
 from reportgen.compose.results import Json
 from reportgen.compose.update import update
-from reportgen.document.blocks import Document, Section
+from reportgen.document.blocks import Document, Section, SectionRole
 from reportgen.errors import InputError, listing
 from reportgen.study.analysis import Study
 from reportgen.wording.names import Names
 from reportgen.wording.speaker import Speaker
 
-ROLES = {"summary": "summary", "methods": "technical"}
+ROLES: dict[str, SectionRole] = {"summary": "summary", "methods": "technical"}
 
 
 def compose(

@@ -139,7 +139,7 @@ def _effect(speaker: Speaker, effect: Effect, kind: str = "") -> Json:
         "kind": kind,
         **move_fields(model, first),
         **({"by": move_fields(model, rest[0])} if rest else {}),
-        "scale": effect.scale,
+        "scale": effect.scale.name,
         "at": _at(model, effect.at),
         **_numbers(effect.estimate),
         "label": " × ".join(map(speaker.short, effect.moves)),
@@ -195,7 +195,7 @@ def _prediction(speaker: Speaker, prediction: Prediction) -> Json:
     if prediction.mean is not None:
         row["mean"] = prediction.mean
     if prediction.difference:
-        row["versus_first"] = {"scale": speaker.model.scale, **_numbers(prediction.difference)}
+        row["versus_first"] = {"scale": speaker.model.scale.name, **_numbers(prediction.difference)}
     return row | {"extrapolated": [outside.variable for outside in prediction.outside]}
 
 
@@ -218,7 +218,7 @@ def _trace(model: Model, trace: Trace) -> Json:
 
 
 def _did(speaker: Speaker, did: TwoByTwo | EventStudy) -> Json:
-    row = {"scale": did.effect.scale, **_numbers(did.effect.estimate)}
+    row = {"scale": did.effect.scale.name, **_numbers(did.effect.estimate)}
     if isinstance(did, TwoByTwo):
         cells = [
             {"at": _at(speaker.model, {did.group: g, did.period: p}), **_numbers(mean)}
@@ -242,11 +242,11 @@ def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
         "name": analysis.spec.name,
         "n": model.count,
         "specification": specification | {f"data.{key}": value for key, value in data.items()},
-        "outcome": {"name": model.outcome.name, "kind": model.outcome.kind, "scale": model.scale},
+        "outcome": {"name": model.outcome.name, "kind": model.meaning.kind, "scale": model.scale.name},
         "focus": [public(name) for name in analysis.focus],
         "errors": asdict(fit.errors) | {"df": fit.covariance.df},
         "statistics": fit.statistics | {"df_residual": fit.df_residual},
-        "absorbed": fit.absorbed,
+        "absorbed": model.fixed_effects,
         "dropped": [asdict(drop) for drop in model.setup.sample.dropped],
         "coefficients": _coefficients(speaker, analysis.readings, analysis),
         "centered": _coefficients(Speaker(speaker.names, centering.model), centering.readings, analysis)
@@ -273,7 +273,7 @@ def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
         "predictions": [_prediction(speaker, prediction) for prediction in analysis.predictions],
         "notes": [_note(speaker, note) for note in analysis.notes],
     }
-    if not centering and not fit.absorbed and all(variable.levels for variable in model.variables.values()):
+    if not centering and model.predicts and all(variable.levels for variable in model.variables.values()):
         row["centered"] = row["coefficients"]
     if scaled := analysis.standardised:
         columns = [reading.column for reading in analysis.slopes]

@@ -72,7 +72,7 @@ def _movements(analysis: Analysis, row: Json, before: Json | None) -> list[Movem
         [(analysis.did.effect, before.get("did") if before and comparable else None)] if analysis.did else []
     )
     for effect in (effect for finding in analysis.spoken for effect in finding.changes()):
-        question = move_fields(model, effect.moves[0]) | {"scale": effect.scale}
+        question = move_fields(model, effect.moves[0]) | {"scale": effect.scale.name}
         found.append((effect, next((old for old in rows if question.items() <= old.items()), None)))
     return [
         Movement(effect, replace(effect, estimate=estimate_of(old)) if old and old["estimate"] is not None else None)

@@ -1,8 +1,10 @@
 """The `models` section."""
 
+import pkgutil
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -12,10 +14,15 @@ from reportgen.syntax.formula import Factors, parse_formula, parse_terms
 from reportgen.syntax.parser import parse
 from reportgen.syntax.tree import names
 
-Family = Literal["ols", "logit", "probit", "poisson", "negative_binomial"]
+# Listed and not imported, so that a mistake in a config is reported before any heavy library loads.
+FAMILY_NAMES = tuple(module.name for module in pkgutil.iter_modules([str(Path(__file__).parents[1] / "families")]))
+if TYPE_CHECKING:
+    FamilyName = str
+else:
+    FamilyName = Literal[FAMILY_NAMES]
 # As in binomial(link = "probit"), without the punctuation.
 R_SPELLINGS = {"binomial": "logit", "binomial_logit": "logit", "binomial_probit": "probit"}
-R_SPELLINGS |= {"gaussian": "ols", "poisson_log": "poisson"}
+R_SPELLINGS |= {"gaussian": "ols", "poisson_log": "poisson", "gamma_log": "gamma"}
 UNSUPPORTED = {
     "an ordered outcome": ("ordered", "ordinal", "ordered_logit", "ordered_probit", "ologit", "oprobit", "polr"),
     "a many-class outcome": ("multinomial", "multinomial_logit", "mlogit", "mnlogit"),
@@ -45,7 +52,7 @@ class StandardErrors(ConfigSection):
         return self
 
 
-def _named_errors(value: Any) -> Any:
+def _named_errors(value: object) -> object:
     keys = {"kind": value} if isinstance(value, str) else value
     if isinstance(keys, dict) and isinstance(kind := keys.get("kind"), str):
         return keys | {"kind": kind.upper() if kind.lower().startswith(("hc", "cr")) else kind.lower()}
@@ -79,7 +86,7 @@ class ModelConfig(ConfigSection):
     """The model's name in `results.json`. By default `model-1`, `model-2` and so on."""
     title: str | None = None
     """The model's heading. By default its name."""
-    family: Family = "ols"
+    family: FamilyName = "ols"
     """The kind of model. `ols` of two values is a linear probability model. `binomial` means `logit`."""
     se: Annotated[StandardErrors, BeforeValidator(_named_errors)] | None = None
     """`classical`, `HC0` to `HC3`, `{cluster: …}` or `{newey_west: …}`. The default depends on the model."""
@@ -90,7 +97,7 @@ class ModelConfig(ConfigSection):
     did: DidConfig | None = None
     """Read the model as a difference-in-differences."""
     weights: str | None = None
-    """The column of sampling or precision weights."""
+    """The column of sampling or precision weights. For a share under `logit` or `probit`, its number of trials."""
     exposure: str | None = None
     """For a count: the column that measures the time or population at risk."""
     absorb: Names = ()
@@ -106,7 +113,7 @@ class ModelConfig(ConfigSection):
 
     @field_validator("family", mode="before")
     @classmethod
-    def _supported(cls, family: Any) -> Any:
+    def _supported(cls, family: object) -> object:
         if not isinstance(family, str):
             return family
         words = "_".join(word for word in re.findall(r"\w+", family.lower()) if word != "link")
@@ -122,16 +129,14 @@ class ModelConfig(ConfigSection):
         return self
 
     def _conflicts(self) -> Iterator[str]:
-        predictors = parse_formula(self.formula).predictors
-        panel = self.did and self.did.unit
-        if self.exposure and self.family not in ("poisson", "negative_binomial"):
-            yield "exposure is for counts. Set family to poisson or negative_binomial, or remove it."
-        if self.exposure and parse_formula(self.formula).offset:
+        formula = parse_formula(self.formula)
+        predictors = formula.predictors
+        if self.exposure and formula.offset:
             yield "exposure is itself an offset. Remove it, or the offset() in the formula."
-        if self.instruments and (self.family != "ols" or self.did):
-            yield "instruments go with family: ols and no did. Remove one of them."
-        if (self.absorb or panel) and self.family not in ("ols", "poisson"):
-            yield f"fixed effects bias a {self.family} model. Use family: ols or poisson."
+        if self.weights and formula.trials:
+            yield "the trials of cbind(hits, misses) are the rows' weights. Remove weights."
+        if self.instruments and self.did:
+            yield "instruments don't go with did. Remove one of them."
         lone = len(predictors) == 1 and "." not in predictors
         if self.causal and not (self.focus or self.did or self.instruments or lone):
             yield "causal needs focus, to say which predictors the claim is about."

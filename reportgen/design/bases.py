@@ -1,7 +1,7 @@
 """Transforms that learn from the estimation sample, then apply unchanged to any other value."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from reportgen.syntax.tree import SUMMARIES, Call, Constant, Node, call, is_call
 if TYPE_CHECKING:
     from scipy.interpolate import BSpline
 
-Basis = Callable[[Any], list[Any]]
+Basis = Callable[[Array], list[Array]]
 MAX_BASIS = 50
 
 
@@ -72,8 +72,8 @@ def _orthogonal(values: Array, degree: int) -> Basis:
         norm = steps[-1][2]
         previous, current = current, following / norm
 
-    def basis(x: Any) -> list[Any]:
-        columns = [0.0, first]
+    def basis(x: Array) -> list[Array]:
+        columns = [np.zeros(()), np.asarray(first)]
         for shift, below, size in steps:
             columns.append(((x - shift) * columns[-1] - below * columns[-2]) / size)
         return columns[2:]
@@ -91,7 +91,7 @@ def _natural_spline(node: Call, values: Array) -> tuple[Basis, int]:
     spline, ends = _b_splines(node, values, degree=3, fewest=1), (values.min(), values.max())
     spline.c = spline.c @ np.linalg.qr(spline(ends, nu=2).T, mode="complete")[0][:, 2:]
 
-    def basis(x: Any) -> list[Any]:
+    def basis(x: Array) -> list[Array]:
         inside = np.clip(x, *ends)
         return list(np.moveaxis(spline(inside) + np.expand_dims(x - inside, -1) * spline(inside, nu=1), -1, 0))
 

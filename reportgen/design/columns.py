@@ -1,6 +1,6 @@
 """The two forms of a column during analysis: floats (dates are days since 1970), or codes into levels."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from reportgen.data.table import DataTable
 from reportgen.data.values import parse_moment
 
 Array = NDArray[Any]
+Values = Array | float  # one for each row, or one for all
 Level = float | str
 DAY = np.timedelta64(1, "D")
 EPOCH = np.datetime64("1970-01-01")
@@ -26,7 +27,7 @@ class Coded:
     levels: tuple[Level, ...]
     labels: tuple[str, ...] = ()  # value labels stored in the file
 
-    def __getitem__(self, rows: Any) -> "Coded":
+    def __getitem__(self, rows: Array | slice) -> "Coded":
         return replace(self, codes=self.codes[rows])
 
     @property
@@ -34,7 +35,7 @@ class Coded:
         """Each level as its file shows it."""
         return self.labels or tuple(map(level_text, self.levels))
 
-    def spread(self, per_level: Sequence[float] | Array) -> Any:
+    def spread(self, per_level: Sequence[float] | Array) -> Array:
         """One number for each level, as one for each row."""
         return np.append(np.asarray(per_level, dtype=float), np.nan)[self.codes]
 
@@ -79,7 +80,7 @@ def column_of(table: DataTable, name: str) -> Column:
     return days(series) if series.dtype.kind == "M" else series.to_numpy()
 
 
-def days(moments: Any) -> Array:
+def days(moments: Collection[object]) -> Array:
     return (pd.DatetimeIndex(moments).tz_localize(None).to_numpy() - EPOCH) / DAY
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.design.columns import TRUTH, Array, Coded, level_text, typed_number
+from reportgen.design.columns import TRUTH, Array, Coded, Level, level_text, typed_number
 from reportgen.errors import InputError, listing, suggestion
 from reportgen.syntax.tree import Call, Constant, Name, Node, show
 
@@ -16,28 +16,28 @@ Lookup = Callable[[str], Any]
 MOST_BANDS = 100
 
 
-def _calendar(part: str) -> Callable[[Any], Any]:
-    def extract(day: Any) -> Any:
+def _calendar(part: str) -> Callable[[Array], Array]:
+    def extract(day: Array) -> Array:
         dates = pd.to_datetime(np.atleast_1d(day), unit="D", errors="coerce")
         return np.asarray(getattr(dates, part), dtype=float).reshape(np.shape(day))
 
     return extract
 
 
-def _and(left: Any, right: Any) -> Any:
+def _and(left: Array, right: Array) -> Array:
     return np.where((left == 0) | (right == 0), 0.0, np.abs(np.sign(left * right)))
 
 
-def _not(value: Any) -> Any:
+def _not(value: Array) -> Array:
     return 1 - np.abs(np.sign(value))
 
 
-def _mean(values: Any) -> Any:
+def _mean(values: Array) -> Array:
     # numpy's nanmean, nanstd and nanmedian print a warning when there are too few values.
     return np.nansum(values) / np.sum(~np.isnan(values))
 
 
-def _sd(values: Any) -> Any:
+def _sd(values: Array) -> Array:
     return np.sqrt(np.nansum((values - _mean(values)) ** 2) / (np.sum(~np.isnan(values)) - 1))
 
 
@@ -123,7 +123,7 @@ def _cut(node: Call, values: Array) -> Coded:
     return Coded(np.where(codes < len(edges) - 1, codes, -1), tuple(typed or starmap(form.format, pairwise(edges))))
 
 
-def _is_text(value: Any) -> bool:
+def _is_text(value: object) -> bool:
     return isinstance(value, str) or (isinstance(value, Coded) and any(isinstance(x, str) for x in value.levels[:1]))
 
 
@@ -152,7 +152,7 @@ def _compare(operator: str, left_node: Node, right_node: Node, lookup: Lookup) -
         if isinstance(right_node, Constant):
             return left.spread(np.arange(len(left.levels)) == _code(left, right, left_node))
         if _is_text(left) and isinstance(right, Coded):
-            left, right = left.spread(np.arange(len(left.levels))), right.spread(_codes_in(left, right))
+            right, left = right.spread(_codes_in(left, right)), left.spread(np.arange(len(left.levels)))
     left, right = _as_numbers(left, left_node), _as_numbers(right, right_node)
     return np.where(np.isnan(left) | np.isnan(right), np.nan, ORDERINGS[operator](left, right))
 
@@ -162,7 +162,7 @@ def _codes_in(column: Coded, other: Coded) -> list[int]:
     return [codes.get(level, -1) for level in other.levels]
 
 
-def _code(column: Coded, typed: Any, node: Node) -> int:
+def _code(column: Coded, typed: Level, node: Node) -> int:
     """A level may be absent from this month's data, but one that nearly matches another is a typing error."""
     if (code := column.find(typed)) is not None:
         return code

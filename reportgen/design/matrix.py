@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from reportgen.config.variable import VariableConfig
 from reportgen.design.algebra import log_base, resolve
 from reportgen.design.bands import banded, cut_bands, threshold_cuts
 from reportgen.design.bases import freeze_summaries, learn_basis
-from reportgen.design.columns import Array, Coded, level_text
+from reportgen.design.columns import Array, Coded, Column, level_text
 from reportgen.design.evaluate import Lookup, cut_edges, evaluate
 from reportgen.design.levels import discrete_form
 from reportgen.design.sample import Sample, require_computable
@@ -79,7 +78,7 @@ class Design:
         return tuple(dict.fromkeys(other for term in self.terms_of[name] for other in term.variables if other != name))
 
     def lookup(self, rows: Rows) -> Lookup:
-        def value(name: str) -> Any:
+        def value(name: str) -> Column:
             column = self.variables[name].column
             return Coded(rows[name], column.levels, column.labels) if isinstance(column, Coded) else rows[name]
 

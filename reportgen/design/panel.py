@@ -22,7 +22,7 @@ EVENT_WINDOW = 24
 
 
 @dataclass(frozen=True, eq=False)
-class Panel:
+class TreatedPanel:
     times: Coded
     start: int  # the code of the first treated time
     treated: Array  # whether each row's unit is ever treated
@@ -48,7 +48,7 @@ def controls(formula: Formula, did: DidConfig) -> Formula:
     return replace(formula, terms=tuple(term for term in formula.terms if not (term and set(names(*term)) <= own)))
 
 
-def make_panel(did: DidConfig, sample: Sample, group_spec: VariableConfig) -> Panel:
+def make_panel(did: DidConfig, sample: Sample, group_spec: VariableConfig) -> TreatedPanel:
     assert did.unit and did.time and did.start
     times, units = sample.times(did.time), categorical(sample.columns[did.unit])
     treated = np.ones(len(sample), dtype=bool)
@@ -81,7 +81,7 @@ def make_panel(did: DidConfig, sample: Sample, group_spec: VariableConfig) -> Pa
     start = int(np.searchsorted(np.array(times.levels), dates[0]))
     if not (times.codes[treated] < start).any() or not (times.codes[treated] >= start).any():
         raise InputError(f"treated units need rows both before did.start ({did.start}) and from it on. Check start.")
-    return Panel(times, start, treated, int(share.sum()), len(share))
+    return TreatedPanel(times, start, treated, int(share.sum()), len(share))
 
 
 _STAGGERED = (

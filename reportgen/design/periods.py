@@ -12,12 +12,12 @@ from reportgen.design.sample import Sample
 _RUN_TOGETHER = ((1, 10, 4), (10, 10, 4), (1, 100, 12), (100, 100, 12))
 
 
-class Series(NamedTuple):
+class Timeline(NamedTuple):
     order: Array  # rows from first to last
     periods: Array  # of the rows in that order
 
 
-def in_time(sample: Sample, name: str) -> Series | None:
+def in_time(sample: Sample, name: str) -> Timeline | None:
     """None where a time repeats."""
     times = sample.times(name)
     if len(times.levels) != len(sample):
@@ -26,7 +26,7 @@ def in_time(sample: Sample, name: str) -> Series | None:
     order = np.argsort(values[times.codes])
     counts = _calendar_counts(np.sort(values)) if name in sample.dates else _plain_counts(np.sort(values))
     # A lower quartile, so that neither many gaps nor a few close pairs decide the period.
-    return Series(order, (counts - counts[0]) / np.quantile(np.diff(counts), 0.25, method="lower"))
+    return Timeline(order, (counts - counts[0]) / np.quantile(np.diff(counts), 0.25, method="lower"))
 
 
 def _calendar_counts(days: Array) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -29,15 +30,15 @@ class Sample:
     columns: dict[str, Column]
     row_numbers: Array
     dropped: tuple[Dropped, ...] = ()
-    weights_column: str | None = None
+    weight: Node | None = None
     dates: frozenset[str] = frozenset()  # the columns that hold days since 1970
 
     def __len__(self) -> int:
         return len(self.row_numbers)
 
-    @property
+    @cached_property
     def weights(self) -> Array | None:
-        return self.numbers(Name(self.weights_column)) if self.weights_column else None
+        return self.numbers(self.weight) if self.weight else None
 
     @property
     def lost(self) -> list[Dropped]:
@@ -100,9 +101,10 @@ def filtered(sample: Sample, text: str, shown: str | None = None) -> Sample:
     return sample.without(undecided, "filter", shown or text)
 
 
-def estimation_sample(everything: Sample, model: ModelConfig, raw: Iterable[str]) -> Sample:
+def estimation_sample(everything: Sample, model: ModelConfig, raw: Iterable[str], needs_events: bool) -> Sample:
     """Complete cases of the model's columns and of the `raw` columns that its stored ones stand for."""
-    sample = replace(everything, weights_column=model.weights)
+    formula = parse_formula(model.formula)
+    sample = replace(everything, weight=Name(model.weights) if model.weights else formula.trials)
     used = dict.fromkeys((*model.columns, *raw))
     for name in used:
         sample = sample.without(is_missing(sample.columns[name]), "missing", name)
@@ -110,17 +112,17 @@ def estimation_sample(everything: Sample, model: ModelConfig, raw: Iterable[str]
         if isinstance(values := sample.columns[name], np.ndarray):
             fix = "Its derive takes a log or root of too small a value, or divides by zero. Filter those rows out."
             sample.refuse(np.isinf(values), f"'{name}' can't be computed", fix)
-    for factor in dict.fromkeys(sum(parse_formula(model.formula).terms, ())):
+    for factor in dict.fromkeys(sum(formula.terms, ())):
         if is_call(factor, "cut"):
             sample = sample.without(evaluate(factor, sample.columns.__getitem__).codes < 0, "outside", names(factor)[0])
-    if model.weights:
-        weights = sample.numbers(Name(model.weights))
-        sample.refuse(weights < 0, f"the weight '{model.weights}' is negative", "Correct or filter those rows.")
-        sample = sample.without(weights == 0, "zero_weight", model.weights)
+    if sample.weight:
+        weights, name = sample.numbers(sample.weight), show(sample.weight, str)
+        sample.refuse(weights < 0, f"the weight '{name}' is negative", "Correct or filter those rows.")
+        sample = sample.without(weights == 0, "zero_weight", name)
     if model.exposure:
         cause = f"the exposure '{model.exposure}' is zero or less"
         sample.refuse(sample.numbers(Name(model.exposure)) <= 0, cause, f"Add filter: {model.exposure} > 0.")
-    return _informative(sample, model)
+    return _informative(sample, absorbed_columns(model), formula.outcome if needs_events else None)
 
 
 def absorbed_columns(model: ModelConfig) -> tuple[str, ...]:
@@ -128,22 +130,21 @@ def absorbed_columns(model: ModelConfig) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*filter(None, panel), *model.absorb)))
 
 
-def _informative(sample: Sample, model: ModelConfig) -> Sample:
+def _informative(sample: Sample, absorbed: tuple[str, ...], events: Node | None) -> Sample:
     """Without rows that their own fixed effect fits exactly. Dropping some can leave others alone, so repeat."""
     before = 0
     while before != len(sample):
         before = len(sample)
-        for name in absorbed_columns(model):
+        for name in absorbed:
             codes = categorical(sample.columns[name]).codes
-            if model.family == "poisson":
-                outcome = np.abs(sample.numbers(parse_formula(model.formula).outcome))
-                empty = np.bincount(codes, outcome)[codes] == 0
+            if events:
+                empty = np.bincount(codes, np.abs(sample.numbers(events)))[codes] == 0
                 sample, codes = sample.without(empty, "all_zero", name), codes[~empty]
             sample = sample.without(np.bincount(codes)[codes] == 1, "singleton", name)
     return sample
 
 
-def require_computable(node: Node, sample: Sample, counts_hint: bool = False) -> None:
+def require_computable(node: Node, sample: Sample, is_outcome: bool = False) -> None:
     """Refuse a log, root or division that fails, naming the innermost part at fault."""
     for part in reversed(list(walk(node))):
         if not isinstance(part, Call) or not names(part) or is_call(part, "I", "C", "cut", "c", "ifelse", *BASES):
@@ -152,8 +153,9 @@ def require_computable(node: Node, sample: Sample, counts_hint: bool = False) ->
         inner = show(part.args[-1] if part.function == "/" else part.args[0])
         if part.function.startswith("log") and part.function != "log1p":
             fix = f"Use {inner} as it is, or add filter: {inner} > 0, which changes who the results describe."
-            poisson = f" For an amount with zeros, family: poisson on {inner} also gives percent changes."
-            sample.refuse(failed, f"{show(part)} is undefined: {inner} is zero or less", fix + poisson * counts_hint)
+            if is_outcome:
+                fix += f" For an amount with zeros, family: poisson on {inner} also gives percent changes."
+            sample.refuse(failed, f"{show(part)} is undefined: {inner} is zero or less", fix)
         sample.refuse(failed, f"{show(part)} is undefined or too large", f"Check {inner} there, or filter them out.")
 
 

@@ -23,13 +23,13 @@ Candidate = tuple[Node, int]  # an expression, and how many like it were tried
 
 
 def recognise(
-    formula: Formula, columns: Mapping[str, Column], settled: Iterable[str] = (), hasty: bool = False
+    formula: Formula, columns: Mapping[str, Column], settled: Iterable[str] = (), shortlist: bool = False
 ) -> dict[str, Node]:
     """What each stored column of a model stands for, in raw columns.
 
-    Those in `settled` are left alone. A `hasty` search takes any match, for a shortlist that is checked later.
+    Those in `settled` are left alone. A `shortlist` takes any match, to be checked later.
     """
-    search = _Search(formula, columns, -np.inf if hasty else EVIDENCE_BITS)
+    search = _Search(formula, columns, -np.inf if shortlist else EVIDENCE_BITS)
     coded = names(*(factor for term in formula.terms for factor in term if is_call(factor, "C")))
     outcomes = names(formula.outcome)
     found: dict[str, Node] = {}
@@ -46,7 +46,9 @@ def recognise(
         if node := search.definition(name, barred, logs_only=name in outcomes):
             found[name] = node
             pending.extend(() if name in outcomes else names(node))
-    return found if hasty else {name: resolve(node, found) for name, node in found.items() if name in formula.columns}
+    return (
+        found if shortlist else {name: resolve(node, found) for name, node in found.items() if name in formula.columns}
+    )
 
 
 def disagreements(stored: Array, node: Node, columns: Mapping[str, Column]) -> Array:
@@ -217,7 +219,9 @@ class _Search:
         for a, b in zip(first[keep], second[keep], strict=True):
             copied = any(np.array_equal(pool[:, index], target) for index in (a, b))
             # Any flag is some wider flag less a second one, which is no reason to bring the wider one in.
-            carved = self.pool[a] == call("==", Name(min(self.reads[a])), 0.0) and self.binary[b] and not self.inside[b]
-            if not (copied or carved or (self.binary[a] and self.reads[a] & self.reads[b])):
+            remainder = (
+                self.pool[a] == call("==", Name(min(self.reads[a])), 0.0) and self.binary[b] and not self.inside[b]
+            )
+            if not (copied or remainder or (self.binary[a] and self.reads[a] & self.reads[b])):
                 tried = len(left) * (len(left) if self.inside[b] else len(right))
                 yield Call("*", (self.pool[a], self.pool[b])), tried // 4 + 1

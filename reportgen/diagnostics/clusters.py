@@ -18,7 +18,7 @@ FEW_FOR_A_LEVEL = 5
 
 def cluster_notes(model: Model, findings: dict[str, Finding], did: TwoByTwo | EventStudy | None) -> Iterator[Note]:
     errors = model.fit.errors
-    if model.setup.corrected:
+    if errors.corrected and model.setup.errors:
         yield Note("few_clusters", {"variable": labels(*errors.clusters)}, variant="corrected")
     elif not errors.corrected:
         few = {name: count for name, count in errors.clusters.items() if count < FEW_CLUSTERS}

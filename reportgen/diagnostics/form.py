@@ -1,7 +1,7 @@
 """Checks on the form of a model: terms that it lacks, and terms that it can't tell apart."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -114,17 +114,18 @@ def masked_subgroups(model: Model, scores: Scores, focus: list[str]) -> Iterator
         leads += [(strength, name, group) for name, strength in zip(lone, strengths, strict=True) if name != group]
         tests += len(slopes_seen) * len(lone.keys() - {group})
     for _, name, group in sorted((lead for lead in leads if lead[0] > 2), reverse=True)[:3]:
+        added = lone[name].written + groups[group].written
         try:
-            wider = model.refitted(formula=model.setup.formula.plus(lone[name].written + groups[group].written))
+            wider = Model.fitted(replace(model.setup, formula=model.setup.formula.plus(added)))
         except InputError:
             continue  # a group with too little variation to have its own slope
         moves = natural_moves(model.variables[name])
         slopes = [wider.effect({group: code}, moves) for code in range(len(model.variables[group].levels))]
         indices = [wider.index(slope.at, moves) for slope in slopes]
         if {np.sign(found.value) for found in indices if found.p_value < 0.05 / tests} == {-1, 1}:
-            found = Subgroups(wider.lightened(), group, tuple(slopes))
+            found = Subgroups(wider.without_scores(), group, tuple(slopes))
             facts = {"variable": labels(name), "group": labels(group), "overall": model.effect({}, moves)}
-            term = ":".join(map(show, lone[name].written + groups[group].written))
+            term = ":".join(map(show, added))
             yield Note("masked_subgroups", facts | {"slopes": found, "term": term}, about=name)
 
 
@@ -177,7 +178,7 @@ def near_collinearity(model: Model, scores: Scores, focus: list[str]) -> Iterato
     owners = [(name, column) for name, term in firsts.items() for column in term.columns if column in kept]
     if len(firsts) < 2 or not owners:
         return
-    columns = upper[int(not model.fit.absorbed) :, [column for _, column in owners]]
+    columns = upper[int(not model.fixed_effects) :, [column for _, column in owners]]
     columns /= np.linalg.norm(columns, axis=0)
     precision = np.linalg.pinv(columns.T @ columns, hermitian=True)
     inflation = {
@@ -188,8 +189,8 @@ def near_collinearity(model: Model, scores: Scores, focus: list[str]) -> Iterato
     told: set[str] = set()
     for name, (size, index) in sorted(inflation.items(), key=lambda item: -item[1][0]):
         if name in focus and name not in told:
-            pull = np.abs(precision[index]) * (np.arange(len(owners)) != index)
-            others = [owners[other][0] for other in np.argsort(-pull)[:4] if pull[other] > pull.max() / 3]
+            overlap = np.abs(precision[index]) * (np.arange(len(owners)) != index)
+            others = [owners[other][0] for other in np.argsort(-overlap)[:4] if overlap[other] > overlap.max() / 3]
             told |= set(others)
             facts = {"variable": labels(name), "others": labels(*others), "widening": float(np.sqrt(size))}
             yield Note("near_collinearity", facts, about=name)

@@ -1,6 +1,7 @@
 """Checks across models that a reader will compare."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -17,7 +18,7 @@ MOST_REFITS = 12
 
 
 def same_outcome(first: Model, second: Model) -> bool:
-    return (first.outcome.fitted, first.problem.family) == (second.outcome.fitted, second.problem.family)
+    return (first.outcome.fitted, first.meaning) == (second.outcome.fitted, second.meaning)
 
 
 def nests(small: Model, large: Model) -> bool:
@@ -39,7 +40,9 @@ def different_rows(earlier: Model, model: Model) -> Iterator[Note]:
 def shifts(small: Model, before: dict[str, Finding], large: Model, after: dict[str, Finding]) -> Iterator[Note]:
     """A clear effect that reverses or collapses, and the one addition that alone takes it furthest."""
     added = large.setup.formula.beyond(small.setup.formula)
-    refits = cache(lambda: [(culprit, model.lightened()) for culprit, model in _one_at_a_time(small, large, added)])
+    refits = cache(
+        lambda: [(culprit, model.without_scores()) for culprit, model in _one_at_a_time(small, large, added)]
+    )
     for name in (name for name in after if name in before and comparable(small, large, name)):
         if not (shifted := list(_shifted(before[name], large, after[name]))):
             continue
@@ -83,12 +86,10 @@ def _one_at_a_time(small: Model, large: Model, added: list[Factors]) -> Iterator
     for column in (column for column in large.setup.spec.absorb if column not in spec.absorb):
         steps.append(((column,), formula, spec.model_copy(update={"absorb": (*spec.absorb, column)})))
     for culprit, wider, wider_spec in steps[:MOST_REFITS]:
+        if len(steps) == 1 and large.count == small.count:
+            yield culprit, large
+            continue
         try:
-            yield (
-                culprit,
-                large
-                if len(steps) == 1 and large.count == small.count
-                else large.refitted(formula=wider, spec=wider_spec),
-            )
+            yield culprit, Model.fitted(replace(large.setup, formula=wider, spec=wider_spec))
         except InputError:
             continue  # an addition that can't stand without the others

@@ -11,8 +11,10 @@ from reportgen.design.periods import in_time
 from reportgen.diagnostics.note import Note, Share, labels
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.findings import Finding
+from reportgen.effects.soundness import overdispersion_p
 from reportgen.errors import InputError
 from reportgen.models.estimate import chi_squared_test
+from reportgen.models.links import IDENTITY
 from reportgen.models.sandwich import sandwich
 from reportgen.models.scores import Scores
 
@@ -28,7 +30,7 @@ def is_perfect(model: Model, scores: Scores) -> bool:
 
 
 def probability_out_of_range(model: Model) -> Iterator[Note]:
-    if model.outcome.kind == "binary" and model.problem.family == "ols":
+    if model.meaning.is_chance and model.meaning.link is IDENTITY:
         fitted = model.fit.eta
         if rows := int(np.count_nonzero((fitted < -1e-9) | (fitted > 1 + 1e-9))):
             yield Note("probability_out_of_range", {"rows": rows, "share": Share(rows / model.count)})
@@ -45,7 +47,7 @@ def unequal_variance(model: Model, scores: Scores, findings: dict[str, Finding])
         return
     squares = scores.residual**2 - np.mean(scores.residual**2)
     explained = np.sum((squares @ scores.basis) ** 2) / max(squares @ squares, 1e-300)
-    if chi_squared_test(model.count * explained, max(scores.basis.shape[1] - (not fit.absorbed), 1)).p_value > LEVEL:
+    if chi_squared_test(model.count * explained, max(scores.basis.shape[1] - (not problem.absorb), 1)).p_value > LEVEL:
         return
     kind = "HC1" if problem.absorb else "HC3"
     covariance = sandwich(problem, StandardErrors.model_validate({"kind": kind}), scores)
@@ -67,20 +69,19 @@ def influential_rows(model: Model, scores: Scores, findings: dict[str, Finding])
     """A clear finding that is lost without a few rows, each of which moves it by a standard error or more."""
     free = np.maximum(1 - scores.leverage, 1e-12)
     spread = np.sqrt(scores.unexplained / model.fit.df_residual)
-    pull = np.where(free > 1e-8, scores.residual / free / spread, 0)
-    suspects = np.flatnonzero(pull**2 * (1 - free) > 1)
+    left_out = np.where(free > 1e-8, scores.residual / free / spread, 0)
+    suspects = np.flatnonzero(left_out**2 * (1 - free) > 1)
     refits: dict[tuple[int, ...], Model] = {}
     for effect in _averages(findings) if len(suspects) else ():
         direction = model.gradient({}, effect.moves) @ scores.back
-        support = effect.estimate.direction * pull[suspects] * (scores.basis[suspects] @ direction)
+        support = effect.estimate.direction * left_out[suspects] * (scores.basis[suspects] @ direction)
         order = np.argsort(-support)[:MOST_INFLUENTIAL]
         rows = tuple(sorted(suspects[order[support[order] > np.linalg.norm(direction)]].tolist()))
         if not rows or (rows not in refits and len(refits) >= 3):
             continue
         try:
-            rest = refits.get(rows) or model.refitted(
-                sample=model.setup.sample.take(np.delete(np.arange(model.count), rows))
-            )
+            sample = model.setup.sample.take(np.delete(np.arange(model.count), rows))
+            rest = refits.get(rows) or Model.fitted(replace(model.setup, sample=sample))
         except InputError:
             continue  # the model can't be fitted at all without them, which other notes cover
         refits[rows] = rest
@@ -93,17 +94,16 @@ def influential_rows(model: Model, scores: Scores, findings: dict[str, Finding])
             yield Note("influential_rows", facts, about=effect.variable)
 
 
-def overdispersion(model: Model) -> Iterator[Note]:
-    fit = model.fit
-    dispersion = fit.statistics.get("dispersion", 0.0)
-    counts = not np.any(model.outcome.values % 1) if dispersion else False
+def overdispersion(model: Model, scores: Scores) -> Iterator[Note]:
+    fit, outcome = model.fit, model.outcome
+    dispersion = fit.statistics.get("dispersion", 0.0) if scores.dispersion else 0.0
     if (
-        counts
-        and dispersion > OVERDISPERSION
-        and chi_squared_test(dispersion * fit.df_residual, fit.df_residual).p_value < LEVEL
+        dispersion > OVERDISPERSION
+        and (outcome.trials or not np.any(outcome.values % 1))
+        and overdispersion_p(model) < LEVEL
     ):
         variant = "classical" if fit.errors.kind == "classical" else "robust"
-        yield Note("overdispersion", {"dispersion": dispersion}, variant=variant)
+        yield Note("overdispersion", {"dispersion": dispersion, "trials": bool(outcome.trials)}, variant=variant)
 
 
 def serial_correlation(model: Model, scores: Scores, time: str | None) -> Iterator[Note]:

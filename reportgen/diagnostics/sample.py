@@ -8,6 +8,7 @@ from reportgen.data.table import SuspectCode
 from reportgen.design.columns import Array, categorical, thinned
 from reportgen.diagnostics.note import Note, Share, Value, labels
 from reportgen.effects.engine import Model
+from reportgen.models.scales import UNITS
 from reportgen.syntax.tree import Name, shortened, show
 
 EVENTS_PER_COEFFICIENT = 10
@@ -47,6 +48,8 @@ def _thin_groups(model: Model) -> Iterator[Note]:
             if not variable.logged and variable.spec.step > variable.high - variable.low:
                 ends = {"low": Value(variable, variable.low), "high": Value(variable, variable.high)}
                 yield Note("step_beyond_data", {"variable": labels(name), **ends}, about=name)
+        elif model.outcome.trials:
+            continue  # one row may hold many trials
         elif len(variable.levels) > max(model.count / 3, 15):
             facts = {"variable": labels(name), "levels": len(variable.levels), "rows": model.count}
             yield Note("id_as_category", facts, about=name)
@@ -68,7 +71,12 @@ def _skewness(model: Model) -> Iterator[Note]:
         return float(np.mean(squares * deviations) / np.mean(squares) ** 1.5)
 
     outcome = model.outcome
-    if outcome.kind == "level" and outcome.values.min() >= 0 and (skew := skewness(outcome.values)) > SKEWNESS:
+    if (
+        model.scale == UNITS
+        and isinstance(outcome.fitted, Name)
+        and outcome.values.min() >= 0
+        and (skew := skewness(outcome.values)) > SKEWNESS
+    ):
         yield Note("skewness", {"variable": labels(outcome.name), "skewness": skew}, variant="outcome")
     for name, variable in model.variables.items():
         as_is = all(
@@ -79,9 +87,10 @@ def _skewness(model: Model) -> Iterator[Note]:
 
 
 def _few_events(model: Model) -> Iterator[Note]:
-    if model.outcome.kind == "binary":
-        events = int(min(model.outcome.values.sum(), model.count - model.outcome.values.sum()))
+    if model.meaning.is_chance:
+        trials = model.setup.sample.weights if model.outcome.trials else 1
+        events = round(min(np.sum(trials * side) for side in (model.outcome.values, 1 - model.outcome.values)))
         coefficients = int(np.count_nonzero(~model.fit.aliased))
-        slopes = coefficients - model.design.has_intercept * (not model.fit.absorbed)
+        slopes = coefficients - (model.design.has_intercept and not model.fixed_effects)
         if events < EVENTS_PER_COEFFICIENT * max(slopes, 1):
             yield Note("few_events", {"events": events, "coefficients": coefficients})

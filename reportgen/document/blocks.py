@@ -7,6 +7,10 @@ from typing import Literal
 
 from reportgen.document.charts import Chart
 
+ParagraphRole = Literal["body", "lead", "aside", "equation", "quote"]
+SectionRole = Literal["body", "summary", "finding", "technical"]
+Template = Literal["appendix", "brief", "update", "index"]
+
 
 @dataclass(frozen=True)
 class Span:
@@ -25,7 +29,7 @@ class Paragraph:
     """`lead` opens a section, `aside` is small print, and `equation` is a displayed line that may wrap at spaces."""
 
     text: Text
-    role: Literal["body", "lead", "aside", "equation", "quote"] = "body"
+    role: ParagraphRole = "body"
 
 
 @dataclass(frozen=True)
@@ -99,7 +103,7 @@ class Section:
     title: str
     blocks: tuple["Block", ...]
     number: str = ""  # "3", "3.1", or none
-    role: Literal["body", "summary", "finding", "technical"] = "body"
+    role: SectionRole = "body"
 
 
 Block = Paragraph | Items | Callout | Table | Figure | Section
@@ -118,7 +122,7 @@ class Brand:
 class Look:
     """All that decides how a document and its charts are set."""
 
-    template: Literal["appendix", "brief", "update", "index"] = "appendix"
+    template: Template = "appendix"
     style: Literal["plain", "apa", "aea"] = "plain"
     paper: Literal["a4", "letter"] = "a4"
     language: str = "en"

@@ -29,7 +29,7 @@ def centred(model: Model, standardised: bool = False) -> Model | None:
             if (columns := _in_terms_of(design, moved, term)) is None:
                 return None
             change[:, term.columns] = columns
-    if standardised and model.problem.family == "ols" and model.outcome.kind != "binary":
+    if standardised and model.meaning.additive:
         change /= standard_deviation(model.outcome.values, model.problem.weights)
     return Model(model.setup, replace(model.problem, design=moved), model.fit.changed(change))
 

@@ -71,7 +71,7 @@ def trace(model: Model, moves: Moves, along: str) -> Trace:
     variable = model.variables[along]
 
     def estimate(value: float) -> Estimate:
-        return model.sketch.estimate({along: value}, moves)
+        return model.for_curves.estimate({along: value}, moves)
 
     x = grid(variable)
     estimates = [estimate(value) for value in x]
@@ -126,7 +126,7 @@ def turning_point(model: Model, name: str, at: At) -> Turn | None:
     centre, bend = variable.centre, _bend(variable)
     (_, above), _, (_, below) = bend.points(variable, centre)
     # With t counted in the bend's steps from the centre, the slope is slope + curvature·t.
-    slope = model.gradient(at, (Move(name, "between", start=below, end=above),)) / 2
+    slope = model.gradient(at, (Move(name, "between", start=float(below), end=float(above)),)) / 2
     curvature = model.gradient({**at, name: centre}, (bend,))
     a, b = float(slope @ fit.beta), float(curvature @ fit.beta)
     if not (fit.identifies(slope) and fit.identifies(curvature) and b):

@@ -1,11 +1,11 @@
 """Difference-in-differences: two groups in two periods, or an event study over many."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.config.model import DidConfig
-from reportgen.design.panel import EVENT, EVENT_WINDOW, TREATMENT, Panel, controls
+from reportgen.design.panel import EVENT, EVENT_WINDOW, TREATMENT, TreatedPanel, controls
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.moves import Move
 from reportgen.errors import InputError
@@ -28,9 +28,7 @@ class TwoByTwo:
         """The treated group afterwards, had it moved like the other."""
         before, other_before, other_after = (self.means[cell].value for cell in ((1, 0), (0, 0), (0, 1)))
         return (
-            before * other_after / other_before
-            if self.effect.scale == "percent"
-            else before + other_after - other_before
+            before * other_after / other_before if self.effect.scale.is_percent else before + other_after - other_before
         )
 
 
@@ -64,9 +62,9 @@ def two_by_two(model: Model, group: str, period: str) -> TwoByTwo:
     )
 
 
-def event_study(model: Model, did: DidConfig, panel: Panel) -> EventStudy:
+def event_study(model: Model, did: DidConfig, panel: TreatedPanel) -> EventStudy:
     formula = controls(parse_formula(model.setup.spec.formula), did).plus((Name(EVENT),))
-    study = model.refitted(formula=formula, sample=panel.with_events(model.setup.sample))
+    study = Model.fitted(replace(model.setup, formula=formula, sample=panel.with_events(model.setup.sample)))
     times = [float(level) for level in panel.times.levels]
     codes = [int(level) for level in study.variables[EVENT].levels]
     moves = {code: (Move(EVENT, "between", start=0, end=index),) for index, code in enumerate(codes) if index}

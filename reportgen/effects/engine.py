@@ -1,11 +1,10 @@
 """The one engine. Every estimate is a weighted sum of predictions, with its variance from that sum's gradient."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
 
 import numpy as np
-from scipy.special import expit, logit
 
 from reportgen.design.columns import Array
 from reportgen.design.panel import TREATMENT
@@ -13,13 +12,12 @@ from reportgen.design.terms import Factor, Piece, Rows, Term, combine, dense, to
 from reportgen.effects.moves import At, Moves, alike, anchored, contrast_rows, searching_rows, settings, touched
 from reportgen.errors import InputError, suggestion
 from reportgen.models.estimate import Estimate
-from reportgen.models.families import fit_problem
 from reportgen.models.fit import Fit
+from reportgen.models.links import IDENTITY, Link
 from reportgen.models.problem import Problem
+from reportgen.models.scales import Scale
 from reportgen.models.setup import Setup
 
-# `index` is the linear predictor itself: a log, log odds or a probit's z.
-Scale = Literal["units", "percent", "points", "odds_ratio", "index"]
 # Curves under a link average over this many rows, spread evenly along the linear predictor.
 CURVE_ROWS = 2000
 
@@ -43,49 +41,38 @@ class Model:
     def __init__(self, setup: Setup, problem: Problem, fit: Fit, chosen: Array | slice = slice(None)) -> None:
         self.setup, self.problem, self.fit = setup, problem, fit
         self.design, self.outcome, self.variables = problem.design, problem.outcome, problem.design.variables
+        self.meaning, self.scale = problem.outcome.meaning, problem.outcome.meaning.scale
+        self.fixed_effects = {name: len(column.levels) for name, column in problem.absorb.items()}
+        self.predicts = not problem.absorb  # otherwise a level needs a group's own effect, and only differences remain
         self.rows: Rows = {name: values[chosen] for name, values in self.design.rows.items()}
         self.offset = problem.offset if isinstance(problem.offset, float) else problem.offset[chosen]
         self.count = len(problem.outcome.values[chosen])
         self._weights = problem.weights if isinstance(chosen, slice) else None
-        self._averages: dict[Any, Array] = {}
+        self._averages: dict[Hashable, Array] = {}
 
     @staticmethod
     def fitted(setup: Setup) -> "Model":
         problem = setup.problem()
-        return Model(setup, problem, fit_problem(problem))
+        return Model(setup, problem, setup.family.fit(problem))
 
-    def refitted(self, **changes: Any) -> "Model":
-        return Model.fitted(replace(self.setup, **changes))
-
-    def lightened(self) -> "Model":
-        """Without the row-by-column arrays that only the checks need."""
+    def without_scores(self) -> "Model":
+        """They are as large as the data, and only the checks need them."""
         light = Model(self.setup, self.problem, replace(self.fit, scores=None))
         light._averages = self._averages
         return light
 
     @cached_property
-    def sketch(self) -> "Model":
-        """The same model for drawing curves, which take hundreds of averages."""
-        if self.count <= CURVE_ROWS or self.scale != "points" or self.fit.link.name == "identity":
+    def for_curves(self) -> "Model":
+        """Over fewer rows, since a curve takes hundreds of averages."""
+        if self.count <= CURVE_ROWS or not self.scale.through:
             return self
         order = np.argsort(self.fit.eta)
-        shares = np.cumsum(self.shares[order])
-        return Model(
-            self.setup,
-            self.problem,
-            self.fit,
-            order[np.searchsorted(shares, (np.arange(CURVE_ROWS) + 0.5) / CURVE_ROWS)],
-        )
+        spaced = np.searchsorted(np.cumsum(self.shares[order]), (np.arange(CURVE_ROWS) + 0.5) / CURVE_ROWS)
+        return Model(self.setup, self.problem, self.fit, order[spaced])
 
     @cached_property
     def shares(self) -> Array:
         return np.full(self.count, 1 / self.count) if self._weights is None else self._weights / self.count
-
-    @property
-    def scale(self) -> Scale:
-        """The scale of the report's sentences."""
-        scales: dict[str, Scale] = {"log": "percent", "count": "percent", "binary": "points"}
-        return scales.get(self.outcome.kind, "units")
 
     @cached_property
     def probe(self) -> dict[str, Array]:
@@ -160,18 +147,16 @@ class Model:
         return {term: self.design.pieces(self.rows, [term]) for term in self.design.terms}
 
     @cached_property
-    def _eta(self) -> Any:
+    def _eta(self) -> Array:
         return np.zeros(self.count) + combine((p for pieces in self._observed.values() for p in pieces), self.fit.beta)
 
-    def response(self, at: At, moves: Moves = ()) -> Estimate:
-        """The comparison of average means through the link, by the delta method."""
-        if self.fit.link.name == "identity":
-            return self.index(at, moves)
-        link, beta, value, gradient = self.fit.link, self.fit.beta, 0.0, np.zeros(self.design.width)
+    def _through(self, link: Link, at: At, moves: Moves = ()) -> Estimate:
+        """The comparison of average means, by the delta method."""
+        beta, value, gradient = self.fit.beta, 0.0, np.zeros(self.design.width)
         weighted = settings(self.design, self.rows, at, moves)
         terms = list(dict.fromkeys(term for name in weighted[0][1] for term in self.design.terms_of[name]))
         rest = self._eta + self.offset - combine((p for term in terms for p in self._observed[term]), beta)
-        pull = np.zeros(self.count)
+        slopes = np.zeros(self.count)  # of the comparison in each row's linear predictor
         with np.errstate(all="ignore"):
             for weight, changed in weighted:
                 pieces, shares = self.design.pieces({**self.rows, **changed}, terms), self.shares * weight
@@ -180,51 +165,29 @@ class Model:
                 value += np.einsum("i,i", shares, mean)
                 shares *= link.derivative(eta, mean)
                 gradient += self._totals(pieces, shares)
-                pull += shares
+                slopes += shares
             fixed = [piece for term, pieces in self._observed.items() if term not in terms for piece in pieces]
-            return self.fit.estimate(gradient + self._totals(fixed, pull), value)
+            return self.fit.estimate(gradient + self._totals(fixed, slopes), value)
 
     def estimate(self, at: At, moves: Moves, scale: Scale | None = None) -> Estimate:
         scale = scale or self.scale
-        if scale == "points":
-            return self.response(at, moves).mapped(lambda share: 100 * share)
-        if scale == "units":
-            return self.response(at, moves)
-        return self.rescaled(self.index(at, moves), scale, instant=moves[0].kind == "slope")
-
-    def rescaled(self, index: Estimate, scale: Scale, instant: bool = False) -> Estimate:
-        """A difference in the linear predictor, on a scale that is a function of it."""
-        logs = self.outcome.log_unit
-        if scale == "percent":
-            return index.mapped(lambda x: 100 * (x * logs if instant else np.expm1(x * logs)))
-        if scale == "odds_ratio":
-            return index.mapped(np.exp)
-        return index.mapped(lambda share: 100 * share) if scale == "points" else index
+        difference = self._through(scale.through, at, moves) if scale.through else self.index(at, moves)
+        return scale.of(difference, instant=moves[0].kind == "slope")
 
     def effect(self, at: At, moves: Moves, scale: Scale | None = None) -> Effect:
         scale = scale or self.scale
-        through_link = scale in ("points", "units") and self.fit.link.name != "identity"
         pinned = {*at, *(move.variable for move in moves if move.kind == "between")}
-        averaged = bool(self.variables.keys() - pinned) if through_link else not self.is_constant(at, moves)
+        averaged = bool(self.variables.keys() - pinned) if scale.through else not self.is_constant(at, moves)
         return Effect(moves, dict(at), scale, self.estimate(at, moves, scale), averaged)
 
-    def on_outcome_scale(self, index: Estimate) -> Estimate:
-        """A value of the linear predictor as a mean, a geometric mean, a probability or an expected count."""
-        if self.outcome.kind == "log":
-            return index.mapped(lambda x: np.exp(x * self.outcome.log_unit))
-        return index.mapped(self.fit.link.mean)
-
     def level(self, at: At) -> Estimate:
-        """The average prediction with some variables set. Counts are per unit of exposure."""
-        if self.fit.link.name == "identity":
+        """The average prediction with some variables set. Under an exposure it is per unit of that."""
+        if self.meaning.link is IDENTITY:
             offset = float(np.sum(self.shares * self.offset)) if self.setup.offset else 0.0
-            return self.on_outcome_scale(self.index(at).mapped(lambda x: x + offset) if offset else self.index(at))
-        # The interval is taken on the log or the log odds, so that it stays within what is possible.
-        mean = self.response(at)
-        if self.outcome.kind == "count":
-            exposure = float(np.sum(self.shares * np.exp(self.offset)))
-            return mean.mapped(np.log).symmetric().mapped(lambda log: np.exp(log) / exposure)
-        return mean.mapped(lambda share: logit(np.clip(share, 1e-12, 1 - 1e-12))).symmetric().mapped(expit)
+            return self.meaning.level(self.index(at).mapped(lambda x: x + offset) if offset else self.index(at))
+        exposure = float(np.sum(self.shares * np.exp(self.offset))) if self.setup.exposure else 1.0
+        mean, link = self._through(self.meaning.link, at), self.meaning.interval_link
+        return mean.mapped(link.index).symmetric().mapped(lambda index: link.mean(index) / exposure)
 
     @cached_property
     def focus(self) -> list[str]:

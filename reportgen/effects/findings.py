@@ -69,7 +69,7 @@ def find(model: Model, name: str) -> Finding:
     moderators = tuple(other for other in model.design.partners(name) if _moderates(model, moves, other))
     abrupt = not variable.levels and bool(breaks(model.design, name))
     curved = not variable.levels and (abrupt or model.depends_on(moves, name))
-    sloped = not variable.levels and not abrupt and (curved or model.fit.link.name in ("logit", "probit"))
+    sloped = not variable.levels and not abrupt and (curved or model.scale.through is not None)
     conditions = [*moderators, *[name] * curved]
     effects = [
         effect
@@ -107,7 +107,7 @@ def predicted_levels(model: Model, finding: Finding) -> dict[float, Estimate]:
     variable, largest = model.variables[finding.variable], largest_change(finding)
     move = largest.moves[0] if largest and variable.levels else finding.realistic[0].moves[0]
     commonest = np.argsort(-variable.shares, kind="stable")[:MOST_LEVELS].tolist() if variable.levels else []
-    values = () if model.fit.absorbed else sorted({move.start, move.end, *commonest})
+    values = sorted({move.start, move.end, *commonest}) if model.predicts else ()
     levels = {value: model.level(anchored(model.design, {variable.name: value}, (move,))) for value in values}
     return {value: level for value, level in levels.items() if level.estimable}
 
@@ -138,10 +138,9 @@ def _on_each_scale(model: Model, at: At, moves: Moves) -> Iterator[Effect]:
     yield model.effect(at, moves)
     if any(move.kind == "slope" for move in moves):
         return
-    if model.problem.family == "logit" and model.is_constant(at, moves):
-        yield model.effect(at, moves, "odds_ratio")
-    if model.outcome.kind == "count" and not model.fit.absorbed and not at:
-        yield model.effect(at, moves, "units")
+    for scale in model.meaning.companions:
+        if (model.predicts and not at) if scale.through else model.is_constant(at, moves):
+            yield model.effect(at, moves, scale)
 
 
 def _test(model: Model, moves: Moves) -> JointTest | None:

@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
 from math import prod
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from reportgen.design.columns import Array
+from reportgen.design.columns import Array, Values
 from reportgen.design.matrix import Design
 from reportgen.design.terms import Rows, Term, dense
 from reportgen.design.variables import Variable
 from reportgen.syntax.tree import LOGICAL, Call, Name, is_call, names, walk
 
 At = Mapping[str, float]  # values of numbers, codes of levels
-Setting = tuple[Any, dict[str, Any]]  # a weight, and the variables that it overrides
+Setting = tuple[Values, dict[str, Values]]  # a weight, and the variables that it overrides
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,9 @@ class Move:
     start: float = 0.0
     end: float = 0.0
 
-    def points(self, variable: Variable, x: Any) -> list[tuple[Any, Any]]:
+    def points(self, variable: Variable, x: Values) -> list[tuple[Values, Values]]:
         """Weights and values, starting from x."""
-        nudge: Any = 1e-4 * variable.sd if not variable.levels else 0.0
+        nudge: Values = 1e-4 * variable.sd if not variable.levels else 0.0
         match self.kind:
             case "between":
                 return [(1.0, self.end), (-1.0, self.start)]
@@ -68,7 +68,7 @@ def natural_moves(variable: Variable) -> Moves:
     return (Move(variable.name, "step", variable.step),)
 
 
-def anchored(design: Design, at: At, moves: Moves) -> dict[str, Any]:
+def anchored(design: Design, at: At, moves: Moves) -> dict[str, float]:
     """Among 0/1 columns that form one category, raising one lowers the rest."""
     raised = (*(name for name in at if at[name]), *(move.variable for move in moves))
     return {other: 0 for name in raised for other in design.siblings.get(name, ())} | dict(at)
@@ -76,9 +76,8 @@ def anchored(design: Design, at: At, moves: Moves) -> dict[str, Any]:
 
 def settings(design: Design, rows: Rows, at: At, moves: Moves) -> list[Setting]:
     anchors = anchored(design, at, moves)
-    stencils = [
-        move.points(design.variables[move.variable], anchors.get(move.variable, rows[move.variable])) for move in moves
-    ]
+    starts = {**rows, **anchors}
+    stencils = [move.points(design.variables[move.variable], starts[move.variable]) for move in moves]
     return [
         (
             prod(weight for weight, _ in corner),

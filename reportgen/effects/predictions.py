@@ -15,6 +15,7 @@ from reportgen.effects.engine import Model
 from reportgen.effects.moves import At
 from reportgen.errors import InputError, listing, located, suggestion
 from reportgen.models.estimate import NOT_ESTIMABLE, Estimate, critical_value
+from reportgen.models.links import IDENTITY
 from reportgen.syntax.tree import Name, names
 
 
@@ -155,19 +156,17 @@ def _within_data(model: Model, scenario: Scenario) -> Scenario:
 def predict(model: Model, scenarios: list[Scenario]) -> list[Prediction]:
     fit, outcome, weights = model.fit, model.outcome, model.setup.sample.weights
     # Under instruments the error is tied to the predictors, so its spread says nothing about one new case.
-    continuous = outcome.kind in ("level", "log", "transformed") and not model.problem.instruments
-    smearing = None
-    if continuous and outcome.kind == "log":
-        smearing = float(model.shares @ np.exp((outcome.values - fit.eta) * outcome.log_unit))
+    continuous, log_unit = model.meaning.additive and not model.problem.instruments, model.meaning.log_unit
+    smearing = float(model.shares @ np.exp((outcome.values - fit.eta) * log_unit)) if continuous and log_unit else None
     predictions: list[Prediction] = []
     for scenario in scenarios:
         index = model.index(scenario.at).mapped(partial(np.add, _offset(model, scenario)))
-        estimate, single = model.on_outcome_scale(index), None
+        estimate, single = model.meaning.level(index), None
         if continuous:
             relative = scenario.weight / weights.mean() if scenario.weight and weights is not None else 1.0
             error = np.nan if index.unbounded else index.std_error
             margin = critical_value(fit.covariance.df) * np.hypot(error, fit.statistics["sigma"] / np.sqrt(relative))
-            spread = model.on_outcome_scale(replace(index, low=index.value - margin, high=index.value + margin))
+            spread = model.meaning.level(replace(index, low=index.value - margin, high=index.value + margin))
             single = (spread.low, spread.high)
         difference = _difference(model, scenario, scenarios[0]) if predictions else None
         mean = smearing and smearing * estimate.value
@@ -180,8 +179,7 @@ def _difference(model: Model, scenario: Scenario, base: Scenario) -> Estimate:
     if not all(map(fit.identifies, rows)):
         return NOT_ESTIMABLE
     eta = np.array(rows) @ fit.beta + [_offset(model, one) for one in (scenario, base)]
-    if model.scale != "points":
-        return model.rescaled(fit.estimate(rows[0] - rows[1], eta[0] - eta[1]), model.scale)
-    means = fit.link.mean(eta)
-    gradient = (fit.link.derivative(eta, means) * [1, -1]) @ np.array(rows)
-    return model.rescaled(fit.estimate(gradient, means[0] - means[1]), "points")
+    link = model.scale.through or IDENTITY
+    means = link.mean(eta)
+    gradient = (link.derivative(eta, means) * [1, -1]) @ np.array(rows)
+    return model.scale.of(fit.estimate(gradient, means[0] - means[1]))

@@ -36,11 +36,11 @@ class Reading:
 
 
 def read_coefficients(model: Model) -> list[Reading]:
-    reader = _Reader(model)
-    return [reader.read(column) for column in range(bool(model.fit.absorbed), model.design.width)]
+    reader = _CoefficientReader(model)
+    return [reader.read(column) for column in range(bool(model.fixed_effects), model.design.width)]
 
 
-class _Reader:
+class _CoefficientReader:
     def __init__(self, model: Model) -> None:
         self.model, self.design = model, model.design
         self.zero = cache(self._zero)

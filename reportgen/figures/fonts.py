@@ -15,7 +15,7 @@ from reportgen.errors import InputError, OutputError
 
 
 @dataclass(frozen=True)
-class Family:
+class Typeface:
     """`name` is the one in the files. A style that a brand's font lacks has the file of its nearest style."""
 
     name: str
@@ -37,10 +37,10 @@ class Face(NamedTuple):
     characters: frozenset[str]
 
 
-def _bundled(name: str, package: str, pattern: str, *styles: str) -> Family:
+def _bundled(name: str, package: str, pattern: str, *styles: str) -> Typeface:
     spec = find_spec(package)  # finds the folder without importing the package
     assert spec and spec.origin, f"{package} is not installed"
-    return Family(name, *(Path(spec.origin).parent / pattern.format(style) for style in styles))
+    return Typeface(name, *(Path(spec.origin).parent / pattern.format(style) for style in styles))
 
 
 _MATPLOTLIB = "mpl-data/fonts/ttf/"
@@ -53,20 +53,20 @@ DEJAVU = _bundled(
 )
 
 
-def families(look: Look) -> tuple[Family, ...]:
+def families(look: Look) -> tuple[Typeface, ...]:
     """The family of the text, then those that supply the characters it lacks."""
     ours = (SERIF, STIX, DEJAVU) if look.template == "appendix" else (SANS, DEJAVU)
     brand = [_family(look.brand.fonts)] if look.brand.fonts else []
     return (*brand, *ours, *map(_family, look.fallback_fonts))
 
 
-def heading_family(look: Look) -> Family:
+def heading_family(look: Look) -> Typeface:
     """Serif headlines stand over sans-serif text, unless the brand has a font of its own."""
     return families(look)[0] if look.brand.fonts else SERIF
 
 
 @cache
-def _family(files: tuple[Path, ...]) -> Family:
+def _family(files: tuple[Path, ...]) -> Typeface:
     styles: dict[tuple[bool, bool], Path] = {}
     for file in files[1:]:
         style = face(file).font.get_style_value
@@ -74,7 +74,7 @@ def _family(files: tuple[Path, ...]) -> Family:
     regular = files[0]
     bold, italic = styles.get((True, False), regular), styles.get((False, True), regular)
     name = face(regular).font.face.get_name(hb.OTNameIdPredefined.FONT_FAMILY) or regular.stem
-    return Family(name, regular, bold, italic, styles.get((True, True), bold))
+    return Typeface(name, regular, bold, italic, styles.get((True, True), bold))
 
 
 @cache
@@ -92,7 +92,7 @@ def is_truetype(file: Path) -> bool:
     return "glyf" in face(file).font.face.table_tags
 
 
-def css_name(family: Family) -> str:
+def css_name(family: Typeface) -> str:
     """The name under which a page embeds a family. No installed font has it, so none can stand in."""
     return "Report-" + "".join(filter(str.isalnum, family.name))
 
@@ -102,7 +102,9 @@ def is_visible(character: str) -> bool:
     return not (character.isspace() or unicodedata.category(character) == "Cf" or "\ufe00" <= character <= "\ufe0f")
 
 
-def share_out(text: str, chain: Iterable[Family], bold: bool = False, italic: bool = False) -> dict[Family, set[str]]:
+def share_out(
+    text: str, chain: Iterable[Typeface], bold: bool = False, italic: bool = False
+) -> dict[Typeface, set[str]]:
     """The characters that each family sets in one style: those that no earlier family has."""
     shares, remaining = {}, set(text)
     for family in chain:

@@ -16,7 +16,7 @@ from matplotlib.rcsetup import cycler
 
 from reportgen.document.blocks import Look
 from reportgen.errors import InputError, suggestion
-from reportgen.figures.fonts import Family, families, is_truetype
+from reportgen.figures.fonts import Typeface, families, is_truetype
 from reportgen.figures.text import TEXT_SIZE, TICK_SIZE, TITLE_SIZE
 from reportgen.figures.theme import GRID, INK, MUTED, darkened, palette
 
@@ -95,7 +95,7 @@ def _settings(look: Look) -> Settings:
     return defaults | _OURS | of_look | style
 
 
-def _registered(family: Family) -> str:
+def _registered(family: Typeface) -> str:
     """A name that only these files have, which stays known so that a figure can be drawn again later."""
     name = f"{family.name} ({zlib.crc32(repr(family).encode()):08x})"
     if not any(entry.name == name for entry in fontManager.ttflist):

@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.design.columns import Array, Coded
 from reportgen.models.fixed_effects import demeaned
-from reportgen.models.scores import Scores
+from reportgen.models.scores import Scores, gram
 
 # Where no cluster has this much leverage, no CR2 interval is even a quarter wider than the conventional one.
 HARMLESS_LEVERAGE = 0.1
@@ -23,15 +23,16 @@ MOST_DUMMIES, MOST_DUMMY_CELLS = 300, 20_000_000
 class Clusters:
     """Each cluster's rows, rotated onto the eigenvectors of its block of the hat matrix. Few of them remain."""
 
-    rows: Array  # in the basis, then in the fixed effects that cross clusters
+    scores: Array  # the rows of the basis, by which residuals are multiplied
+    fitted: Array  # rows whose products, with these `signs`, are what fitting takes from the errors' covariance
+    signs: Array
     residual: Array
     gain: Array  # 1/√(1 − leverage), or 0 for a row that is fitted exactly
     starts: Array  # of each cluster's rows
-    width: int  # of the basis
 
     @property
     def meat(self) -> Array:
-        sums = self._sums(self.gain * self.residual, self.rows)[:, : self.width]
+        sums = self._sums(self.gain * self.residual, self.scores)
         return sums.T @ sums
 
     def _sums(self, weights: Array, table: Array) -> Array:
@@ -41,65 +42,81 @@ class Clusters:
         return csr_array((weights, np.arange(len(weights)), np.append(self.starts, len(weights)))) @ table
 
     @cached_property
-    def _unseen(self) -> Array:
-        return self.rows[self.gain == 0, : self.width]
+    def _variances(self) -> tuple[Array, Array]:
+        """The part that residuals show, and the part that they can't."""
+        seen, unseen = self.scores[self.gain > 0], self.scores[self.gain == 0]
+        return seen.T @ seen, unseen.T @ unseen
 
     def can_bound(self, contrasts: Array) -> bool:
         """False for a comparison with one cluster on one side, which even CR2 would call clear most of the time."""
-        unseen = np.sum((contrasts @ self._unseen.T) ** 2, axis=1)
-        return bool(np.all(unseen <= MOST_UNSEEN * np.sum(contrasts**2, axis=1)))
+        seen, unseen = (np.sum(contrasts @ part * contrasts, axis=1) for part in self._variances)
+        return bool(np.all(unseen <= MOST_UNSEEN * (seen + unseen)))
 
     def df(self, contrasts: Array) -> float:
         """Of the Wishart distribution with the mean and total variance that these contrasts' covariance has."""
-        loads = self.rows[:, : self.width] @ contrasts.T
-        sizes, directions = np.linalg.eigh((loads * (self.gain > 0)[:, None]).T @ loads)
-        loads = self.gain[:, None] * (loads @ (directions / np.sqrt(sizes)))  # so that the mean is the identity
-        own, fitted = (np.stack([self._sums(each, table) for each in loads.T], axis=1) for table in (loads, self.rows))
-        overlap = fitted @ fitted.transpose(0, 2, 1)
+        sizes, directions = np.linalg.eigh(contrasts @ self._variances[0] @ contrasts.T)
+        loads = self.gain[:, None] * (self.scores @ (contrasts.T @ directions / np.sqrt(sizes)))  # a mean of identity
+        own, fitted = (np.stack([self._sums(each, rows) for each in loads.T], axis=1) for rows in (loads, self.fitted))
+        signed = fitted * self.signs
+        overlap = signed @ fitted.transpose(0, 2, 1)
 
         def squares(blocks: Array) -> float:
             return float(np.sum(blocks**2) + np.sum(np.trace(blocks, axis1=1, axis2=2) ** 2))
 
         across = sum(
-            np.einsum(pattern, fitted, fitted, fitted, fitted, optimize=("greedy", 10**9))
+            np.einsum(pattern, signed, fitted, signed, fitted, optimize=("greedy", 10**9))
             for pattern in ("gsk,htk,gtl,hsl->", "gsk,hsk,gtl,htl->")
         )
         return len(contrasts) * (len(contrasts) + 1) / (float(across) - squares(overlap) + squares(own - overlap))
 
 
-def has_leverage(scores: Scores, by: Coded) -> bool:
-    return bool(np.bincount(by.codes, scores.leverage).max() > HARMLESS_LEVERAGE)
+def has_leverage(scores: Scores, by: Coded, sampling: Array | None) -> bool:
+    basis = scores.basis if sampling is None else _orthonormal(scores.basis * np.sqrt(sampling)[:, None])
+    return bool(np.bincount(by.codes, np.einsum("ij,ij->i", basis, basis)).max() > HARMLESS_LEVERAGE)
 
 
-def rotated(scores: Scores, by: Coded, absorb: dict[str, Coded]) -> Clusters:
-    rows, width = scores.basis.shape
+def rotated(scores: Scores, by: Coded, absorb: dict[str, Coded], sampling: Array | None) -> Clusters:
+    """`sampling` weights say nothing of a row's variance, so they are left out of the working model, as in R."""
+    (rows, width), basis, residual = scores.basis.shape, scores.basis, scores.residual
     crossing = [column for column in absorb.values() if not column.lies_within(by)]
-    levels = sum(len(column.levels) for column in crossing)
-    columns, exact, loss = [scores.basis], 1 - 1e-9, 0.0
+    levels, exact = sum(len(column.levels) for column in crossing), 1 - 1e-9
     if levels > MOST_DUMMIES or levels * rows > MOST_DUMMY_CELLS:
-        exact, loss = 0.9, levels / rows  # too many to spell out, so each row takes an equal part of their leverage
+        # Too many to spell out, so each row takes an equal part of their leverage.
+        exact, residual = 0.9, residual / np.sqrt(1 - levels / rows)
     elif crossing:
-        columns.append(_dummies(scores, crossing, {key: e for key, e in absorb.items() if e not in crossing}))
-    table = np.column_stack([*columns, scores.residual / np.sqrt(1 - loss)])
+        basis = np.hstack([basis, _dummies(scores, crossing, {k: e for k, e in absorb.items() if e not in crossing})])
+    form = np.eye(basis.shape[1])
+    if sampling is not None:
+        root = np.sqrt(sampling)[:, None]
+        form = np.block([[0 * form, form], [form, -gram(basis, root[:, 0])]])
+        basis, residual = np.hstack([basis * root, basis / root]), residual / root[:, 0]
+    sizes, directions = np.linalg.eigh(form)
+    table, starts = _by_cluster(np.column_stack([basis, residual]), by, form)
+    fitted, signs = table[:, :-1] @ (directions * np.sqrt(np.abs(sizes))), np.sign(sizes)
+    leverage = fitted**2 @ signs
+    gain = np.where(leverage < exact, 1 / np.sqrt(1 - np.minimum(leverage, exact)), 0)
+    return Clusters(table[:, :width].copy(), fitted, signs, table[:, -1], gain, starts)
+
+
+def _by_cluster(table: Array, by: Coded, form: Array) -> tuple[Array, Array]:
     order, sizes = np.argsort(by.codes, kind="stable"), np.bincount(by.codes)
     firsts, parts, counts = np.cumsum(sizes) - sizes, [], []
     for size in np.unique(sizes):  # clusters of one size go through LAPACK together
         blocks = np.asarray(np.linalg.qr(table[order[firsts[sizes == size, None] + np.arange(size)]], mode="r"))
-        directions = np.linalg.eigh(blocks[..., :-1] @ blocks[..., :-1].transpose(0, 2, 1))[1]
+        directions = np.linalg.eigh(blocks[..., :-1] @ form @ blocks[..., :-1].transpose(0, 2, 1))[1]
         parts.append((directions.transpose(0, 2, 1) @ blocks).reshape(-1, table.shape[1]))
         counts += [blocks.shape[1]] * len(blocks)
-    table = np.concatenate(parts)
-    leverage = np.sum(table[:, :-1] ** 2, axis=1)
-    gain = np.where(leverage < exact, 1 / np.sqrt(1 - np.minimum(leverage, exact)), 0)
-    return Clusters(table[:, :-1].copy(), table[:, -1], gain, np.cumsum(counts) - counts, width)
+    return np.concatenate(parts), np.cumsum(counts) - counts
 
 
 def _dummies(scores: Scores, crossing: list[Coded], nested: dict[str, Coded]) -> Array:
     """An orthonormal basis of the fixed effects that cross clusters. Those nested in clusters change nothing."""
     dummies = np.hstack([np.eye(len(column.levels))[column.codes] for column in crossing])
     dummies = demeaned(dummies, nested, scores.weights)
-    if scores.root_weights is not None:
-        dummies = dummies * scores.root_weights[:, None]
-    sizes, directions = np.linalg.eigh(dummies.T @ dummies)
+    return _orthonormal(dummies if scores.root_weights is None else dummies * scores.root_weights[:, None])
+
+
+def _orthonormal(columns: Array) -> Array:
+    sizes, directions = np.linalg.eigh(columns.T @ columns)
     kept = sizes > 1e-10 * sizes[-1]
-    return dummies @ (directions[:, kept] / np.sqrt(sizes[kept]))
+    return columns @ (directions[:, kept] / np.sqrt(sizes[kept]))

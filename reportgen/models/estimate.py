@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import SupportsFloat
 
 import numpy as np
 from scipy import special
@@ -39,7 +40,7 @@ class Estimate:
         margin = np.nan if self.unbounded else critical_value(self.df) * self.std_error
         return replace(self, low=self.value - margin, high=self.value + margin)
 
-    def mapped(self, function: Callable[[float], float]) -> "Estimate":
+    def mapped(self, function: Callable[[float], SupportsFloat]) -> "Estimate":
         """Through a monotonic function, with the standard error by the delta method."""
         with np.errstate(all="ignore"):
             low, high = sorted(float(function(end)) for end in (self.low, self.high))

@@ -69,7 +69,8 @@ def factor(problem: Problem, matrix: Array, response: Array, spreads: Array | No
             floors[term.columns] = np.maximum(floors[term.columns], REDUNDANT * varying[term.columns])
     kept, reduced = independent(upper, floors)
     rank, aliased = len(kept), np.isin(np.arange(design.width), kept, invert=True)
-    if problem.rows - problem.absorbed_parameters <= rank:
+    spare = 0 if problem.outcome.trials and problem.se.kind == "classical" else 1  # a row from which to tell the spread
+    if problem.rows - problem.absorbed_parameters < rank + spare:
         raise InputError(
             f"{problem.rows:,} rows are too few for {design.width + max(problem.absorbed_parameters - 1, 0):,} "
             "coefficients. Use fewer terms or levels, or more rows. An id column can't be a predictor."
@@ -134,7 +135,8 @@ def _has_empty_cell(design: Design, term: Term) -> bool:
 
 def prepared(problem: Problem) -> tuple[Array, Array, Array | None]:
     """The design and response less fixed effects and times root weights, with the columns' norms beforehand."""
-    matrix, response, spreads = problem.design.matrix(), problem.outcome.values - problem.offset, None
+    target = problem.given.eta if problem.given else problem.outcome.values
+    matrix, response, spreads = problem.design.matrix(), target - problem.offset, None
     if problem.absorb:
         spreads = matrix.std(axis=0) * np.sqrt(problem.rows)
         both = problem.within(np.column_stack([matrix, response]), problem.weights)

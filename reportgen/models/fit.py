@@ -1,13 +1,13 @@
 """The one result that every family returns, however it was solved."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.design.columns import Array
 from reportgen.models.covariance import Covariance, Errors
 from reportgen.models.estimate import NOT_ESTIMABLE, Estimate, JointTest
-from reportgen.models.links import Link
 from reportgen.models.scores import Scores
 
 
@@ -20,7 +20,6 @@ class FirstStage:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    link: Link
     beta: Array
     covariance: Covariance
     eta: Array  # each row's linear predictor, with any offset and fixed effects
@@ -29,13 +28,19 @@ class Fit:
     df_residual: int
     statistics: dict[str, float]
     scores: Scores | None  # as large as the data, so kept only until the residuals are checked
-    absorbed: dict[str, int] = field(default_factory=dict)  # fixed effects and their numbers of levels
+    variance: Callable[[Array], Array] | None = None  # up to a factor, where it depends on the mean
     first_stages: tuple[FirstStage, ...] = ()
     overidentification: JointTest | None = None
 
     @property
     def errors(self) -> Errors:
         return self.covariance.errors
+
+    @property
+    def dispersion(self) -> float:
+        """Pearson's."""
+        assert self.scores
+        return self.scores.unexplained / self.df_residual
 
     def changed(self, change: Array) -> "Fit":
         """The same fit, with these combinations of the coefficients as its coefficients."""

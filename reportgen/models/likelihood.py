@@ -28,6 +28,7 @@ class Law:
     variance: Callable[[Array], Array]
     kernel: Callable[[Array, Array], Array]  # the part of each row's log likelihood that depends on its mean
     bounds: tuple[float, float]  # the values that an outcome can take and its mean can only approach
+    dispersion: float | None = 1.0  # the factor on the variance, or None to estimate it
     # Observed over expected information. Where outliers put it far from 1, steps that ignore it go round in circles.
     curvature: Callable[[Array, Array], Array] | None = None
 
@@ -57,6 +58,8 @@ class Likelihood:
 
     def maximum(self, law: Law, eta: Array) -> Point:
         """`eta` is where to start."""
+        if self.problem.given:
+            return Point(self.factored.projection, self.problem.given.eta)
         try:
             point = self._climb(law, eta, self.columns)
         except _Separation as separation:
@@ -83,11 +86,11 @@ class Likelihood:
         back = np.linalg.inv(np.linalg.cholesky(gram(columns, root))).T
         basis = (back.T @ columns.T).T
         basis *= root[:, None]
-        scores = Scores(basis, factored.back @ back, root * working, root, dispersion=1.0)
+        scores = Scores(basis, factored.back @ back, root * working, root, law.dispersion)
         covariance = sandwich(problem, problem.se, scores, normal=True)
         df = problem.rows - len(point.gamma) - problem.absorbed_parameters
         beta = factored.back @ point.gamma
-        return Fit(law.link, beta, covariance, point.eta, factored.null, factored.aliased, df, {}, scores)
+        return Fit(beta, covariance, point.eta, factored.null, factored.aliased, df, {}, scores, law.variance)
 
     def _linearised(self, law: Law, eta: Array, observed: bool) -> tuple[Array, Array]:
         """The root weights and the residuals of the nearest least-squares problem."""

@@ -5,7 +5,6 @@ import numpy as np
 from reportgen.design.columns import Array
 from reportgen.models.factor import Factored, factor, prepared
 from reportgen.models.fit import Fit
-from reportgen.models.links import IDENTITY
 from reportgen.models.problem import Problem
 from reportgen.models.sandwich import sandwich
 from reportgen.models.scores import Scores
@@ -20,14 +19,14 @@ def fit_linear(problem: Problem) -> Fit:
 def linear_fit(problem: Problem, factored: Factored, matrix: Array, response: Array, regressors: Array) -> Fit:
     """`regressors` are the columns that were factored: the matrix itself, or its first-stage predictions."""
     beta = factored.back @ factored.projection
-    residual = response - matrix @ beta
     root_weights = None if problem.weights is None else np.sqrt(problem.weights)
-    eta = problem.outcome.values - (residual if root_weights is None else residual / root_weights)
+    root, y = 1.0 if root_weights is None else root_weights, problem.outcome.values
+    residual = (y - problem.given.eta) * root if problem.given else response - matrix @ beta
     basis = (factored.back.T @ regressors.T).T  # column-major, as later passes read it by column
     scores = Scores(basis, factored.back, residual, root_weights)
     df = problem.rows - basis.shape[1] - problem.absorbed_parameters
     covariance, statistics = sandwich(problem, problem.se, scores), _statistics(problem, scores, response, df)
-    return Fit(IDENTITY, beta, covariance, eta, factored.null, factored.aliased, df, statistics, scores)
+    return Fit(beta, covariance, y - residual / root, factored.null, factored.aliased, df, statistics, scores)
 
 
 def _statistics(problem: Problem, scores: Scores, response: Array, df: int) -> dict[str, float]:

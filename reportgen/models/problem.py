@@ -3,16 +3,23 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from reportgen.config.model import Family, StandardErrors
+from reportgen.config.model import StandardErrors
 from reportgen.design.columns import Array, Coded
 from reportgen.design.matrix import Design
-from reportgen.design.outcome import Outcome
 from reportgen.models import fixed_effects
+from reportgen.models.outcome import Outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """A fit made elsewhere, which stands in for solving."""
+
+    eta: Array
+    others: tuple[float, ...]  # its parameters beyond the coefficients
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    family: Family
     design: Design
     outcome: Outcome
     se: StandardErrors
@@ -21,6 +28,7 @@ class Problem:
     absorb: dict[str, Coded] = field(default_factory=dict)
     endogenous: tuple[int, ...] = ()  # columns of the design
     instruments: Design | None = None
+    given: Given | None = None
 
     @property
     def rows(self) -> int:

@@ -70,8 +70,9 @@ def _clustered(problem: Problem, se: StandardErrors, scores: Scores, df: int) ->
     meat, errors = score_covariance(problem.design.sample, se, scores.basis, scores.residual)
     groupings = list(coded(problem.design.sample.columns, se.cluster).values())
     fewest = min(errors.clusters.values())
-    examined = [by for by in groupings if se.kind == "CR2" or (se.kind is None and has_leverage(scores, by))]
-    clusters = tuple(rotated(scores, by, problem.absorb) for by in examined)
+    sampling = None if problem.outcome.trials else problem.weights
+    examined = [by for by in groupings if se.kind == "CR2" or (se.kind is None and has_leverage(scores, by, sampling))]
+    clusters = tuple(rotated(scores, by, problem.absorb, sampling) for by in examined)
     if se.kind == "CR2":
         meat = sum(each.meat for each in clusters) - _counted_twice(groupings, scores.basis, scores.residual)
     else:

@@ -9,22 +9,24 @@ from reportgen.config.variable import VariableConfig
 from reportgen.design.algebra import log_base, resolve
 from reportgen.design.columns import Array
 from reportgen.design.matrix import Design, make_design
-from reportgen.design.outcome import Outcome, make_outcome
 from reportgen.design.sample import Sample, absorbed_columns, coded, require_computable
 from reportgen.errors import InputError
+from reportgen.models.family import Family
+from reportgen.models.outcome import LeftSide, Outcome
 from reportgen.models.problem import Problem
 from reportgen.syntax.formula import Factors, Formula
-from reportgen.syntax.tree import Call, Name, Node, call, names
+from reportgen.syntax.tree import Call, Name, Node, call, names, unwrap
 
 
 @dataclass(frozen=True, eq=False)
 class Setup:
     spec: ModelConfig
+    family: Family
     formula: Formula
     sample: Sample
     definitions: Mapping[str, Node]  # of stored columns
     spec_of: Callable[[str], VariableConfig]
-    corrected: bool = False  # whether the clusters were found to need CR2
+    errors: StandardErrors | None = None  # where a first fit showed the default to be unsound
 
     @property
     def offset(self) -> Node | None:
@@ -33,7 +35,7 @@ class Setup:
     @property
     def exposure(self) -> Node | None:
         """What a count is a rate per unit of."""
-        if self.offset is None or self.spec.family not in ("poisson", "negative_binomial"):
+        if self.offset is None or "exposure" not in self.family.takes:
             return None
         if isinstance(self.offset, Call) and log_base(self.offset) == math.e:
             return self.offset.args[0]
@@ -45,20 +47,20 @@ class Setup:
 
     def problem(self) -> Problem:
         spec, sample, formula = self.spec, self.sample, self.formula
-        outcome_spec = self.spec_of(names(formula.outcome)[0])
-        outcome = make_outcome(formula.outcome, spec.family, sample, self.definitions, outcome_spec)
+        require_computable(formula.outcome, sample, is_outcome=True)
+        node, outcome_spec = unwrap(resolve(formula.outcome, self.definitions)), self.spec_of(names(formula.outcome)[0])
+        outcome = self.family.read(LeftSide(formula, node, sample, outcome_spec, spec.family))
         absorb = coded(sample.columns, absorbed_columns(spec))
         design = self.design((formula.plus(()) if absorb else formula).terms)
         endogenous = set(self.raw(tuple(spec.instruments)))
         excluded = spec.instrument_terms
         if clash := (endogenous | set(names(formula.outcome))) & set(self.raw(names(*sum(excluded, ())))):
             raise InputError(f"'{min(clash)}' is endogenous or the outcome, so it can't be in an instrument.")
-        weights, se = sample.weights, spec.se or self.default_errors(outcome)
+        weights = sample.weights
         return Problem(
-            spec.family,
             design,
             outcome,
-            se.model_copy(update={"kind": "CR2"}) if self.corrected else se,
+            self.errors or spec.se or self.default_errors(outcome),
             None if weights is None else weights / weights.mean(),
             self._offsets(design),
             absorb,
@@ -83,9 +85,8 @@ class Setup:
         return make_design(terms, self.sample, self.definitions, self.spec_of, two_valued, exogenous)
 
     def default_errors(self, outcome: Outcome) -> StandardErrors:
-        """Classical errors, except where they are wrong by construction or nearly always."""
         spec = self.spec
         if spec.did and spec.did.unit:
             return StandardErrors(cluster=(spec.did.unit,))
-        robust = spec.weights or spec.family == "poisson" or (spec.family == "ols" and outcome.kind == "binary")
+        robust = (spec.weights and not outcome.trials) or self.family.needs_robust(outcome)
         return StandardErrors(kind="HC1" if robust else "classical")

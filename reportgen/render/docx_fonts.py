@@ -9,7 +9,7 @@ from uuid import UUID
 import uharfbuzz as hb
 from fontTools.ttLib import TTFont
 
-from reportgen.figures.fonts import Family, face
+from reportgen.figures.fonts import Typeface, face
 
 _STYLES = ("Regular", "Bold", "Italic", "Bold Italic")
 # Latin, Greek, punctuation and currencies are kept whether used or not, for whoever edits the file.
@@ -24,7 +24,7 @@ class Embedded:
     content: bytes
 
 
-def embedded(family: Family, text: set[str]) -> list[Embedded]:
+def embedded(family: Typeface, text: set[str]) -> list[Embedded]:
     """The family's own styles. Word slants or thickens the regular face for the others."""
     files = family.files
     return [

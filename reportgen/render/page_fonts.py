@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 
 from reportgen.document.blocks import Look
-from reportgen.figures.fonts import Family, css_name, families, heading_family, share_out
+from reportgen.figures.fonts import Typeface, css_name, families, heading_family, share_out
 
 _MARKUP = re.compile(r"<style>.*?</style>|<[^>]*>", re.DOTALL)
 _FROM_CSS = "0123456789 .•…"  # page numbers, list markers and running heads
@@ -21,7 +21,7 @@ def font_faces(text: str, look: Look, source: Callable[[Path, set[str]], str]) -
     """A rule for each face that sets any of a page's text. `source` gives the URL of a file with those characters."""
     wanted = [(families(look), bold, italic) for italic, bold in product((False, True), repeat=2)]
     wanted.append(((heading_family(look),), True, False))
-    faces: dict[tuple[Family, Path], str] = {}
+    faces: dict[tuple[Typeface, Path], str] = {}
     for chain, bold, italic in wanted:
         for family, characters in share_out(text + _FROM_CSS, chain, bold, italic).items():
             file = family.file(bold, italic)

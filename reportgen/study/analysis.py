@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from reportgen.config.model import ModelConfig
 from reportgen.config.schema import Config
-from reportgen.design.panel import TREATMENT, Panel, controls, make_panel
+from reportgen.design.panel import TREATMENT, TreatedPanel, controls, make_panel
 from reportgen.design.sample import estimation_sample, filtered
 from reportgen.design.sides import with_earlier, with_untreated
 from reportgen.diagnostics import claims, form, nested, residuals
@@ -15,13 +15,14 @@ from reportgen.diagnostics.clusters import cluster_notes
 from reportgen.diagnostics.note import Note
 from reportgen.diagnostics.sample import merged_spellings, sample_notes
 from reportgen.effects.centering import centred
-from reportgen.effects.clustering import with_sound_errors
 from reportgen.effects.did import EventStudy, TwoByTwo, event_study, two_by_two
 from reportgen.effects.engine import Model
 from reportgen.effects.findings import Finding, Interaction, find, interactions
 from reportgen.effects.predictions import Prediction, predict, typed_scenarios, typical_scenarios
 from reportgen.effects.readings import Reading, read_coefficients
+from reportgen.effects.soundness import with_sound_errors
 from reportgen.errors import InputError
+from reportgen.families import family_of
 from reportgen.models.setup import Setup
 from reportgen.study.loading import Dataset
 from reportgen.syntax.formula import parse_formula
@@ -77,7 +78,7 @@ class Study:
 
 
 def study(config: Config, dataset: Dataset, progress: Callable[[str], None] = lambda _: None) -> Study:
-    def fit(spec: ModelConfig) -> tuple[Model, Panel | None]:
+    def fit(spec: ModelConfig) -> tuple[Model, TreatedPanel | None]:
         setup, panel = set_up(config, spec, dataset)
         model = Model.fitted(setup)
         return with_sound_errors(model), panel
@@ -99,13 +100,14 @@ def study(config: Config, dataset: Dataset, progress: Callable[[str], None] = la
     return Study(config, dataset, analyses)
 
 
-def set_up(config: Config, typed: ModelConfig, dataset: Dataset) -> tuple[Setup, Panel | None]:
+def set_up(config: Config, typed: ModelConfig, dataset: Dataset) -> tuple[Setup, TreatedPanel | None]:
     spec = next(model for model in dataset.config.models if model.name == typed.name)
     formula, definitions, panel = parse_formula(spec.formula), dataset.definitions[spec.name], None
     rows, shown = dataset.rows, dataset.printable(spec.filter)
     if spec.filter:
         rows = filtered(rows, spec.filter, shown)
-    sample = estimation_sample(rows, spec, names(*definitions.values()))
+    family = family_of(spec)
+    sample = estimation_sample(rows, spec, names(*definitions.values()), family.needs_events)
     variables = dict(config.variables)
     if spec.did:
         for name, settled in ((spec.did.group, with_untreated), (spec.did.period, with_earlier)):
@@ -115,11 +117,11 @@ def set_up(config: Config, typed: ModelConfig, dataset: Dataset) -> tuple[Setup,
     if spec.did and spec.did.unit:
         panel = make_panel(spec.did, sample, spec_of(spec.did.group or ""))
         formula, sample = controls(formula, spec.did).plus((Name(TREATMENT),)), panel.with_treatment(sample)
-    return Setup(spec.model_copy(update={"filter": shown}), formula, sample, definitions, spec_of), panel
+    return Setup(spec.model_copy(update={"filter": shown}), family, formula, sample, definitions, spec_of), panel
 
 
 def analyse(
-    config: Config, dataset: Dataset, model: Model, panel: Panel | None = None, earlier: Sequence[Analysis] = ()
+    config: Config, dataset: Dataset, model: Model, panel: TreatedPanel | None = None, earlier: Sequence[Analysis] = ()
 ) -> Analysis:
     spec = model.setup.spec
     did: TwoByTwo | EventStudy | None = None
@@ -127,13 +129,13 @@ def analyse(
         did = event_study(model, spec.did, panel)
     elif spec.did and spec.did.group and spec.did.period:
         did = two_by_two(model, spec.did.group, spec.did.period)
-    light = model.lightened()
+    light = model.without_scores()
     findings = {name: find(light, name) for name in model.variables if name not in model.absorbed}
     focus = [name for name in model.focus if name in findings]
     elsewhere = {name for other in dataset.config.models for name in parse_formula(other.formula).predictors}
-    scenarios = [] if model.fit.absorbed else typed_scenarios(model, elsewhere) or typical_scenarios(model, focus)
+    scenarios = (typed_scenarios(model, elsewhere) or typical_scenarios(model, focus)) if model.predicts else []
     continuous = any(not variable.levels for variable in model.variables.values())
-    recentred = centred(light) if continuous and not model.fit.absorbed else None
+    recentred = centred(light) if continuous and model.predicts else None
     analysis = Analysis(
         light,
         read_coefficients(light),
@@ -158,7 +160,7 @@ def _notes(config: Config, dataset: Dataset, model: Model, analysis: Analysis) -
     yield from claims.intercept_outside_data(model, analysis.readings)
     yield from claims.extrapolation(analysis.predictions)
     yield from form.missing_main_terms(model)
-    scores = model.fit.scores
+    scores = model.fit.scores if model.fit.df_residual else None
     if scores and residuals.is_perfect(model, scores):
         yield Note("perfect_fit")
         return
@@ -177,7 +179,7 @@ def _notes(config: Config, dataset: Dataset, model: Model, analysis: Analysis) -
     yield from residuals.probability_out_of_range(model)
     yield from residuals.unequal_variance(model, scores, findings)
     yield from residuals.influential_rows(model, scores, findings)
-    yield from residuals.overdispersion(model)
+    yield from residuals.overdispersion(model, scores)
     yield from residuals.serial_correlation(model, scores, config.data.time)
 
 

@@ -37,7 +37,7 @@ def load(typed: Config, frame: pd.DataFrame | None = None, parameters: Mapping[s
     # The columns behind stored ones are picked from the first rows, so that the rest of a wide file is never read.
     preview: dict[str, Column] = {str(name): values.to_numpy() for name, values in source.preview().items()}
     formulas = dict.fromkeys(parse_formula(model.formula) for model in config.models)
-    behind = names(*(node for formula in formulas for node in recognise(formula, preview, hasty=True).values()))
+    behind = names(*(node for formula in formulas for node in recognise(formula, preview, shortlist=True).values()))
     table = source.read(extra=[name for name in behind if name not in wanted.columns])
     everything = _with_derived(config, table)
     columns = everything.columns

@@ -3,6 +3,7 @@
 from reportgen.design.panel import TREATMENT
 from reportgen.design.variables import Variable
 from reportgen.study.analysis import Study
+from reportgen.syntax.tree import show
 
 
 def described_variables(study: Study) -> list[Variable]:
@@ -11,6 +12,7 @@ def described_variables(study: Study) -> list[Variable]:
     predictors: dict[str, Variable] = {}
     for analysis in study.analyses:
         model, name = analysis.model, analysis.model.outcome.name
+        name = show(model.outcome.fitted, str) if model.outcome.trials else name
         if name not in outcomes or len(outcomes[name].values) < model.count:
             column = model.outcome.levels or model.outcome.observed
             outcomes[name] = Variable(name, column, model.problem.weights, study.config.variable(name))

@@ -20,6 +20,8 @@ class Formula:
     outcome: Node
     terms: tuple[Factors, ...]  # the intercept is the empty term
     offset: Node | None = None
+    hits: Node | None = None  # of cbind(hits, misses), whose outcome is their share of the trials
+    trials: Node | None = None
 
     @property
     def predictors(self) -> tuple[str, ...]:
@@ -41,7 +43,7 @@ class Formula:
 @lru_cache(maxsize=256)
 def parse_formula(text: str) -> Formula:
     left, right = _sides(text)
-    outcome = parse(left)
+    outcome, hits, trials = _as_share(parse(left))
     check_arithmetic(outcome)
     if not names(outcome):
         raise InputError("the outcome, left of ~, names no column.")
@@ -52,7 +54,16 @@ def parse_formula(text: str) -> Formula:
         raise InputError("the formula has no terms. Write 1 after ~ for the mean alone.")
     if (outcome,) in formula.terms or (isinstance(outcome, Name) and outcome.name in formula.predictors):
         raise InputError(f"{show(outcome)} is on both sides of ~. Remove it from the right.")
-    return formula
+    return replace(formula, hits=hits, trials=trials)
+
+
+def _as_share(outcome: Node) -> tuple[Node, Node | None, Node | None]:
+    match outcome:
+        case Call("cbind", (hits, Call("-", (trials, taken)))) if taken == hits:
+            return call("/", hits, trials), hits, trials
+        case Call("cbind", (hits, misses)):
+            return call("/", hits, call("+", hits, misses)), hits, call("+", hits, misses)
+    return outcome, None, None
 
 
 def parse_terms(texts: Iterable[str]) -> tuple[Factors, ...]:

@@ -12,6 +12,7 @@ FUNCTIONS: dict[str, tuple[int, int, tuple[str, ...]]] = {
     **dict.fromkeys(SUMMARIES, (1, 1, ("na.rm",))),
     "log": (1, 1, ("base",)),
     "scale": (1, 1, ("center", "scale")),
+    "cbind": (2, 2, ()),
     "min": (2, 2, ()),
     "max": (2, 2, ()),
     "ifelse": (3, 3, ()),
@@ -26,7 +27,7 @@ FUNCTIONS: dict[str, tuple[int, int, tuple[str, ...]]] = {
 ALIASES = {"factor": "C", "as.factor": "C", "ln": "log", "arcsinh": "asinh", "pmin": "min", "pmax": "max"}
 ALIASES |= {"is.na": "missing"}
 REQUIRED = {"relevel": "ref", "cut": "breaks"}
-UNSUPPORTED = {"Surv": "survival", "ordered": "ordered", "cbind": "many-column"}
+UNSUPPORTED = {"Surv": "survival", "ordered": "ordered"}
 # An option is never a column, so there these names are values.
 OPTION_WORDS: dict[Node, Node] = {Name("T"): Constant(Truth(1)), Name("F"): Constant(Truth(0))}
 OPTION_WORDS |= {Name(word): Constant(math.inf) for word in ("Inf", "inf")}

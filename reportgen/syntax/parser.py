@@ -61,6 +61,8 @@ def check_arithmetic(node: Node) -> None:
     for part in parts:
         if is_call(part, ":", "C", "offset", *BASES):
             raise InputError(f"{show(part)} can only be a term of a formula, not part of a calculation.")
+        if is_call(part, "cbind"):
+            raise InputError("cbind(hits, misses) can only be the whole outcome of a formula.")
         if is_call(part, "c") != any(part is found for found in lists):
             raise InputError(f"{show(part)} is misplaced. Write a list after 'in', as in: region in ['east', 'west'].")
 

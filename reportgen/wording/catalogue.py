@@ -25,9 +25,9 @@ def built_in(language: str) -> dict[str, str]:
     return dict(_flattened(yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))))
 
 
-def _flattened(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+def _flattened(tree: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, str]]:
     for key, value in tree.items():
-        yield from _flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+        yield from _flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, str(value))]
 
 
 @cache
@@ -61,7 +61,7 @@ def slots_of(pattern: Pattern) -> set[str]:
     return {part[1] for part in parts if part[0] != "optional"}.union(*inner)
 
 
-def _filled(pattern: Pattern, slots: Mapping[str, Any]) -> str:
+def _filled(pattern: Pattern, slots: Mapping[str, object]) -> str:
     text = ""
     for part in pattern:
         if isinstance(part, str):
@@ -96,10 +96,10 @@ class Catalogue:
         for key, text in (overrides or {}).items():
             self.texts[key.removeprefix(f"{template}_template.")] = text
 
-    def phrase(self, key: str, /, **slots: Any) -> str:
+    def phrase(self, key: str, /, **slots: object) -> str:
         return _filled(parsed(self.texts[key]), slots)
 
-    def sentence(self, key: str, /, **slots: Any) -> str:
+    def sentence(self, key: str, /, **slots: object) -> str:
         return capitalised(self.phrase(key, **slots).strip())
 
     def listed(self, key: str) -> list[str]:

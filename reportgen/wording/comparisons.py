@@ -153,7 +153,7 @@ class Comparisons(Subjects):
 
     @property
     def on_average(self) -> str:
-        return self.phrase("where.averaged", probability=self.model.outcome.kind == "binary")
+        return self.phrase("where.averaged", probability=self.model.meaning.is_chance)
 
     def _anchor(self, name: str, value: float, crowded: bool) -> str:
         """A value's text, or the key of a clause that covers many variables at once."""

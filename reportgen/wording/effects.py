@@ -7,10 +7,12 @@ import numpy as np
 from reportgen.design.columns import Coded
 from reportgen.effects.curves import Turn
 from reportgen.effects.did import EventStudy, TwoByTwo
-from reportgen.effects.engine import Effect, Scale
+from reportgen.effects.engine import Effect
 from reportgen.effects.predictions import outside_data
 from reportgen.effects.readings import Reading
 from reportgen.models.estimate import Estimate
+from reportgen.models.links import IDENTITY
+from reportgen.models.scales import INDEX, Scale
 from reportgen.wording.numbers import places_for, places_of
 from reportgen.wording.speaker import Speaker
 
@@ -26,22 +28,22 @@ def is_causal(speaker: Speaker, name: str) -> bool:
 
 def effect_sentence(speaker: Speaker, effect: Effect, hedged: bool = True) -> str:
     """A causal sentence names its assumption, unless the one before it has just `hedged`."""
-    slots, estimate = speaker.slots(effect), effect.estimate
+    slots, estimate, keys = speaker.slots(effect), effect.estimate, effect.scale.sentences
     if _is_bare_zero(estimate) and speaker.model.gradient(effect.at, effect.moves).any():
         return speaker.say("change.exact", **slots | {"comparison": " ".join(map(speaker.comparison, effect.moves))})
     if len(effect.moves) == 2:
         slots |= _pair(speaker, effect)
-        kind = "odds" if effect.scale == "odds_ratio" else "clear" if estimate.direction else "unclear"
-        return speaker.say(f"interaction.{kind if estimate.estimable else 'inestimable'}", **slots)
+        return speaker.say(keys.shift[slots["clear"]] if estimate.estimable else "interaction.inestimable", **slots)
     if not estimate.estimable or _is_bare_zero(estimate):
         key = "change.fixed" if estimate.estimable else "change.inestimable"
         return speaker.say(key, **slots | {"comparison": slots["difference"]})
-    family = "ratio" if effect.scale == "odds_ratio" else "slope" if effect.moves[0].kind == "slope" else "change"
-    if family == "change" and estimate.direction and is_causal(speaker, effect.variable):
+    if effect.moves[0].kind == "slope":
+        return speaker.say("slope.clear" if estimate.direction else "slope.unclear", **slots)
+    if estimate.direction and not effect.scale.is_ratio and is_causal(speaker, effect.variable):
         return speaker.say("change.causal", hedged=hedged, **slots)
-    if effect.scale == "units" and speaker.model.setup.exposure:
-        slots["subject"] = speaker.phrase("subject.count", plural=speaker.outcome_plural)
-    return speaker.say(f"{family}.{'clear' if estimate.direction else 'unclear'}", **slots)
+    if effect.scale.form == "amount" and speaker.model.setup.exposure:
+        slots["subject"] = speaker.whole_subject
+    return speaker.say(keys.change[slots["clear"]], **slots)
 
 
 def _is_bare_zero(estimate: Estimate) -> bool:
@@ -96,37 +98,32 @@ def reading_sentence(
 
 def _baseline(speaker: Speaker, reading: Reading, retold: bool) -> list[str]:
     model, at = speaker.model, reading.at or {}
-    level = model.on_outcome_scale(reading.index)
+    level = model.meaning.level(reading.index)
     where = speaker.where(at, at_zero_offset=bool(model.setup.offset and not model.setup.exposure))
     slots = speaker.level(level) | {"subject": speaker.full_subject, "where": where}
     key = "retold" if retold else "baseline" if where else "mean"
     sentences = [speaker.say(f"reading.{key}", count=speaker.numbers.count(model.count), **slots)]
-    if model.outcome.kind == "binary" and not 0 <= level.value <= 1:
+    if model.meaning.is_chance and not 0 <= level.value <= 1:
         sentences.append(speaker.say("reading.impossible"))
     for outside in outside_data(model, at)[:1]:
         variable, ends = speaker.variables[outside.variable], speaker.span(outside.variable, outside.low, outside.high)
         named = {"variable": speaker.names.label(variable.name), "plural": speaker.names.is_plural(variable.name)}
-        sentences.append(
-            speaker.say(f"reading.outside{'_retold' * retold}", among=speaker.where(outside.among), **ends, **named)
-        )
+        key = "reading.outside_retold" if retold else "reading.outside"
+        sentences.append(speaker.say(key, among=speaker.where(outside.among), **ends, **named))
     return sentences
 
 
 def _scale(speaker: Speaker, reading: Reading) -> Scale:
-    """The most familiar scale on which the coefficient alone fixes the comparison."""
-    model = speaker.model
-    if model.fit.link.name == "identity" and model.outcome.kind != "log":
-        return model.scale
-    if len(reading.moves) > 2 or any(move.kind in ("slope", "bend") for move in reading.moves):
-        return "index"
-    scales: dict[str, Scale] = {"logit": "odds_ratio", "probit": "index"}
-    return scales.get(model.fit.link.name, "percent")
+    """Bends and higher interactions have a plain reading only where differences add."""
+    meaning = speaker.model.meaning
+    simple = len(reading.moves) < 3 and not any(move.kind in ("slope", "bend") for move in reading.moves)
+    return meaning.reading if simple or (meaning.link is IDENTITY and not meaning.log_unit) else INDEX
 
 
 def _comparison(speaker: Speaker, reading: Reading) -> list[str]:
     scale, moves = _scale(speaker, reading), reading.moves
-    effect = Effect(moves, reading.at or {}, scale, speaker.model.rescaled(reading.index, scale))
-    slots = speaker.slots(effect) | ({"subject": speaker.index_subject, "plural": False} if scale == "index" else {})
+    effect = Effect(moves, reading.at or {}, scale, scale.of(reading.index))
+    slots = speaker.slots(effect) | ({"subject": speaker.index_subject, "plural": False} if scale == INDEX else {})
     if _is_bare_zero(reading.coefficient):
         return [effect_sentence(speaker, effect)] if len(moves) < 3 else _comparison_withheld(speaker, reading)
     bends = [move for move in moves if move.kind == "bend"]
@@ -148,13 +145,11 @@ def _comparison(speaker: Speaker, reading: Reading) -> list[str]:
             )
         ]
     if len(moves) == 2:
-        return [
-            speaker.say(f"reading.interaction{'_odds' * (scale == 'odds_ratio')}", **slots | _pair(speaker, effect))
-        ]
+        return [speaker.say(scale.sentences.shift_reading, **slots | _pair(speaker, effect))]
     if moves[0].kind in ("slope", "bend"):
-        return [speaker.say(f"reading.{moves[0].kind}", step=speaker.step(moves[0]), **slots)]
-    kind = "odds" if scale == "odds_ratio" else "clear" if effect.estimate.direction else "unclear"
-    sentences = [speaker.say(f"reading.{kind}", log_odds=speaker.amounts(reading.index, "index")["signed"], **slots)]
+        return [speaker.say("reading.bend" if bends else "reading.slope", step=speaker.step(moves[0]), **slots)]
+    log_odds = speaker.amounts(reading.index, INDEX)["signed"]
+    sentences = [speaker.say(scale.sentences.reading[bool(effect.estimate.direction)], log_odds=log_odds, **slots)]
     if moves[0].kind == "between" and not isinstance(speaker.variables[moves[0].variable].column, Coded):
         sentences.append(speaker.say("reading.depends_on_start"))
     elif (shortcut := textbook_shortcut(speaker, reading, effect)) is not None:
@@ -174,12 +169,9 @@ def textbook_shortcut(speaker: Speaker, reading: Reading, effect: Effect) -> flo
     """100·β for a logged outcome, β/100 for a logged predictor, and β for both. These hold only for natural logs."""
     move, scale = reading.moves[0], effect.scale
     logged = move.kind == "percent"
-    natural = speaker.model.outcome.log_unit == 1 and (
-        not logged or np.isclose(reading.multiple, np.log1p(move.size / 100))
-    )
-    if not natural or scale in ("odds_ratio", "index") or not (logged or scale == "percent"):
+    natural = scale.logs == 1 and (not logged or np.isclose(reading.multiple, np.log1p(move.size / 100)))
+    if not natural or scale.is_ratio or scale == INDEX or not (logged or scale.is_percent):
         return None
-    shortcut = (
-        reading.coefficient.value * (move.size / 100 if logged else reading.multiple) * (1 if scale == "units" else 100)
-    )
+    shortcut = reading.coefficient.value * (move.size / 100 if logged else reading.multiple)
+    shortcut *= 1 if scale.form == "amount" else 100
     return shortcut if abs(shortcut - effect.estimate.value) <= CLOSE * abs(effect.estimate.value) else None

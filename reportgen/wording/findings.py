@@ -127,14 +127,13 @@ def _ratio(speaker: Speaker, finding: Finding, averages: list[Effect]) -> Iterat
     effect = averages[0]
     if len(averages) > 1 or not effect.estimate.estimable:
         return
-    others = {other.scale: other for other in finding.companions(effect)}
-    if "odds_ratio" in others:
-        slots = speaker.slots(others["odds_ratio"])
-        yield speaker.say("ratio.odds" if slots["clear"] else "ratio.odds_unclear", **slots)
-    elif speaker.model.outcome.kind == "count" and effect.estimate.direction:
-        ratio = effect.estimate.mapped(lambda percent: 1 + percent / 100)
-        count = speaker.slots(others["units"])["signed"] if "units" in others else ""
-        yield speaker.say("ratio.rate", ratio=speaker.numbers.fixed(ratio.value, places_of(ratio)), count=count)
+    for other in finding.companions(effect):
+        slots = speaker.slots(other)
+        if effect.scale.is_percent:
+            ratio = effect.estimate.mapped(lambda percent: 1 + percent / 100)
+            slots |= {"ratio": speaker.numbers.fixed(ratio.value, places_of(ratio)), "count": slots["signed"]}
+        if key := other.scale.sentences.aside[slots["clear"]]:
+            yield speaker.say(key, **slots)
 
 
 def _curve(speaker: Speaker, finding: Finding, slope: Trace, short: bool) -> Iterator[str]:
@@ -185,8 +184,9 @@ def interaction_sentence(speaker: Speaker, pair: Interaction, both_told: bool) -
         return effect_sentence(speaker, differences[0])
     if pair.test is None:
         return ""
-    linked = speaker.model.fit.link.name in ("logit", "probit")
-    key = f"interaction.{'depends' if rejects(pair.test) else 'may_depend'}{'_link' * linked}"
+    key = "interaction.depends" if rejects(pair.test) else "interaction.may_depend"
+    if speaker.model.scale.through:
+        key = "interaction.depends_link" if rejects(pair.test) else "interaction.may_depend_link"
     labels = {"first": speaker.names.label(pair.first), "second": speaker.names.label(pair.second)}
     tested = speaker.say(key, test=speaker.numbers.test(pair.test), index=speaker.index_subject, **labels)
     # Between two categories no other sentence says what the dependence is, so its largest clear part is given.

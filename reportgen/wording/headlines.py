@@ -40,11 +40,10 @@ class Lead:
         """In standard deviations of the outcome, so that outcomes on different scales can be ranked together."""
         model, value = self.analysis.model, self.effect.estimate.value
         spread = standard_deviation(model.outcome.values, model.problem.weights)
-        if self.effect.scale == "percent":
-            logged = model.outcome.kind == "log"
-            spread = spread * model.outcome.log_unit if logged else spread / model.outcome.values.mean()
+        if self.effect.scale.is_percent:
+            spread *= model.meaning.log_unit or 1 / model.outcome.values.mean()
             value = np.log1p(value / 100)
-        return float(abs(value) / spread / (100 if self.effect.scale == "points" else 1))
+        return float(abs(value) / spread / (100 if model.meaning.is_chance else 1))
 
 
 def leads(names: Names, analyses: list[Analysis]) -> list[Lead]:
@@ -185,7 +184,7 @@ def _before_controls(lead: Lead, effect: Effect) -> str:
     while first.extends and name in first.extends.findings:
         first = first.extends
     added = [other for other in model.variables if other not in first.model.variables]
-    added += [other for other in model.fit.absorbed if other not in first.model.fit.absorbed]
+    added += [other for other in model.fixed_effects if other not in first.model.fixed_effects]
     if not added or lead.pair or not comparable(first.model, model, name):
         return ""
     before = first.model.effect({}, effect.moves)

@@ -9,14 +9,8 @@ from reportgen.wording.findings import rejects
 from reportgen.wording.speaker import Speaker
 
 
-def family_key(speaker: Speaker) -> str:
-    if speaker.spec.instruments:
-        return "two_stage"
-    return (
-        "linear_probability"
-        if (speaker.spec.family, speaker.model.outcome.kind) == ("ols", "binary")
-        else speaker.spec.family
-    )
+def method_name(speaker: Speaker) -> str:
+    return speaker.phrase("family.two_stage" if speaker.spec.instruments else speaker.model.meaning.method)
 
 
 def errors_phrase(speaker: Speaker) -> str:
@@ -38,14 +32,14 @@ def errors_phrase(speaker: Speaker) -> str:
 
 def fitted_outcome(speaker: Speaker) -> str:
     outcome = speaker.model.outcome
-    return speaker.names.expression(outcome.fitted) if outcome.kind in ("log", "transformed") else speaker.outcome
+    return speaker.outcome if outcome.fitted == outcome.measured else speaker.names.expression(outcome.fitted)
 
 
 def description(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
     names, spec, model = speaker.names, speaker.spec, speaker.model
     yield speaker.say(
         "model.fitted",
-        family=speaker.phrase(f"family.{family_key(speaker)}"),
+        family=method_name(speaker),
         outcome=fitted_outcome(speaker),
         count=speaker.numbers.count(model.count),
         filter=names.filter(spec.filter),
@@ -63,7 +57,7 @@ def _added(speaker: Speaker, analysis: Analysis, smaller: Analysis) -> list[str]
         for term in model.design.terms
         if term.factors and term.written in new
     ]
-    groups = [name for name in model.fit.absorbed if name not in smaller.model.fit.absorbed]
+    groups = [name for name in model.fixed_effects if name not in smaller.model.fixed_effects]
     return added + [speaker.phrase("model.fixed_effects", groups=speaker.names.labels(groups))] * bool(groups)
 
 
@@ -77,12 +71,14 @@ def conditions(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
         )
     if others:
         yield speaker.say("model.held_focus", controls=names.labels([name for name in others if name != TREATMENT], 12))
-    if model.fit.absorbed:
-        yield speaker.say("model.within", groups=names.labels([*model.fit.absorbed]), one=len(model.fit.absorbed) == 1)
-    if model.outcome.kind in ("log", "transformed"):
-        yield speaker.say("model.logged" if model.outcome.kind == "log" else "model.transformed")
-    if model.fit.link.name in ("logit", "probit") and model.variables:
-        yield speaker.say("model.averaged")
+    if model.fixed_effects:
+        yield speaker.say(
+            "model.within", groups=names.labels([*model.fixed_effects]), one=len(model.fixed_effects) == 1
+        )
+    if model.meaning.explanation and (model.variables or not model.scale.through):
+        yield speaker.say(model.meaning.explanation)
+    if trials := model.fit.statistics.get("trials"):
+        yield speaker.say("model.trials", count=speaker.numbers.count(trials))
     if exposure := model.setup.exposure:
         yield speaker.say("model.exposure", exposure=names.expression(exposure))
     elif offset := model.setup.offset:

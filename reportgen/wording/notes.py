@@ -1,7 +1,5 @@
 """A note's facts as text. Each fact is written according to its type, so a new check needs only its sentence."""
 
-from typing import Any
-
 from reportgen.config.model import ModelConfig
 from reportgen.design.sample import Dropped
 from reportgen.diagnostics.form import Subgroups
@@ -20,7 +18,7 @@ def note_title(speaker: Speaker, note: Note, mid_sentence: bool = False) -> str:
 
 
 def note_text(speaker: Speaker, note: Note) -> str:
-    slots: dict[str, Any] = {key: _fact(speaker, fact) for key, fact in note.facts.items()}
+    slots: dict[str, object] = {key: _fact(speaker, fact) for key, fact in note.facts.items()}
     if isinstance(low := note.facts.get("low"), Value):
         slots["low"] = speaker.names.value(low.variable, low.value, bare=True)
     if "meaning" in slots:
@@ -39,7 +37,7 @@ def cause_text(names: Names, drop: Dropped) -> str:
     return names.words.phrase(f"cause.{drop.cause}", subject=subject)
 
 
-def _fact(speaker: Speaker, fact: Any) -> str | bool:
+def _fact(speaker: Speaker, fact: object) -> str | bool:
     names, numbers = speaker.names, speaker.numbers
     match fact:
         case None:

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from reportgen.effects.engine import Effect, Scale
+from reportgen.effects.engine import Effect
 from reportgen.models.estimate import Estimate
+from reportgen.models.scales import Scale
 from reportgen.wording.comparisons import Comparisons
 from reportgen.wording.numbers import CHANCE, PERCENT, PLAIN, POINTS, Unit, effect_places, level_places, places_for
 
@@ -11,13 +12,13 @@ from reportgen.wording.numbers import CHANCE, PERCENT, PLAIN, POINTS, Unit, effe
 class Speaker(Comparisons):
     def unit(self, scale: Scale) -> Unit:
         """Of a difference."""
-        units = {"units": self.names.difference_unit(self.outcome_unit), "percent": PERCENT, "points": POINTS}
-        return units.get(scale, PLAIN)
+        units = {"amount": self.names.difference_unit(self.outcome_unit), "percent": PERCENT, "points": POINTS}
+        return units.get(scale.form, PLAIN)
 
     def amounts(self, estimate: Estimate, scale: Scale) -> dict[str, Any]:
         """Every way in which a sentence may quote an estimate."""
         unit = self.unit(scale)
-        own, places = effect_places(estimate, 2 if scale == "odds_ratio" and estimate.value < 10 else None)
+        own, places = effect_places(estimate, 2 if scale.is_ratio and estimate.value < 10 else None)
         number = self.numbers.amount
 
         def between(key: str, low: float, high: float) -> str:
@@ -42,7 +43,7 @@ class Speaker(Comparisons):
             "ratio_interval": signed_interval,
             "up": estimate.value > estimate.null,
             "clear": bool(estimate.direction),
-            "proportional": scale == "percent",
+            "proportional": scale.is_percent,
         }
 
     def signed(self, effect: Effect) -> str:
@@ -52,7 +53,7 @@ class Speaker(Comparisons):
 
     @property
     def level_unit(self) -> Unit:
-        return CHANCE if self.model.outcome.kind == "binary" else self.outcome_unit
+        return CHANCE if self.model.meaning.is_chance else self.outcome_unit
 
     def level(self, estimate: Estimate, places: int | None = None) -> dict[str, Any]:
         """A predicted value of the outcome, and its interval."""

@@ -1,7 +1,6 @@
 """What a model's sentences are about: its outcome as an average, a chance, a rate or a linear predictor."""
 
 from functools import cached_property
-from typing import Any
 
 from reportgen.design.columns import TRUTH
 from reportgen.effects.engine import Model
@@ -14,25 +13,29 @@ class Subjects:
     def __init__(self, names: Names, model: Model) -> None:
         self.names, self.model, self.words, self.numbers = names, model, names.words, names.numbers
         self.spec, self.variables, outcome = model.setup.spec, model.variables, model.outcome
-        plain = isinstance(outcome.quantity, Name)
+        plain = isinstance(outcome.measured, Name)
         self.title = names.model(self.spec)
-        self.outcome = names.label(outcome.name) if plain else names.expression(outcome.quantity)
+        self.outcome = names.label(outcome.name) if plain else names.expression(outcome.measured)
         self.outcome_unit = names.unit(outcome.name) if plain else PLAIN
         self.outcome_plural = plain and names.is_plural(outcome.name)
-        # "The chance of …" and "the number of …" are singular whatever they count.
-        self.plural = self.outcome_plural and outcome.kind in ("level", "log")
-        self._derived = outcome.kind == "binary" or bool(model.setup.exposure)  # a chance or a rate
+        self.plural = self.outcome_plural and model.meaning.agrees and not model.setup.exposure
+        self._derived = bool(outcome.levels or model.setup.formula.hits or model.setup.exposure)  # a chance or a rate
         self.topic_plural = self.outcome_plural and not self._derived
 
-    def say(self, key: str, /, **slots: Any) -> str:
+    def say(self, key: str, /, **slots: object) -> str:
         return self.words.sentence(key, **self._common | slots)
 
-    def phrase(self, key: str, /, **slots: Any) -> str:
+    def phrase(self, key: str, /, **slots: object) -> str:
         return self.words.phrase(key, **self._common | slots)
 
     @cached_property
-    def _common(self) -> dict[str, Any]:
-        about = {"subject": self.subject, "topic": self.topic, "outcome": self.outcome, "event": self._event("odds")}
+    def _common(self) -> dict[str, object]:
+        about = {
+            "subject": self.subject,
+            "topic": self.topic,
+            "outcome": self.outcome,
+            "event": self._event("odds.event", "odds.event_level"),
+        }
         return about | {
             "plural": self.plural,
             "model": self.title,
@@ -40,33 +43,38 @@ class Subjects:
             "adjusted": len(self.variables) > 1,
         }
 
-    def _event(self, prefix: str) -> str:
+    def _event(self, key: str, level_key: str) -> str:
         outcome = self.model.outcome
         if outcome.levels is None:
-            return ""
+            return self.words.phrase(key, outcome=self.outcome)
         spec, level = self.names.config.variable(outcome.name), outcome.levels.levels[1]
         affirmative = level == 1 or TRUTH.get(str(level).casefold()) == 1
-        if not isinstance(outcome.quantity, Name) or (affirmative and spec.label and not spec.levels):
-            return self.words.phrase(f"{prefix}.event", outcome=self.outcome)
+        if not isinstance(outcome.measured, Name) or (affirmative and spec.label and not spec.levels):
+            return self.words.phrase(key, outcome=self.outcome)
         named = self.names.level(outcome.name, outcome.levels, 1, quoted=True)
-        return self.words.phrase(f"{prefix}.event_level", outcome=self.outcome, level=named, plural=self.outcome_plural)
+        return self.words.phrase(level_key, outcome=self.outcome, level=named, plural=self.outcome_plural)
 
     @cached_property
     def subject(self) -> str:
-        kind: str = self.model.outcome.kind
-        if kind == "binary":
-            return self._event("subject")
-        if kind == "level" and self.outcome.partition(" ")[0].lower() in self.words.listed("subject.average_word"):
-            kind = "plain"
-        counted = self.outcome_plural and not self.outcome_unit.symbol
-        return self.words.phrase(
-            f"subject.{'rate' if self.model.setup.exposure else kind}", outcome=self.outcome, plural=counted
+        return (
+            self.words.phrase("subject.rate", outcome=self.outcome) if self.model.setup.exposure else self.whole_subject
         )
+
+    @property
+    def whole_subject(self) -> str:
+        """Not per unit of any exposure."""
+        key = self.model.meaning.subject
+        named_average = self.outcome.partition(" ")[0].lower() in self.words.listed("subject.average_word")
+        if self.model.outcome.levels:
+            return self._event(key, "subject.event_level")
+        if named_average and self.model.meaning.agrees and not self.model.meaning.log_unit:
+            key = "subject.plain"
+        return self.words.phrase(key, outcome=self.outcome, plural=self.outcome_plural and not self.outcome_unit.symbol)
 
     @property
     def full_subject(self) -> str:
         """For comparisons of groups, where a ratio of geometric means could pass for one of means."""
-        logged = self.model.outcome.kind == "log"
+        logged = self.model.meaning.log_unit
         return (
             self.words.phrase("subject.geometric", outcome=self.outcome, plural=self.plural) if logged else self.subject
         )
@@ -83,12 +91,7 @@ class Subjects:
     @property
     def index_subject(self) -> str:
         """What the linear predictor measures."""
-        link, kind = self.model.fit.link.name, self.model.outcome.kind
-        if kind == "log":
-            return (
-                self.phrase("index.log")
-                if self.model.outcome.log_unit == 1
-                else self.names.expression(self.model.outcome.fitted)
-            )
-        key = f"index.{kind if kind == 'count' else link}"
-        return self.subject if link == "identity" else self.phrase(key, rate=bool(self.model.setup.exposure))
+        meaning = self.model.meaning
+        if meaning.log_unit not in (0, 1):
+            return self.names.expression(self.model.outcome.fitted)
+        return self.phrase(meaning.index, rate=bool(self.model.setup.exposure)) if meaning.index else self.subject

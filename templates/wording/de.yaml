@@ -141,6 +141,7 @@ ratio:
   unclear: "Die Daten lassen offen, ob die Odds {event}[ {where}] {difference} höher oder niedriger sind: Das Odds Ratio beträgt {ratio} ({ratio_interval})."
   odds: "Die Odds sind {ratio}-mal so hoch[ ({ratio_interval})]."
   rate: "Das entspricht einem Ratenverhältnis von {ratio}.[ Der Erwartungswert unterscheidet sich im Mittel um {count}.]"
+  amount: "Das entspricht im Mittel einem Unterschied von {count}."
   odds_unclear: "Das Odds Ratio beträgt {ratio} ({ratio_interval})."
 interaction:
   clear: "Der {proportional?relative }Unterschied, den {subject} {first} zeigt, verschiebt sich um {signed} {second}[ ({signed_interval})]."
@@ -256,7 +257,8 @@ family:
   probit: "Probit-Modell"
   poisson: "Poisson-Modell"
   negative_binomial: "Negativ-Binomial-Modell"
-estimator: {ols: OLS, linear_probability: LPM, two_stage: 2SLS, logit: Logit, probit: Probit, poisson: Poisson, negative_binomial: Neg.-Bin.}
+  gamma: "Gamma-Modell"
+estimator: {ols: OLS, linear_probability: LPM, two_stage: 2SLS, logit: Logit, probit: Probit, poisson: Poisson, negative_binomial: Neg.-Bin., gamma: Gamma}
 # Each of these follows "mit".
 errors:
   classical: "klassischen Standardfehlern"
@@ -277,6 +279,7 @@ model:
   logged: "Da die Zielgröße logarithmiert ist, sind Unterschiede in Prozent ihres typischen Werts, des geometrischen Mittels, angegeben."
   transformed: "„{outcome}“ lässt sich nicht verlässlich in die ursprünglichen Einheiten zurückrechnen; die Ergebnisse bleiben daher auf dieser Skala und sind keine Prozentwerte."
   averaged: "Unterschiede in der Wahrscheinlichkeit werden für jede Beobachtung berechnet und dann gemittelt."
+  trials: "Jede Zeile von {model} zählt so oft, wie sie Versuche hat, insgesamt {count}."
   exposure: "Raten gelten je Einheit von „{exposure}“."
   offset: "{model} enthält {offset} als Offset, dessen Koeffizient auf 1 festgelegt ist. Vergleiche halten ihn konstant, und die Konstante gilt für einen Offset von null."
   association: "{mixed?Wo keine Annahme genannt ist, handelt es|Es handelt} sich um Zusammenhänge: Verglichen werden {cases}, die sich unterscheiden; was ein Eingriff ändern würde, folgt daraus nicht."
@@ -401,6 +404,7 @@ table:
   "yes": "Ja"
   "no": "Nein"
   observations: "Beobachtungen"
+  trials: "Versuche"
   r_squared: "R²"
   adjusted_r_squared: "Korrigiertes R²"
   within_r_squared: "Within-R²"
@@ -439,7 +443,7 @@ predictions:
   single: "Ein Prognoseintervall (PI) gilt für einen einzelnen solchen Fall; es ist daher breiter und der richtige Maßstab dafür, ob ein Fall ungewöhnlich ist. Es setzt normalverteilte Fehler mit einheitlicher Streuung voraus, auch wenn die Standardfehler robust sind."
   typical: "Wo keine Szenarien vorgegeben sind, zeigen die Tabellen typische Fälle."
   logged: "Bei logarithmierter Zielgröße ist die Vorhersage das geometrische Mittel; die Spalte „Mittel“ schätzt das arithmetische Mittel mit dem Smearing-Verfahren."
-  no_single: "Für binäre Zielgrößen und Zähldaten gibt es kein Prognoseintervall."
+  no_single: "Ein Prognoseintervall gibt es nur für lineare Modelle einer Zahl."
   instruments: "{model} verwendet Instrumente; seine Vorhersagen sind daher Mittelwerte für den Fall, dass die Prädiktoren bei allen wie angegeben gesetzt würden, und haben kein Prognoseintervall."
   absorbed: "{models} {one?liefert|liefern} keine Vorhersagen, weil dafür der feste Effekt einer bestimmten Gruppe nötig wäre."
   difference: "Für {scenario} beträgt {subject} laut Modell {value}[ ({interval})]."
@@ -595,8 +599,8 @@ note:
     text: "Der Befund {comparison} hängt an {one?Zeile|den Zeilen} {rows} der Daten. Ohne sie beträgt der Unterschied {without}. {one?Diese Zeile sollte|Diese Zeilen sollten} geprüft werden."
   overdispersion:
     title: "Überdispersion"
-    classical: "Die Varianz der Zählwerte ist {dispersion}-mal so groß, wie ein Poisson-Modell annimmt; diese klassischen Intervalle sind daher zu schmal. Robuste Standardfehler oder ein Negativ-Binomial-Modell würden das beheben."
-    robust: "Die Varianz der Zählwerte ist {dispersion}-mal so groß, wie ein Poisson-Modell annimmt. Die robusten Intervalle berücksichtigen das; ein Negativ-Binomial-Modell könnte allerdings genauer sein."
+    classical: "Die Varianz der Zählwerte ist {dispersion}-mal so groß, wie ein {trials?Binomial|Poisson}-Modell annimmt; diese klassischen Intervalle sind daher zu schmal. Robuste Standardfehler{trials?| oder ein Negativ-Binomial-Modell} würden das beheben."
+    robust: "Die Varianz der Zählwerte ist {dispersion}-mal so groß, wie ein {trials?Binomial|Poisson}-Modell annimmt. Die robusten Intervalle berücksichtigen das{trials?|; ein Negativ-Binomial-Modell könnte allerdings genauer sein}."
   serial_correlation:
     title: "Autokorrelation"
     text: "In {time} benachbarte Residuen sind korreliert ({correlation}), sodass die Intervalle wahrscheinlich zu schmal sind. Newey-West-Standardfehler würden das berücksichtigen."

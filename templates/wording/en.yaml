@@ -146,6 +146,7 @@ ratio:
   unclear: "The data cannot say whether[, {where},] the odds {event} are higher or lower {comparison}: the odds ratio is {ratio} ({ratio_interval})."
   odds: "The odds are {ratio} times as high[ ({ratio_interval})]."
   rate: "That is a rate ratio of {ratio}[, or a difference of {count} in the expected outcome on average]."
+  amount: "That is a difference of {count} on average."
   odds_unclear: "The odds ratio is {ratio} ({ratio_interval})."
 interaction:
   clear: "{proportional?Taken as a ratio, the|The} difference in {subject} {first} shifts by {signed} {second}[ ({signed_interval})]."
@@ -262,7 +263,8 @@ family:
   probit: "probit regression"
   poisson: "Poisson regression"
   negative_binomial: "negative binomial regression"
-estimator: {ols: OLS, linear_probability: LPM, two_stage: 2SLS, logit: Logit, probit: Probit, poisson: Poisson, negative_binomial: Neg. bin.}
+  gamma: "gamma regression"
+estimator: {ols: OLS, linear_probability: LPM, two_stage: 2SLS, logit: Logit, probit: Probit, poisson: Poisson, negative_binomial: Neg. bin., gamma: Gamma}
 errors:
   classical: "classical standard errors"
   robust: "heteroskedasticity-robust ({kind}) standard errors"
@@ -282,6 +284,7 @@ model:
   logged: "Because the outcome is logged, differences are percentages of its typical value, the geometric mean."
   transformed: "Differences in {outcome} have no exact counterpart in the original units, so they stay on that scale and are not percentages."
   averaged: "Differences in probability are computed for every row and then averaged."
+  trials: "Each row of {model} counts once for each of its trials, {count} in all."
   exposure: "Rates are per unit of {exposure}."
   offset: "{model} has {offset} as an offset, with its coefficient fixed at 1. Comparisons hold it constant, and the intercept is for an offset of zero."
   association: "{mixed?Findings with no stated assumption|These} are associations: they compare {cases} that differ, and do not say what an intervention would change."
@@ -406,6 +409,7 @@ table:
   "yes": "Yes"
   "no": "No"
   observations: "Observations"
+  trials: "Trials"
   r_squared: "R²"
   adjusted_r_squared: "Adjusted R²"
   within_r_squared: "Within R²"
@@ -444,7 +448,7 @@ predictions:
   single: "A prediction interval (PI) covers the outcome of one such case, so it is wider, and it is the one by which to judge whether a case is unusual. It assumes normal errors of one common spread, even where the standard errors are robust."
   typical: "Where no scenarios were specified, the tables show typical cases."
   logged: "For a logged outcome the prediction is the geometric mean, and the column headed Mean estimates the arithmetic mean by smearing."
-  no_single: "A binary or count outcome has no prediction interval."
+  no_single: "Only a linear model of a number has a prediction interval."
   instruments: "{model} uses instruments, so its predictions are averages if everyone's predictors were set as shown, and it has no prediction interval."
   absorbed: "{models} {one?has|have} no predictions, because a prediction would need the fixed effect of a particular group."
   difference: "The model puts {subject} at {value} for {scenario}[ ({interval})]."
@@ -600,8 +604,8 @@ note:
     text: "The finding {comparison} rests on {one?row|rows} {rows} of the data. Without {one?it|them}, the difference is {without}. {one?That row is|Those rows are} worth checking."
   overdispersion:
     title: "Overdispersion"
-    classical: "The variance of the counts is {dispersion} times what a Poisson model assumes, so these classical intervals are too narrow. Robust errors or a negative binomial model would correct that."
-    robust: "The variance of the counts is {dispersion} times what a Poisson model assumes. The robust intervals allow for that, though a negative binomial model may be more precise."
+    classical: "The variance of the counts is {dispersion} times what a {trials?binomial|Poisson} model assumes, so these classical intervals are too narrow. Robust errors{trials?| or a negative binomial model} would correct that."
+    robust: "The variance of the counts is {dispersion} times what a {trials?binomial|Poisson} model assumes. The robust intervals allow for that{trials?|, though a negative binomial model may be more precise}."
   serial_correlation:
     title: "Serial correlation"
     text: "Residuals that are neighbours in {time} are correlated ({correlation}), so the intervals are probably too narrow. Newey–West errors would allow for that."

@@ -10,9 +10,9 @@ import pandas as pd
 from scipy import special
 
 from reportgen.config.loader import load_config
-from reportgen.effects.clustering import with_sound_errors
 from reportgen.effects.engine import Model
 from reportgen.effects.moves import natural_moves
+from reportgen.effects.soundness import with_sound_errors
 from reportgen.errors import InputError
 from reportgen.study.analysis import set_up
 from reportgen.study.loading import load

@@ -89,7 +89,7 @@ def covered(design, analysis, columns, random):
     for name in "xzd":
         ends = (1, 0) if name == "d" else (rows[name] + 1, rows[name])
         after, before = (index(**rows | {name: end}) for end in ends)
-        if model.scale == "percent":
+        if model.scale.is_percent:
             truth = 100 * np.expm1(model.shares @ (after - before))
         else:
             truth = model.shares @ (mean(after) - mean(before)) * (100 if family else 1)

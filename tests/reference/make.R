@@ -60,6 +60,12 @@ movers <- save_data("movers", local({
   d$y <- 0.5 * d$x + rnorm(240)[d$worker] + d$firm / 10 + rnorm(720)
   d
 }))
+set.seed(7)
+trials <- save_data("trials", local({
+  size <- sample(0:30, 60, replace = TRUE); x <- rnorm(60); kind <- sample(c("a", "b", "c"), 60, replace = TRUE)
+  index <- -0.4 + 0.6 * x + 0.5 * (kind == "b")
+  data.frame(size, x, kind, hits = rbinom(60, size, plogis(index)), clumped = rbinom(60, size, plogis(index + rnorm(60))))
+}))
 cps <- "examples/cps1985.csv"; fatalities <- "examples/fatalities.csv"; hmda <- "examples/hmda.csv"
 cars <- "examples/mtcars.csv"
 
@@ -152,10 +158,11 @@ cr2 <- function(by) list(cluster = by, kind = "CR2")
 case("cr2-ols", survey, list(formula = "y ~ x + kind", se = cr2("site")), lm(y ~ x + kind, d), corrected(m, d$site),
      list(last_test = hotelling(m, d$site, c("kindb", "kindc"))))
 case("cr2-weighted", survey, list(formula = "y ~ x + kind", weights = "w", se = cr2("site")),
-     lm(I(y * sqrt(w)) ~ 0 + X, within(d, X <- model.matrix(~ x + kind) * sqrt(w))),
-     `rownames<-`(corrected(m, d$site), c("(Intercept)", "x", "kindb", "kindc")))
+     lm(y ~ x + kind, d, weights = w), corrected(m, d$site), list(last_test = hotelling(m, d$site, c("kindb", "kindc"))))
 case("cr2-absorbed-by-default", fatalities, list(formula = "rate ~ beertax + unemp", absorb = I("year"), se = list(cluster = "state")),
      lm(rate ~ beertax + unemp + factor(year), d), corrected(m, d$state, 2:3), derive = rate)
+case("cr2-weighted-absorbed", fatalities, list(formula = "rate ~ beertax + unemp", weights = "pop", absorb = I("year"), se = cr2("state")),
+     lm(rate ~ beertax + unemp + factor(year), d, weights = pop), corrected(m, d$state, 2:3), derive = rate)
 case("cr2-two-absorbed", fatalities, list(formula = "rate ~ beertax + unemp", absorb = c("state", "year"), se = cr2("state")),
      lm(rate ~ beertax + unemp + factor(year) + state, d), corrected(m, d$state, 2:3), derive = rate)
 
@@ -231,6 +238,21 @@ for (se in list("classical", "HC1", cluster("site")))
 case("poisson-absorb-cluster-state", fatalities,
      list(formula = "fatal ~ beertax + unemp", family = "poisson", exposure = "pop", absorb = c("state", "year"), se = cluster("state")),
      fepois(fatal ~ beertax + unemp | state + year, d, offset = ~log(pop), vcov = ~state, glm.tol = 1e-12, fixef.tol = 1e-10))
+
+for (se in c("classical", "HC1"))
+  case(label("gamma", se), cps, list(formula = "wage ~ education + gender", family = "gamma", se = se),
+       glm(wage ~ education + gender, Gamma("log"), d, control = tight), coeftest(m, .(by_sandwich(se))),
+       list(dispersion = summary(m)$dispersion))
+
+# Averages count every trial. Rows with more spread than trials have get HC3 by default.
+for (family in c("logit", "probit"))
+  case(label(family, "trials"), trials, list(formula = "cbind(hits, size - hits) ~ x + kind", family = family),
+       glm(cbind(hits, size - hits) ~ x + kind, binomial(.(family)), d <- d[d$size > 0, ], control = tight), coeftest(m),
+       list(avg_comparisons = changes(avg_comparisons(m, newdata = d, wts = "size", numderiv = "richardson"))))
+case("logit-share", trials, list(formula = "I(hits / size) ~ x + kind", family = "logit", weights = "size"),
+     glm(hits / size ~ x + kind, binomial, d[d$size > 0, ], weights = size, control = tight), coeftest(m))
+case("logit-trials-overdispersed", trials, list(formula = "cbind(clumped, size - clumped) ~ x + kind", family = "logit"),
+     glm(cbind(clumped, size - clumped) ~ x + kind, binomial, d[d$size > 0, ], control = tight), coeftest(m, vcovHC(m, type = "HC3")))
 
 theta <- function(m) list(theta = m$theta, theta_std_error = m$SE.theta, log_likelihood = c(logLik(m)))
 nb_control <- glm.control(epsilon = 1e-12, maxit = 200)

@@ -11,12 +11,12 @@ ROOT = Path(__file__).parents[2]
 UNFIT_TO_PRINT = re.compile(r"\b(nan|None|inf)\b|\de[-+]\d|[-−]0\.0+(?![\d])|[{}]")
 
 
-def build(frame, formula, variables=None, data=None, template="appendix", **model):
+def build(frame, formula, variables=None, data=None, template="appendix", language="en", **model):
     """A report of one model. Any warning is an error, since it would reach the user's terminal."""
     config = {"data": data or {}, "variables": variables or {}, "models": [{"formula": formula, **model}]}
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        report = reportgen.build(config | {"template": template}, frame)
+        report = reportgen.build(config | {"template": template, "language": language}, frame)
         assert report.results
     return report
 

@@ -120,3 +120,10 @@ def test_a_variables_own_powers_and_products_are_not_collinearity():
 def test_the_manual_lists_exactly_these_codes():
     notes = (ROOT / "docs/statistics.md").read_text().split("## Notes")[1].split("\n## ")[0]
     assert set(re.findall(r"^\| `(\w+)`", notes, re.MULTILINE)) == {*FAULTS, *BETWEEN_MODELS, "merged_spellings"}
+
+
+@pytest.mark.filterwarnings("ignore:.*is read with")
+def test_merged_spellings_are_named():
+    frame = FRAME.assign(sex=np.resize(["male", "female", "Male", "female", "male"], len(FRAME)))
+    notes = reportgen.build({"models": [{"formula": "y ~ sex"}]}, frame).notes
+    assert "“Male” and “male”" in notes.set_index("code").message.get("merged_spellings", "")

@@ -117,8 +117,10 @@ def test_a_turning_point_outside_the_data_is_printed_with_its_interval():
 
 
 def test_every_conflict_and_every_refused_model_is_reported_at_once():
-    with raises(reportgen.InputError, match=r"exposure is for counts.*'agee' has instruments"):
-        reportgen.build({"models": [{"formula": "y ~ age", "exposure": "n", "instruments": {"agee": "n"}}]}, survey())
+    with raises(reportgen.InputError, match=r"exposure is itself an offset.*'agee' has instruments"):
+        reportgen.build(
+            {"models": [{"formula": "y ~ age + offset(n)", "exposure": "n", "instruments": {"agee": "n"}}]}, survey()
+        )
     models = [
         {"formula": "y ~ age", "focus": "agee"},
         {"formula": "y ~ age"},

@@ -1,24 +1,39 @@
-"""Every family gives the same shape of result, and a document in every template."""
+"""Every family, found by its file, states only what its predictions bear out, in one shape and in every template."""
 
+import ast
 import json
+import re
+from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 
-from tests.statistics.helpers import UNFIT_TO_PRINT, build, column, effect, sentences, simulated
+from reportgen.errors import InputError
+from reportgen.families import FAMILIES
+from tests.compose.reports import all_text
+from tests.statistics.helpers import ROOT, UNFIT_TO_PRINT, build, column, effect, fit, sentences, simulated
 
+OUTCOMES = ("y", "log(y)", "log10(y)", "sqrt(y)", "yes", "count", "cbind(count, y_whole)")
+# What each scale claims of the predictions after and before a move, over the rows.
+CLAIMS = {
+    "units": lambda after, before, mean: mean(after - before),
+    "points": lambda after, before, mean: 100 * mean(after - before),
+    "percent": lambda after, before, mean: 100 * np.expm1(mean(np.log(after / before))),
+    "odds_ratio": lambda after, before, mean: mean(after / (1 - after) / (before / (1 - before))),
+}
+READINGS = {
+    r"odds ratio of ([\d.]+)": "odds_ratio",
+    r"([\d.]+)% higher": "percent",
+    r"([\d.]+) percentage points": "points",
+}
 PANEL = {"group": "treated", "unit": "site", "time": "year", "start": 3}
 VARIANTS = {
-    "ols": ("y", "units", {}),
-    "logged": ("log(y)", "percent", {}),
-    "linear probability": ("yes", "points", {}),
-    "logit": ("yes", "points", {"family": "logit"}),
-    "probit": ("yes", "points", {"family": "probit"}),
     "poisson": ("count", "percent", {"family": "poisson", "exposure": "w"}),
-    "negative binomial": ("count", "percent", {"family": "negative_binomial"}),
     "absorb": ("y", "units", {"absorb": ["site", "year"], "se": {"cluster": "site"}}),
     "poisson absorb": ("count", "percent", {"family": "poisson", "absorb": ["site"]}),
+    "gamma absorb": ("y", "percent", {"family": "gamma", "absorb": ["site"], "exposure": "w"}),
     "instruments": ("y", "units", {"instruments": {"x": ["push"]}}),
     "weights": ("y", "units", {"weights": "w"}),
     "weighted logit": ("yes", "points", {"family": "logit", "weights": "w"}),
@@ -31,12 +46,82 @@ def frame():
     random, frame = np.random.default_rng(1), simulated()
     frame = frame.assign(site=frame.index // 8, year=frame.index % 8, treated=1 * (frame.index < 160))
     count = random.negative_binomial(3, 3 / (3 + np.exp(0.2 * frame.x)))
-    return frame.assign(yes=1 * (frame.y > 11.5), count=count, push=frame.x + random.normal(size=len(frame)))
+    return frame.assign(
+        yes=1 * (frame.y > 11.5), count=count, y_whole=frame.y.round(), push=frame.x + random.normal(size=len(frame))
+    )
+
+
+def readable(frame, family):
+    """The outcomes that a family does not refuse."""
+    for outcome in OUTCOMES:
+        try:
+            yield outcome, fit(frame, f"{outcome} ~ x", family=family)
+        except InputError:
+            continue
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_each_quantity_is_the_difference_of_predictions_that_it_names(frame, family):
+    frame = frame.assign(x=frame.x // 3)
+    grid = pd.DataFrame(product(range(4), (0, 1), "abc"), columns=["x", "d", "g"])
+    outcomes = [outcome for outcome, _ in readable(frame, family)]
+    assert outcomes
+    for outcome in outcomes:
+        report = build(frame, f"{outcome} ~ x * g + d", family=family, predict=grid.to_dict("records"))
+        [model] = report.results["models"]
+        table = pd.Series(column(model["predictions"]), pd.MultiIndex.from_frame(grid))
+        weights = frame["count"] + frame.y_whole if "cbind" in outcome else None
+
+        def claim(scale, after, before, table=table, weights=weights):
+            ends = (table[pd.MultiIndex.from_frame(frame.assign(**at)[["x", "d", "g"]])] for at in (after, before))
+            return CLAIMS[scale](*(end.to_numpy() for end in ends), lambda values: np.average(values, weights=weights))
+
+        changes = [row for row in model["effects"] if row["kind"] in ("change", "range")]
+        assert len(changes) > 10
+        for row in changes:
+            name, at = row["variable"], row["at"]
+            start = row.get("reference", at.get(name, frame[name]))
+            end = row["level"] if "level" in row else start + row["step"]
+            assert row["estimate"] == approx(claim(row["scale"], at | {name: end}, at | {name: start})), row
+        reading = next(row["sentence"] for row in model["coefficients"] if row["term"] == "d")
+        for pattern, scale in READINGS.items():
+            for printed in re.findall(pattern, reading)[:1]:
+                assert float(printed) == approx(abs(claim(scale, {"d": 1}, {"d": 0})), rel=0.05), reading
+
+
+@pytest.mark.parametrize("language", ["en", "de"])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_each_family_has_its_wording(frame, family, language):
+    for (outcome, _), template in product(readable(frame, family), ("appendix", "brief")):
+        report = build(frame, f"{outcome} ~ x * d + g", family=family, template=template, language=language)
+        assert not UNFIT_TO_PRINT.search(all_text(report.document).partition("SHA-256")[0])
+
+
+def test_only_the_families_compare_the_name_of_a_family_a_link_or_a_kind(frame):
+    kinds = {model["outcome"]["kind"] for family in FAMILIES for _, model in readable(frame, family)}
+    stages = ("design", "models", "effects", "diagnostics", "study", "wording", "compose", "config")
+    for path in (path for stage in stages for path in (ROOT / "reportgen" / stage).glob("*.py")):
+        for node in (node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Compare)):
+            texts = {part.value for part in ast.walk(node) if isinstance(part, ast.Constant)}
+            assert not texts & {*FAMILIES, "identity", "odds_ratio"}, f"{path.name}, line {node.lineno}"
+            if re.search(r"\b(outcome|meaning|link)\b", ast.unparse(node)):
+                assert not texts & kinds and "meaning.kind" not in ast.unparse(node), f"{path.name}, line {node.lineno}"
+
+
+def test_a_table_of_counts_gives_what_its_rows_would(frame):
+    table = frame.groupby(["d", "g"]).yes.agg(hits="sum", size="size").reset_index()
+    counted, rows = (
+        fit(data, f"{outcome} ~ d * g", family="logit")
+        for data, outcome in ((table, "cbind(hits, size - hits)"), (frame, "yes"))
+    )
+    for key, field in product(("coefficients", "effects"), ("estimate", "std_error")):
+        assert column(counted[key], field) == approx(column(rows[key], field), rel=1e-6)
+    assert not counted["notes"]
 
 
 @pytest.mark.parametrize("template", ["appendix", "brief", "update"])
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_conformance(frame, variant, template):
+def test_each_feature_gives_a_whole_result(frame, variant, template):
     outcome, scale, settings = VARIANTS[variant]
     report = build(frame, f"{outcome} ~ x + z * d + g", template=template, **settings)
     assert report.document
@@ -53,6 +138,6 @@ def test_conformance(frame, variant, template):
     assert bool(model["predictions"]) == bool(model["centered"]) == (not model["absorbed"])
     if model["centered"]:
         assert model["centered"][-1]["estimate"] == approx(model["coefficients"][-1]["estimate"])
-    robust = variant in ("linear probability", "weights", "weighted logit") or "poisson" in variant
+    robust = variant in ("weights", "weighted logit") or "poisson" in variant
     clustered = variant in ("absorb", "panel did")
     assert model["errors"]["kind"] == ("HC1" if robust else "cluster" if clustered else "classical")

@@ -49,7 +49,7 @@ def check_readings(case, model, readings):
 
 
 def check_effect(case, model, effect):
-    through_link = effect.scale in ("points", "units")
+    through_link = effect.scale.name in ("points", "units")
     values, error = case.compare(*described(model, effect.at, effect.moves), through_link)
     logs = 1 if case.family == "poisson" else OUTCOMES[case.outcome][1]
     instant = effect.moves[0].kind == "slope"
@@ -58,7 +58,7 @@ def check_effect(case, model, effect):
         "points": lambda value: 100 * value,
         "odds_ratio": np.exp,
         "percent": lambda value: 100 * (value * logs if instant else np.expm1(value * logs)),
-    }[effect.scale]
+    }[effect.scale.name]
     expected = rescale(case.shares @ values + np.array([0, -1, 1]) * critical_value(model.fit.covariance.df) * error)
     found = effect.estimate
     assert [found.value, found.low, found.high] == approx(expected, rel=1e-4, abs=1e-4 * found.std_error + 1e-9), effect

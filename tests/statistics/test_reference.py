@@ -37,7 +37,7 @@ def test_matches_r(case):
 
 def check_extra(model, name, value):
     match name:
-        case "r_squared" | "adjusted_r_squared" | "within_r_squared" | "log_likelihood":
+        case "r_squared" | "adjusted_r_squared" | "within_r_squared" | "log_likelihood" | "dispersion":
             assert model["statistics"][name] == approx(value)
         case "df" | "lags":
             assert model["errors"][name] == value

@@ -1,0 +1,171 @@
+"""`interpret`: a study of a model that statsmodels has already fitted."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype, is_string_dtype
+
+from reportgen.config.loader import load_config
+from reportgen.design.columns import Array
+from reportgen.diagnostics.clusters import FEW_CLUSTERS
+from reportgen.diagnostics.note import Note, labels
+from reportgen.effects.engine import Model
+from reportgen.errors import InputError, listing, located
+from reportgen.families import FAMILIES
+from reportgen.models.covariance import Covariance, Errors
+from reportgen.models.problem import Given
+from reportgen.models.setup import Setup
+from reportgen.study.analysis import Study, analyse, set_up
+from reportgen.study.loading import load
+from reportgen.syntax.tree import quote
+
+if TYPE_CHECKING:
+    from statsmodels.base.model import Model as TheirModel
+    from statsmodels.base.model import Results
+
+MODEL_KEYS = ("name", "focus", "predict", "causal", "did")
+NOT_SETTINGS = ("data", "models", "by", "checks")
+ADVICE = "Describe the model in a config and use reportgen.build."
+
+
+def study_of_result(result: "Results", settings: Mapping[str, object]) -> Study:
+    if refused := [key for key in settings if key in NOT_SETTINGS]:
+        raise InputError(f"interpret takes the fit as it is, so it has no '{refused[0]}'. {ADVICE}")
+    family, frame = _family(result), _frame(result.model)
+    # Checks that refit the model need errors of our own, and robust ones are the nearest to any other kind.
+    spec = {"family": family, "se": "classical" if result.cov_type == "nonrobust" else "HC1"}
+    model_settings = {key: value for key, value in settings.items() if key in MODEL_KEYS}
+    others = {key: value for key, value in settings.items() if key not in MODEL_KEYS}
+    with located(f"the fitted model {result.model.formula!r}"):
+        models = [spec | _model_keys(result.model, frame) | model_settings]
+        config = load_config({**others, "data": {"missing": []}, "models": models})
+        unordered = {name: order for name, order in _orders(result.model, frame) if not config.variable(name).order}
+        ordered = {name: config.variable(name).model_copy(update={"order": order}) for name, order in unordered.items()}
+        config = config.model_copy(update={"variables": config.variables | ordered})
+        dataset = load(config, frame)
+        analysis = analyse(config, dataset, _as_fitted(set_up(config, config.models[0], dataset)[0], result))
+        return Study(config, dataset, [replace(analysis, notes=[*analysis.notes, *_few_clusters(result)])])
+
+
+def _family(result: "Results") -> str:
+    if not (hasattr(result, "model") and hasattr(result, "cov_type")):
+        raise InputError(f"interpret needs what a statsmodels model's fit() returns. It got a {type(result).__name__}.")
+    model = result.model
+    parts = (model, model.family, model.family.link) if type(model).__name__ == "GLM" else (model,)
+    kind = " ".join([*(type(part).__name__ for part in parts), getattr(model, "loglike_method", "")]).strip()
+    known = {theirs: name for name, family in FAMILIES.items() for theirs in family.statsmodels}
+    if kind not in known:
+        raise InputError(f"interpret reads {listing(known, 30)}, and this is a {kind}. {ADVICE}")
+    if not isinstance(getattr(model, "formula", None), str):
+        raise InputError(
+            "this model was fitted from arrays, so its terms have no meaning. Fit it with statsmodels.formula.api."
+        )
+    return known[kind]
+
+
+def _frame(model: "TheirModel") -> pd.DataFrame:
+    """With its incomplete rows, so that they are counted, and text in the level order that statsmodels used."""
+    frame = pd.DataFrame(model.data.frame).reset_index(drop=True)
+    texts = [name for name in frame if frame[name].dtype != "category" and is_string_dtype(frame[name].dropna())]
+    return frame.astype(dict.fromkeys(texts, "category"))
+
+
+def _weights(model: "TheirModel") -> Array:
+    """A GLM's are the product of its frequencies and precisions."""
+    return np.broadcast_to(getattr(model, "iweights", getattr(model, "weights", 1.0)), len(model.exog))
+
+
+def _model_keys(model: "TheirModel", frame: pd.DataFrame) -> dict[str, str]:
+    """The formula, with the weights and offsets that statsmodels keeps apart from it. The frame gains any it lacks."""
+    used = np.delete(frame.index, getattr(model.data, "missing_row_idx", []))
+
+    def column(values: Array, name: str) -> str:
+        if len(values) != len(used):
+            raise InputError(f"its {name} can't be matched with the rows of its data. {ADVICE}")
+        numeric = (other for other in frame if is_numeric_dtype(frame[other]))
+        same = (other for other in numeric if np.allclose(frame[other][used].astype(float), values, 1e-9, 0))
+        if (found := next(same, None)) is None:
+            found = f"{name} of the fit" if name in frame else name
+            frame.loc[used, found] = values
+        return str(found)
+
+    left, right = _translated(model.formula).split("~", 1)
+    keys, counted = {}, np.ndim(model.data.orig_endog) == 2 and model.data.orig_endog.shape[1] == 2
+    if counted and "+" in left:
+        left = f"cbind({left.replace('+', ',', 1)})"
+    weights = _weights(model)
+    if np.any(weights != 1):
+        keys["weights"] = column(weights, "weight")
+    if getattr(model, "offset", None) is not None:
+        right += f" + offset({quote(column(model.offset, 'offset'))})"
+    if getattr(model, "exposure", None) is not None:  # statsmodels keeps its log
+        right += f" + offset(log({quote(column(np.exp(model.exposure), 'exposure'))}))"
+    return keys | {"formula": f"{left}~{right}"}
+
+
+def _translated(formula: str) -> str:
+    """In our syntax. What C() says of levels is read from the fit's own columns."""
+    formula = re.sub(r"""\bQ\((["'])(.+?)\1\)""", r"`\2`", formula).replace("standardize(", "scale(")
+    formula = re.sub(r"\bnp\.square\(([^(),]+)\)", r"np.power(\1, 2)", formula)
+    formula = re.sub(r"\bnp\.power\(([^(),]+),([^(),]+)\)", r"I((\1)^(\2))", formula)
+    return re.sub(r"\bC\((`[^`]+`|[^(),]+),(?:[^()]|\([^()]*\))*\)", r"C(\1)", formula)
+
+
+def _orders(model: "TheirModel", frame: pd.DataFrame) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """The levels of each C() as the fit has them: the one with no column of its own, then the rest."""
+    coded: dict[str, list[str]] = {}
+    for column in model.exog_names:
+        for inner, level in re.findall(r"\bC\((`[^`]+`|[^(),]+)\)\[T\.(.*?)\](?::|$)", _translated(column)):
+            coded.setdefault(inner.strip("` "), []).append(level)
+    for name in coded.keys() & set(frame):
+        present = [str(level) for level in frame[name].dropna().unique()]
+        yield name, tuple(dict.fromkeys([*(level for level in present if level not in coded[name]), *coded[name]]))
+
+
+def _few_clusters(result: "Results") -> Iterator[Note]:
+    for name, groups in pd.DataFrame(result.cov_kwds["groups"]).items() if result.cov_type == "cluster" else ():
+        if (count := groups.nunique()) < FEW_CLUSTERS:
+            yield Note("few_clusters", {"count": count, "variable": labels(name if isinstance(name, str) else "group")})
+
+
+def _as_fitted(setup: Setup, result: "Results") -> Model:
+    """Their estimates in our coding of the terms, which must span the same columns. Nothing is solved again."""
+    problem, model = setup.problem(), result.model
+    if not np.isfinite(np.asarray(result.cov_params())).all():
+        raise InputError("its covariance is not finite, so it did not converge or needs another cov_type.")
+    kept = _weights(model) != 0
+    theirs, width = np.asarray(model.exog, dtype=float)[kept], model.exog.shape[1]
+    if len(theirs) != problem.rows or not np.allclose(model.endog[kept], problem.outcome.values, 1e-5, 1e-6):
+        raise InputError(
+            f"its rows or its outcome can't be rebuilt from its data. Code a binary outcome as 0 and 1. {ADVICE}"
+        )
+    beta, others = np.split(np.asarray(result.params), [width])
+    fixed = [model.family.alpha] if hasattr(getattr(model, "family", None), "alpha") else []
+    fit = setup.family.fit(replace(problem, given=Given(theirs @ beta + problem.offset, (*others, *fixed))))
+    assert fit.scores
+    ours, back = problem.design.matrix(), fit.covariance.back
+    change = back @ np.linalg.lstsq(ours @ back, theirs, rcond=None)[0]
+    spans = np.all(np.linalg.norm(ours @ change - theirs, axis=0) <= 1e-6 * np.linalg.norm(theirs, axis=0))
+    if not spans or width < back.shape[1]:
+        raise InputError(f"its terms mean something else in statsmodels than in R, as ^ does. {ADVICE}")
+    spread = np.sqrt(fit.scores.dispersion or fit.dispersion) + 1e-9 * np.abs(fit.eta).max()
+    if np.abs(fit.scores.residual @ fit.scores.basis).max() > 0.05 * spread:  # in standard errors from the best fit
+        raise InputError(f"its estimates are not the best fit, so it is penalised or did not converge. {ADVICE}")
+    fit = replace(fit, beta=change @ beta, covariance=_covariance(result, change, fit.covariance))
+    return Model(replace(setup, spec=setup.spec.model_copy(update={"se": None})), problem, fit)
+
+
+def _covariance(result: "Results", change: Array, ours: Covariance) -> Covariance:
+    covariance = np.asarray(result.cov_params())[: change.shape[1], : change.shape[1]]
+    errors = np.sqrt(np.abs(np.diag(covariance))) + 1e-150
+    sizes, directions = np.linalg.eigh(covariance / np.outer(errors, errors))
+    root = change @ (errors[:, None] * directions * np.sqrt(np.abs(sizes)))
+    negative = root[:, sizes < -1e-12] if np.any(sizes < -1e-12) else None
+    df = float(getattr(result, "df_resid_inference", result.df_resid)) if result.use_t else np.inf
+    # Their robust errors keep their own name, since conventions differ: a logit's HC3 is really HC0 there.
+    described = ours.errors if result.cov_type == "nonrobust" and df == ours.df else Errors(result.cov_type, given=True)
+    return Covariance(root * (sizes > 0), df, described, ours.back, negative=negative)

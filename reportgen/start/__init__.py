@@ -1,1 +1,0 @@
-"""A report on a model that was fitted elsewhere."""
