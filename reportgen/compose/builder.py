@@ -97,9 +97,8 @@ class Builder:
             Brand(brand.logo, brand.colors, brand.font, brand.footer or "", brand.style_file or brand.style or ""),
             config.templates,
         )
-        words = {
-            key: self.words.phrase(f"writer.{key}") for key in ("contents", "page", "standard_error", "low", "high")
-        }
+        keys = ("contents", "page", "continued", "standard_error", "low", "high")
+        words = {key: self.words.phrase(f"writer.{key}") for key in keys}
         return Document(title, tuple(sections), look, subtitle, config.authors, config.date or "", words)
 
 

@@ -42,7 +42,7 @@ grammar:
   one_year: "Jahr"
 operator: {and: und, or: oder, not: nicht, in: in, missing: fehlt}
 
-writer: {table: "Tabelle {number}", figure: "Abbildung {number}", contents: Inhalt, page: Seite, standard_error: SF, low: Untergrenze, high: Obergrenze}
+writer: {table: "Tabelle {number}", figure: "Abbildung {number}", contents: Inhalt, page: Seite, continued: Fortsetzung, standard_error: SF, low: Untergrenze, high: Obergrenze}
 
 subject:
   level: "der Mittelwert von „{outcome}“"

@@ -45,7 +45,7 @@ grammar:
   one_year: "year"
 operator: {and: and, or: or, not: not, in: in, missing: missing}
 
-writer: {table: "Table {number}", figure: "Figure {number}", contents: Contents, page: Page, standard_error: SE, low: Low, high: High}
+writer: {table: "Table {number}", figure: "Figure {number}", contents: Contents, page: Page, continued: continued, standard_error: SE, low: Low, high: High}
 
 subject:
   level: "the average {outcome}"
