@@ -49,6 +49,7 @@ class Estimates:
     horizontal: bool = False
     bars: bool = False  # bars from zero in place of markers
     texts: tuple[str, ...] = ()  # printed beside each estimate
+    base: Numbers = ()  # where horizontal bars start, if not at zero. Their panel is then a waterfall
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ class Histogram:
 
     edges: Numbers
     counts: Numbers
+    label: str = ""  # what is counted, in a word or two
 
 
 @dataclass(frozen=True)

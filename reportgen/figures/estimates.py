@@ -6,6 +6,7 @@ from matplotlib.lines import Line2D
 
 from reportgen.document.charts import Estimates, Line, Panel
 from reportgen.figures.plot import Plot, Spot, series, strokes, tint
+from reportgen.figures.theme import MUTED
 
 _BARS, _WHISKERS = 2.3, 2.4  # in front of lines, and behind the axes
 
@@ -24,9 +25,12 @@ def draw_estimates(layer: Estimates, plot: Plot) -> None:
     if layer.bars:
         # Lighter than the series' colour, so that a whisker shows against them.
         fill, known = tint(style.color, 0.25 if style.hollow else 0.5), np.isfinite(values)
-        bar = axes.barh if layer.horizontal else axes.bar
-        if bars := bar(places[known], values[known], 0.96 * thickness, color=fill, zorder=_BARS):
+        bar, starts = axes.barh if layer.horizontal else axes.bar, np.array(layer.base or np.zeros(len(values)))
+        lengths = (values - starts)[known]
+        if bars := bar(places[known], lengths, 0.96 * thickness, starts[known], color=fill, zorder=_BARS):
             plot.add_key(layer.label, bars[0])
+        if layer.base:
+            _connect_bars(plot, 0.48 * thickness)
     else:
         (markers,) = axes.plot(*(places, values)[::flip], style.marker, color=style.color, zorder=_WHISKERS)
         markers.set(markersize=style.marker_size, markerfacecolor=tint(style.color, 0 if style.hollow else 1))
@@ -47,6 +51,15 @@ def draw_estimates(layer: Estimates, plot: Plot) -> None:
                 plot.write_where_free([text], spots[1:] if hangs else spots, plot.type.body)
 
         plot.labellers.append(label)
+
+
+def _connect_bars(plot: Plot, reach: float) -> None:
+    """A thin line from the end of each of a waterfall's bars down the side of the next. `reach` is half a bar."""
+    layers = (layer for layer in plot.panel.layers if isinstance(layer, Estimates) and layer.bars)
+    places, ends = np.array(sorted(row for bars in layers for row in zip(bars.position, bars.estimate, strict=True))).T
+    joins = strokes(ends[:-1], ends[:-1]), strokes(places[:-1] - reach, places[1:] + reach)
+    plot.axes.add_artist(Line2D(*joins, color=MUTED, linewidth=0.5, solid_capstyle="butt", zorder=_WHISKERS))
+    plot.axes.use_sticky_edges = False  # or the axis would end at a floating bar's start
 
 
 def side_by_side(panel: Panel) -> list[Estimates]:

@@ -117,6 +117,28 @@ CHARTS = {
         )
     ),
     "bars": single(CHANGE, named(JOBS), Rule(x=0, label="No change"), rows(JOBS, horizontal=True, bars=True)),
+    "waterfall": single(
+        CHANGE,
+        named(("Raw gap", "Rank", "Field", "Experience", "Adjusted gap")),
+        Rule(x=0),
+        Estimates((0, 4), (-12, -4.5), (-18, -10), (-5.5, 1.5), horizontal=True, bars=True, texts=("−12%", "−4.5%")),
+        Estimates(
+            (1, 2, 3),
+            (-3.9, -3.8, -4.5),
+            series=1,
+            horizontal=True,
+            bars=True,
+            texts=("+8.1", "+0.1", "−0.7"),
+            base=(-12, -3.9, -3.8),
+        ),
+    ),
+    "checks": single(
+        CHANGE,
+        named(("No controls", "Main model", "Without the largest firms")),
+        Rule(x=0),
+        Estimates((1,), (7,), (3,), (11,), "Main model", horizontal=True, texts=("+7.0%",)),
+        Estimates((0, 2), (12, 6), (8, -1), (16, 13), "Checks", 1, horizontal=True, texts=("+12.0%", "+6.0%")),
+    ),
     "columns": single(
         named(JOBS),
         CHANGE,

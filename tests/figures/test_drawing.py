@@ -109,6 +109,21 @@ def test_every_estimate_keeps_its_text_on_a_phone(bars):
     assert " ".join(label.get_text() for label in labels(figure)).replace("\n", " ").count(text) == 9
 
 
+def test_a_waterfall_s_bars_float_and_are_joined_end_to_start():
+    (axes,) = drawn(CHARTS["waterfall"]).axes
+    bars = sorted((bar.get_center()[1], bar.get_x(), bar.get_x() + bar.get_width()) for bar in axes.patches)
+    assert np.allclose(bars, [(0, 0, -12), (1, -12, -3.9), (2, -3.9, -3.8), (3, -3.8, -4.5), (4, 0, -4.5)])
+    joins = axes.lines[-1].get_xydata().reshape(-1, 3, 2)[:, :2]
+    assert np.allclose(joins[:, :, 0].T, [-12, -3.9, -3.8, -4.5])
+    assert joins[:, :, 1].round().tolist() == [[0, 1], [1, 2], [2, 3], [3, 4]]
+
+
+def test_layers_on_rows_of_their_own_stand_on_them_and_share_a_column_of_texts():
+    (axes,) = drawn(CHARTS["checks"]).axes
+    assert sorted(y for line in axes.lines if line.get_marker() != "None" for y in line.get_ydata()) == [0, 1, 2]
+    assert len(axes.texts) == 3 and len({round(text.get_window_extent().x1) for text in axes.texts}) == 1
+
+
 def test_nan_leaves_a_gap_and_an_unbounded_interval_is_clipped():
     line = Line((0, 1, 2, 3, 4), (0, 1, math.nan, 3, 4), (-math.inf,) * 5, (5,) * 5)
     figure = drawn(single(Axis(), Axis(), line, Estimates((1,), (math.nan,), (0,), (math.inf,))), Look())
