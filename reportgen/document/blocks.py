@@ -14,6 +14,8 @@ Template = Literal["appendix", "brief", "update", "index"]
 
 @dataclass(frozen=True)
 class Span:
+    """One that links to a table or figure, and whose text is that block's label, is a live reference to it."""
+
     text: str
     bold: bool = False
     italic: bool = False
@@ -141,7 +143,8 @@ class Document:
     subtitle: str = ""
     authors: tuple[str, ...] = ()
     date: str = ""
-    words: dict[str, str] = field(default_factory=dict)  # for writers: contents, page, standard_error, low, high
+    # For writers: contents, page, continued, standard_error, low, high.
+    words: dict[str, str] = field(default_factory=dict)
 
     def blocks(self) -> Iterator[Block]:
         """Every block in reading order, sections included."""

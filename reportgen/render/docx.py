@@ -95,7 +95,7 @@ def _labels(captioned: list[Table | Figure]) -> dict[str, dict[str, str]]:
     labels = {}
     last: Counter[str] = Counter()
     for block in captioned:
-        label = {"text": block.label, "before": block.label, "number": "", "code": "", "after": ""}
+        label = {"before": block.label, "number": "", "code": "", "after": ""}
         if match := re.fullmatch(
             r"(?P<before>(?P<name>[^\W\d]+).*?)(?P<number>[1-9]\d{0,5})(?P<after>\D*)", block.label
         ):

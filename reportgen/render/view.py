@@ -86,6 +86,7 @@ class _Viewer:
     def __init__(self, document: Document) -> None:
         self.look = document.look
         self.anchors = {block.anchor for block in document.blocks() if isinstance(block, Section | Table | Figure)}
+        self.labels = {f"#{b.anchor}": b.label for b in document.blocks() if isinstance(b, Table | Figure)}
 
     def block(self, block: Block, level: int) -> dict[str, Any]:
         match block:
@@ -114,7 +115,14 @@ class _Viewer:
                 }
 
     def text(self, text: Text) -> list[dict[str, Any]]:
-        return [{**vars(span), "link": span.link if self.leads_somewhere(span.link) else ""} for span in text]
+        return [
+            {
+                **vars(span),
+                "link": span.link if self.leads_somewhere(span.link) else "",
+                "reference": span.link in self.labels and span.text.split() == self.labels[span.link].split(),
+            }
+            for span in text
+        ]
 
     def leads_somewhere(self, link: str) -> bool:
         """A link to a dropped section, or one that would run a script, is set as plain text."""

@@ -7,7 +7,7 @@
 {% endmacro %}
 
 {% macro styled(span) %}
-{% set style = "Code" if span.code else "Hyperlink" if span.link else "" %}
+{% set style = "Code" if span.code else "Hyperlink" if span.link and not span.reference else "" %}
 <w:r>
   <w:rPr>
     {% if style %}<w:rStyle w:val="{{ style }}"/>{% endif %}
@@ -21,7 +21,7 @@
 {% macro text(spans) %}
 {% for span in spans %}
 {% set anchor = span.link[1:] if span.link[:1] == "#" else "" %}
-{% if anchor in labels and labels[anchor].text == span.text %}
+{% if span.reference %}
 {{ begin("REF " ~ bookmarks[anchor] ~ " \\h \\* MERGEFORMAT") }}{{ styled(span) }}{{ mark("end") }}
 {% elif anchor %}
 <w:hyperlink w:anchor="{{ bookmarks[anchor] }}">{{ styled(span) }}</w:hyperlink>

@@ -24,8 +24,22 @@ from reportgen.document.blocks import (
 from reportgen.document.charts import Axis, Chart, Line, Panel
 from reportgen.figures.drawing import pictures_of
 
-WORDS = {"contents": "Contents", "page": "Page", "standard_error": "SE", "low": "Low", "high": "High"}
-GERMAN = {"contents": "Inhalt", "page": "Seite", "standard_error": "SF", "low": "Unten", "high": "Oben"}
+WORDS = {
+    "contents": "Contents",
+    "page": "Page",
+    "continued": "continued",
+    "standard_error": "SE",
+    "low": "Low",
+    "high": "High",
+}
+GERMAN = {
+    "contents": "Inhalt",
+    "page": "Seite",
+    "continued": "Fortsetzung",
+    "standard_error": "SF",
+    "low": "Unten",
+    "high": "Oben",
+}
 AWKWARD = (
     "<b>", "a & b", "$5 to $10", "_x", "100%", r"\input{x}", "{{ x }}", "<< x >>", "=1+1", "a--b---c", '"q"', "`q'",
     "[x] y", "* z", "#1 ~ ^ |", ",,a", "!`", "<r>x</r>", "_x0041_", "]]>",
