@@ -22,6 +22,7 @@ _LIKELY = (
     r"|AF[EW]|ARB|CEB|CSS|EA[PRS]|EC[AS]|EMU|EUU|FCS|HIC|HPC|IB[DT]|ID[ABX]|INX|LAC|LCN|LDC|LIC|LM[CY]|LTE|MEA|MIC"
     r"|MNA|NAC|OED|OSS|PRE|PSS|PST|SAS|SS[AFT]|TE[AC]|TLA|TMN|TS[AS]|UMC"
 )
+_QUOTED = re.compile("'([^']*)'|\"([^\"]*)\"")
 _MOST_PLACES = 2000
 
 
@@ -31,13 +32,12 @@ def names_countries(name: str) -> bool:
 
 def aggregates(name: str, texts: pa.Array, row_filter: str) -> np.ndarray:
     """Which texts are groups in a column of countries. Those that the filter names are left to it."""
-    distinct = texts.unique()
-    groups = []
-    if len(distinct) <= _MOST_PLACES and matches(distinct, _SURE).any():
-        is_group = matches(distinct, f"{_SURE}|{_LIKELY}")
-        if (names_countries(name) and not is_group.all()) or among(distinct, _countries()).sum() > 1:
-            groups = distinct.filter(is_group).to_pylist()
-    return among(texts, [group for group in groups if not re.search(f"[\"']{re.escape(group)}[\"']", row_filter)])
+    places = texts.to_pylist() if len(texts) <= _MOST_PLACES else []
+    if not any(map(re.compile(_SURE).fullmatch, places)):
+        return np.zeros(len(texts), bool)
+    is_group = matches(texts, f"{_SURE}|{_LIKELY}")
+    has_countries = (names_countries(name) and not is_group.all()) or among(texts, _countries()).sum() > 1
+    return is_group & has_countries & ~among(texts, ["".join(quoted) for quoted in _QUOTED.findall(row_filter)])
 
 
 @cache

@@ -91,8 +91,8 @@ def _notes(block: RawRows, reader: Reader, spec: DataConfig, filled: np.ndarray,
     """Footnotes are dropped, and a lone heading that starts another table is asked about."""
     found.keep[_footnotes_start(block, found.keep, filled) :] = False
     lone = np.flatnonzero(found.keep & (filled == 1))
-    full = np.flatnonzero(found.keep & (filled > 1))
-    if not len(lone) or not len(full):
+    full = np.flatnonzero(found.keep & (filled > 1)) if len(lone) else lone
+    if not len(full):
         return
     for row in lone[lone > full[-1]][:_LONGEST_FOOT]:
         text = max(block.texts(row))
@@ -145,7 +145,10 @@ def _aggregates(block: RawRows, reader: Reader, spec: DataConfig, found: Screeni
     for position, column in block.columns.items():
         if not isinstance(column, Cells):
             continue
-        rows = column.rows_where(aggregates(reader.names[position], column.texts, spec.filter or "")) & found.keep
+        groups = aggregates(reader.names[position], column.texts, spec.filter or "")
+        if not groups.any():
+            continue
+        rows = column.rows_where(groups) & found.keep
         found.keep &= ~rows
         if rows.any() and spec.totals is None:
             labels = listing(map(quoted, column[rows].texts.unique().to_pylist()), 5)
@@ -212,7 +215,8 @@ def _adds_up(block: RawRows, keep: np.ndarray, last: int) -> bool:
             column = numbers.to_numpy(zero_copy_only=False).take(column.codes)
         if column.dtype.kind == "f":
             with np.errstate(all="ignore"):
-                total = np.sum(column, where=keep & ~np.isnan(column)) - column[last]
+                counted = keep & ~np.isnan(column)
+                total = (column if counted.all() else column[counted]).sum() - column[last]
                 is_sum = abs(total - column[last]) < 1e-4 * abs(total) and np.count_nonzero(column[keep]) > 4
             sums, others = sums + bool(is_sum), others + (not is_sum)
     return sums >= 2 or (sums == 1 and others == 0)
