@@ -35,7 +35,7 @@ def _parsed_by(parser: Callable[[str], object]) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _beside_config(path: Path, info: ValidationInfo) -> Path:
+def beside_config(path: Path, info: ValidationInfo) -> Path:
     return (info.context or {}).get("folder", Path()) / path.expanduser()
 
 
@@ -46,7 +46,7 @@ def _listed(value: object) -> object:
 FormulaText = Annotated[str, _parsed_by(parse_formula)]
 TermText = Annotated[str, _parsed_by(lambda text: parse_terms([text]))]
 ExpressionText = Annotated[str, _parsed_by(parse_expression)]
-RelativePath = Annotated[Path, AfterValidator(_beside_config)]
+RelativePath = Annotated[Path, AfterValidator(beside_config)]
 # A data value stays as typed until its column's kind is known, so `no` and `010` can be levels.
 Value = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, bool) else value)]
 OneOrMore = BeforeValidator(_listed)

@@ -1,16 +1,15 @@
 """The whole config."""
 
 import json
-from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, PrivateAttr, ValidationInfo, field_validator
 
-from reportgen.config.fields import ConfigSection, Names, OneOrMore, RelativePath, Value
+from reportgen.config.fields import ConfigSection, Names, OneOrMore, RelativePath, Value, beside_config
 from reportgen.config.model import ModelConfig
 from reportgen.config.source import DataConfig
-from reportgen.config.variable import VariableConfig
+from reportgen.config.variable import UNDESCRIBED, VariableConfig
 
 Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 SectionKey = Literal[
@@ -37,7 +36,7 @@ class BrandConfig(ConfigSection):
         if style and "://" in style:
             raise ValueError("a report fetches nothing. Save the style beside the config, and give its file name")
         if style and style.endswith(".mplstyle"):
-            return str((info.context or {}).get("folder", Path()) / Path(style).expanduser())
+            return str(beside_config(Path(style), info))
         return style
 
     @property
@@ -73,11 +72,6 @@ class ChecksConfig(ConfigSection):
 
 def _just_path(value: object) -> object:
     return value if isinstance(value, dict | list | DataConfig) else {"path": value}
-
-
-@cache
-def _undescribed() -> VariableConfig:
-    return VariableConfig.model_validate({})
 
 
 class Config(ConfigSection):
@@ -147,7 +141,7 @@ class Config(ConfigSection):
         return self.dots == "rows" or (self.dots is None and self.template == "appendix")
 
     def variable(self, name: str) -> VariableConfig:
-        return self.variables.get(name) or _undescribed()
+        return self.variables.get(name) or UNDESCRIBED
 
     def computed_from(self) -> str:
         """The settings as typed, less those that are known to change only words and looks."""

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, SecretStr, ValidationInfo, model_validator
 
-from reportgen.config.fields import ConfigSection, ExpressionText, OneOrMore, RelativePath, Value
+from reportgen.config.fields import ConfigSection, ExpressionText, OneOrMore, RelativePath, Value, beside_config
 
 Position = Annotated[int, Field(ge=1, le=10**12)]
 
@@ -90,7 +90,7 @@ class DataConfig(ConfigSection):
             raise ValueError("a database needs both `url` and `query`.")
         if self.first_row and self.last_row and self.first_row > self.last_row:
             raise ValueError("`first_row` comes after `last_row`. Swap them.")
-        self._folder = (info.context or {}).get("folder", self._folder)
+        self._folder = beside_config(Path(), info)
         return self
 
     @property

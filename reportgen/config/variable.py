@@ -49,3 +49,6 @@ class VariableConfig(ConfigSection):
     def has_levels(self) -> bool:
         """Whether the config speaks of the column's levels, which makes it a category."""
         return bool(self.order or self.reference or self.levels or self.groups)
+
+
+UNDESCRIBED = VariableConfig.model_construct()

@@ -5,13 +5,12 @@ from typing import Literal
 
 import pandas as pd
 
-from reportgen.config.variable import VariableConfig
+from reportgen.config.variable import UNDESCRIBED, VariableConfig
 
 # `identifier` is for clusters, fixed effects and `by`: any mix of numbers and words, with 01 and 1 kept apart.
 Kind = Literal["numeric", "categorical", "date", "identifier"]
 ValueLabels = dict[float | str, str]  # by code, which in SPSS may be text
 FRAME_SOURCE = "the DataFrame"  # the source of rows passed in from Python
-_NO_SETTINGS = VariableConfig.model_validate({})
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class Wanted:
 
     def settings_of(self, name: str) -> VariableConfig:
         alike = (settings for other, settings in self.settings.items() if other.casefold() == name.casefold())
-        return self.settings.get(name) or next(alike, _NO_SETTINGS)
+        return self.settings.get(name) or next(alike, UNDESCRIBED)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ def freeze_summaries(node: Node, lookup: Lookup) -> Node:
     """`mean(x)`, `scale(x)` and their like as plain arithmetic with the sample's own figures."""
 
     def freeze(part: Node) -> Node:
-        if not (isinstance(part, Call) and is_call(part, "center", "scale", *SUMMARIES) and names(part)):
+        if not (is_call(part, "center", "scale", *SUMMARIES) and names(part)):
             return part
         if part.function in SUMMARIES:
             return Constant(float(numbers(part, lookup)))

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Mapping
 
 from reportgen.data.values import parse_moment
-from reportgen.design.columns import Coded, Column, typed_number
+from reportgen.design.columns import Column, typed_number
+from reportgen.design.evaluate import is_text
 from reportgen.errors import InputError
-from reportgen.syntax.tree import COMPARISONS, Call, Constant, Name, Node, names, show, walk
+from reportgen.syntax.tree import COMPARISONS, Call, Constant, Name, Node, members, names, show, walk
 
 
 def is_date(node: Node, dates: Collection[str]) -> bool:
@@ -24,16 +25,15 @@ def is_date(node: Node, dates: Collection[str]) -> bool:
 def check_dates(node: Node, dates: Collection[str], columns: Mapping[str, Column]) -> None:
     def is_number(part: Node) -> bool:
         column = columns.get(part.name) if isinstance(part, Name) else None
-        is_text = isinstance(column, Coded) and any(isinstance(level, str) for level in column.levels[:1])
         is_word = isinstance(part, Constant) and typed_number(part.value) is None
-        return not (is_text or is_word or is_date(part, dates))
+        return not (is_text(column) or is_word or is_date(part, dates))
 
     for part in walk(node):
         match part:
             case Call("year" | "quarter" | "month", (inner,)) if is_number(inner):
                 raise InputError(f"{show(part)} needs dates. {_fix(inner)}")
             case Call(operator, (left, right)) if operator in COMPARISONS:
-                for other in right.args if isinstance(right, Call) and right.function == "c" else (right,):
+                for other in members(right):
                     for date, number in ((left, other), (other, left)):
                         if is_date(date, dates) and is_number(number):
                             raise InputError(f"{show(part)} compares a date with a plain number. {_fix(number)}")

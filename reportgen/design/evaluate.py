@@ -123,7 +123,7 @@ def _cut(node: Call, values: Array) -> Coded:
     return Coded(np.where(codes < len(edges) - 1, codes, -1), tuple(typed or starmap(form.format, pairwise(edges))))
 
 
-def _is_text(value: object) -> bool:
+def is_text(value: object) -> bool:
     return isinstance(value, str) or (isinstance(value, Coded) and any(isinstance(x, str) for x in value.levels[:1]))
 
 
@@ -134,7 +134,7 @@ def _as_numbers(value: Any, node: Node) -> Any:
         return number
     if not isinstance(value, Coded):
         return value
-    if not _is_text(value):
+    if not is_text(value):
         return value.spread(np.array(value.levels))
     if all(str(level).casefold() in TRUTH for level in value.levels):
         return value.spread([TRUTH[str(level).casefold()] for level in value.levels])
@@ -151,7 +151,7 @@ def _compare(operator: str, left_node: Node, right_node: Node, lookup: Lookup) -
     if operator == "==" and isinstance(left, Coded):
         if isinstance(right_node, Constant):
             return left.spread(np.arange(len(left.levels)) == _code(left, right, left_node))
-        if _is_text(left) and isinstance(right, Coded):
+        if is_text(left) and isinstance(right, Coded):
             right, left = right.spread(_codes_in(left, right)), left.spread(np.arange(len(left.levels)))
     left, right = _as_numbers(left, left_node), _as_numbers(right, right_node)
     return np.where(np.isnan(left) | np.isnan(right), np.nan, ORDERINGS[operator](left, right))
@@ -168,15 +168,15 @@ def _code(column: Coded, typed: Level, node: Node) -> int:
         return code
     hint = suggestion(level_text(typed), column.texts)
     misspelt = isinstance(typed, str) and hint.startswith("Did") and not any(sign.isdigit() for sign in typed)
-    if misspelt or (_is_text(column) != isinstance(typed, str) and typed_number(column.levels[0]) is None):
+    if misspelt or (is_text(column) != isinstance(typed, str) and typed_number(column.levels[0]) is None):
         raise InputError(f"{show(node)} is never {typed!r}. {hint}")
     return -1
 
 
 def _choose(test: Any, yes: Any, no: Any, node: Node) -> Any:
-    if not (_is_text(yes) or _is_text(no)):
+    if not (is_text(yes) or is_text(no)):
         return np.where(np.isnan(test), np.nan, np.where(test != 0, _as_numbers(yes, node), _as_numbers(no, node)))
-    if not (_is_text(yes) and _is_text(no)):
+    if not (is_text(yes) and is_text(no)):
         raise InputError(f"{show(node)} mixes text and numbers. Make both results text, or both numbers.")
     yes, no = (Coded(np.array(0), (side,)) if isinstance(side, str) else side for side in (yes, no))
     both = Coded(None, tuple(sorted({*yes.levels, *no.levels}, key=lambda level: (level.casefold(), level))))

@@ -134,7 +134,7 @@ def make_design(
 
 def _variable(name: str, sources: list[Node], sample: Sample, spec: VariableConfig, two_valued: bool) -> Variable:
     uses = [source for source in sources if name in names(source)]
-    categories = [use for use in uses if isinstance(use, Call) and use.function == "C"]
+    categories = [use for use in uses if is_call(use, "C")]
     for node in categories:
         spec = _with_typed_levels(spec, node)
     column, dummies = discrete_form(name, sample.columns[name], spec, two_valued or bool(categories))
@@ -183,7 +183,7 @@ def _without_logs(node: Node) -> Node:
 
 
 def _factor(node: Node, variables: Mapping[str, Variable], sample: Sample, definitions: Mapping[str, Node]) -> Factor:
-    inner = node.args[0] if isinstance(node, Call) and is_call(node, "C", "cut", *BASES) else node
+    inner = node.args[0] if is_call(node, "C", "cut", *BASES) else node
     variable = variables.get(inner.name) if isinstance(inner, Name) else None
     if is_call(node, "C") and not variable:
         raise InputError(f"{show(node)} needs a column inside it. Compute {show(inner)} under data.derive first.")
@@ -197,7 +197,7 @@ def _factor(node: Node, variables: Mapping[str, Variable], sample: Sample, defin
         require_computable(node, sample)
         sample.refuse(~np.isfinite(values), f"{show(node)} is undefined", "Filter those rows out.")
     factor = Factor(node, stored, unwrap(resolve(stored, definitions)))
-    if isinstance(node, Call) and is_call(node, *BASES):
+    if is_call(node, *BASES):
         basis, width = learn_basis(node, values)
         return replace(factor, basis=basis, width=width)
     return factor

@@ -30,7 +30,7 @@ def recognise(
     Those in `settled` are left alone. A `shortlist` takes any match, to be checked later.
     """
     search = _Search(formula, columns, -np.inf if shortlist else EVIDENCE_BITS)
-    coded = names(*(factor for term in formula.terms for factor in term if is_call(factor, "C")))
+    coded = names(*(factor for factor in formula.factors if is_call(factor, "C")))
     outcomes = names(formula.outcome)
     found: dict[str, Node] = {}
     pending, seen = list(formula.columns), {*settled, *coded}
@@ -46,9 +46,9 @@ def recognise(
         if node := search.definition(name, barred, logs_only=name in outcomes):
             found[name] = node
             pending.extend(() if name in outcomes else names(node))
-    return (
-        found if shortlist else {name: resolve(node, found) for name, node in found.items() if name in formula.columns}
-    )
+    if shortlist:
+        return found
+    return {name: resolve(node, found) for name, node in found.items() if name in formula.columns}
 
 
 def disagreements(stored: Array, node: Node, columns: Mapping[str, Column]) -> Array:
@@ -85,9 +85,8 @@ def _near_parabolas(columns: Array, target: Array, slack: float) -> Array:
     """Which columns have a parabola that passes near every value of the target."""
     x = np.nan_to_num((columns - columns.mean(axis=0)) / columns.std(axis=0), posinf=0, neginf=0).T
     basis = np.linalg.qr(x[:, :, None] ** np.arange(3))[0]
-    return np.linalg.norm(target - np.einsum("cij,cj->ci", basis, target @ basis), axis=1) <= slack * np.sqrt(
-        len(target)
-    )
+    fitted = np.einsum("cij,cj->ci", basis, target @ basis)
+    return np.linalg.norm(target - fitted, axis=1) <= slack * np.sqrt(len(target))
 
 
 class _Search:
@@ -121,8 +120,7 @@ class _Search:
             elif isinstance(values, np.ndarray) and np.isfinite(values).any():
                 parts += [Name(name), call("-", Name(name), values[np.isfinite(values)].mean())]
                 parts += [call("==", Name(name), 0.0)] if (np.nanmin(values), np.nanmax(values)) == (0, 1) else []
-        factors = [factor for term in formula.terms for factor in term]
-        logs = [factor for factor in factors if is_call(factor, *LOGS) and Name(names(factor)[0]) in parts]
+        logs = [factor for factor in formula.factors if is_call(factor, *LOGS) and Name(names(factor)[0]) in parts]
         return list(dict.fromkeys(parts + [log for log in logs if len(names(log)) == 1]))
 
     def definition(self, name: str, barred: set[str], logs_only: bool) -> Node | None:
@@ -158,7 +156,7 @@ class _Search:
     def evidence(self, target: Array, node: Node) -> float:
         """Bits needed to guess the column. Zeros that one factor of a product forces are no evidence for the other."""
         known = np.isfinite(target)
-        if isinstance(node, Call) and node.function == "*" and not self.inside[self.pool.index(node.args[1])]:
+        if is_call(node, "*") and not self.inside[self.pool.index(node.args[1])]:
             known &= numbers(node.args[0], self.probe.__getitem__) != 0
         counts = np.unique(target[known], return_counts=True)[1]
         return float(-(counts * np.log2(counts / counts.sum())).sum())

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
+from itertools import chain
 
 from reportgen.errors import InputError
 from reportgen.syntax.parser import check_arithmetic, parse
@@ -11,6 +12,7 @@ from reportgen.syntax.tree import BASES, LOGICAL, Call, Constant, Name, Node, ca
 MAX_TERMS = 1000
 MAX_ORDER = 6
 MAX_POWERS = 20
+TOO_MANY_FACTORS = f"an interaction joins more than {MAX_ORDER} variables. Use fewer."
 
 Factors = tuple[Node, ...]
 
@@ -24,12 +26,16 @@ class Formula:
     trials: Node | None = None
 
     @property
+    def factors(self) -> Factors:
+        return tuple(chain(*self.terms))
+
+    @property
     def predictors(self) -> tuple[str, ...]:
-        return names(*(factor for term in self.terms for factor in term))
+        return names(*self.factors)
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(names(self.outcome) + self.predictors + names(self.offset or self.outcome)))
+        return names(self.outcome, *self.factors, self.offset or self.outcome)
 
     def beyond(self, other: "Formula") -> list[Factors]:
         """The terms that the other formula lacks, whatever the order of their factors."""
@@ -47,7 +53,7 @@ def parse_formula(text: str) -> Formula:
     check_arithmetic(outcome)
     if not names(outcome):
         raise InputError("the outcome, left of ~, names no column.")
-    if is_call(outcome, "+") and not any(isinstance(part, Constant) for part in getattr(outcome, "args", ())):
+    if is_call(outcome, "+") and not any(isinstance(part, Constant) for part in outcome.args):
         raise InputError(f"a model has one outcome. Write a model for each, or I({show(outcome)}) for their sum.")
     formula = _offsets_apart(outcome, _ordered(_sum(_bounded(parse(right)), intercept=True)))
     if not formula.terms:
@@ -72,7 +78,7 @@ def parse_terms(texts: Iterable[str]) -> tuple[Factors, ...]:
 
 
 def _offsets_apart(outcome: Node, terms: tuple[Factors, ...]) -> Formula:
-    offsets = {term: part for term in terms for part in term if isinstance(part, Call) and part.function == "offset"}
+    offsets = {term: part for term in terms for part in term if is_call(part, "offset")}
     if any(len(term) > 1 for term in offsets):
         raise InputError("an offset has no coefficient, so it can't be part of an interaction. Add it on its own.")
     parts = [unwrap(part.args[0]) for part in offsets.values()]
@@ -91,7 +97,7 @@ def _bounded(node: Node) -> Node:
     """A power of a sum is short to write and slow to expand."""
     parts = [node]
     for part in parts:
-        if isinstance(part, Call) and part.function in ("+", "-", "negate", "*", "/", ":", "^"):
+        if is_call(part, "+", "-", "negate", "*", "/", ":", "^"):
             parts += part.args
     if sum(is_call(part, "^") for part in parts) > MAX_POWERS:
         raise InputError(f"the formula has ^ outside I() more than {MAX_POWERS} times. Write a power as I(x^2).")
@@ -104,9 +110,8 @@ def _ordered(terms: Iterable[Factors]) -> tuple[Factors, ...]:
 
 def _union(*groups: Iterable[Factors]) -> list[Factors]:
     terms: dict[frozenset[Node], Factors] = {}
-    for group in groups:
-        for term in group:
-            _add(terms, term)
+    for term in chain(*groups):
+        _add(terms, term)
     return list(terms.values())
 
 
@@ -115,7 +120,7 @@ def _add(terms: dict[frozenset[Node], Factors], term: Factors) -> None:
     if len(terms) - (frozenset() in terms) > MAX_TERMS:
         raise InputError(f"the formula expands to more than {MAX_TERMS:,} terms. Use fewer interactions.")
     if len(term) > MAX_ORDER:
-        raise InputError(f"an interaction joins more than {MAX_ORDER} variables. Use fewer.")
+        raise InputError(TOO_MANY_FACTORS)
 
 
 def _cross(left: list[Factors], right: list[Factors]) -> list[Factors]:
@@ -125,10 +130,10 @@ def _cross(left: list[Factors], right: list[Factors]) -> list[Factors]:
 def _sum(node: Node, intercept: bool = False, nested: bool = False) -> list[Factors]:
     """Add and remove terms from left to right. A loop, because a long sum is a deep tree."""
     signed: list[tuple[bool, Node]] = []
-    while isinstance(node, Call) and node.function in ("+", "-"):
+    while is_call(node, "+", "-"):
         signed.append((node.function == "+", node.args[1]))
         node = node.args[0]
-    signed.append((False, node.args[0]) if isinstance(node, Call) and node.function == "negate" else (True, node))
+    signed.append((False, node.args[0]) if is_call(node, "negate") else (True, node))
     terms: dict[frozenset[Node], Factors] = {frozenset(): ()} if intercept else {}
     for added, part in reversed(signed):
         if part in (Constant(0.0), Call("negate", (Constant(1.0),))):
@@ -145,7 +150,7 @@ def _sum(node: Node, intercept: bool = False, nested: bool = False) -> list[Fact
 
 def _expand(node: Node, depth: int) -> list[Factors]:
     if depth > 2 * MAX_ORDER:
-        raise InputError(f"an interaction joins more than {MAX_ORDER} variables. Use fewer.")
+        raise InputError(TOO_MANY_FACTORS)
     match node:
         case Constant(1.0):
             return [()]

@@ -41,7 +41,8 @@ def parse(text: str) -> Node:
         raise InputError(f"this is {len(text):,} characters long and the limit is {MAX_LENGTH:,}. Shorten it.")
     reader = _Reader(text)
     node = reader.expression(0, 0)
-    reader.expect("")
+    if not reader.accept(""):
+        raise reader.unexpected("an operator")
     return node
 
 
@@ -57,7 +58,7 @@ def check_arithmetic(node: Node) -> None:
     if _too_deep(node):
         raise InputError(f"more than {MAX_OPERATIONS} operations are chained. Work out part of it under data.derive.")
     parts = list(walk(node))
-    lists = [part.args[1] for part in parts if isinstance(part, Call) and part.function == "in"]
+    lists = [part.args[1] for part in parts if is_call(part, "in")]
     for part in parts:
         if is_call(part, ":", "C", "offset", *BASES):
             raise InputError(f"{show(part)} can only be a term of a formula, not part of a calculation.")
@@ -96,10 +97,6 @@ class _Reader:
         found = self.peek() == ("sign", sign)
         self.position += found
         return found
-
-    def expect(self, sign: str) -> None:
-        if not self.accept(sign):
-            raise self.unexpected(f"'{sign}'" if sign else "an operator")
 
     def unexpected(self, wanted: str) -> InputError:
         word = self.peek()[1]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeGuard
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,7 @@ class Call:
     def listed(self, option: str) -> tuple["Node", ...]:
         """An option's one value or its list of values, or nothing if it is not given."""
         value = dict(self.options).get(option)
-        if value is None:
-            return ()
-        return value.args if isinstance(value, Call) and value.function == "c" else (value,)
+        return () if value is None else members(value)
 
 
 Node = Name | Constant | Call
@@ -53,8 +52,13 @@ def call(function: str, *args: Node | float) -> Call:
     return Call(function, tuple(arg if isinstance(arg, Node) else Constant(float(arg)) for arg in args))
 
 
-def is_call(node: Node, *functions: str) -> bool:
+def is_call(node: Node, *functions: str) -> TypeGuard[Call]:
     return isinstance(node, Call) and node.function in functions
+
+
+def members(node: Node) -> tuple[Node, ...]:
+    """The values of a list, or else the one value."""
+    return node.args if is_call(node, "c") else (node,)
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -78,7 +82,7 @@ def rewrite(node: Node, rule: Callable[[Node], Node]) -> Node:
 
 def unwrap(node: Node) -> Node:
     """Without `I()`, which only shields arithmetic from the formula's own operators."""
-    return rewrite(node, lambda part: part.args[0] if isinstance(part, Call) and part.function == "I" else part)
+    return rewrite(node, lambda part: part.args[0] if is_call(part, "I") else part)
 
 
 def shortened(node: Node) -> Node:
