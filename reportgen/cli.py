@@ -10,7 +10,6 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from reportgen.errors import InputError, ReportError
@@ -96,7 +95,6 @@ def _build(args: argparse.Namespace) -> int:
 
     out, formats = args.out or Path("reports", args.config.stem), checked_formats(args.format)
     request = Request(out, formats, dict(args.set), args.since, args.jobs, args.scheduler, args.force)
-    request = replace(request, progress=terminal.progress, warn=terminal.warn)
     return (watch if args.watch else build)(args.config, args.template, request, args.open)
 
 

@@ -12,11 +12,12 @@ from reportgen.data.digest import file_digest
 from reportgen.publish.manifest import is_current
 from reportgen.publish.staging import publishing
 from reportgen.report import Report
+from reportgen.run import terminal
 from reportgen.run.checks import data_failures, data_warnings, enforce, group_failures, study_failures
 from reportgen.run.earlier import read_earlier
 from reportgen.run.fingerprint import fingerprint
 from reportgen.run.groups import GroupJob, write_groups
-from reportgen.run.request import Request, RunSummary, ignore
+from reportgen.run.request import Request, RunSummary
 from reportgen.study.analysis import Study, study
 from reportgen.study.loading import Dataset, load
 
@@ -35,7 +36,7 @@ def make_report(
     dataset: Dataset,
     previous: Json | None = None,
     group: str | None = None,
-    progress: Callable[[str], None] = ignore,
+    progress: Callable[[str], None] = lambda _: None,
     fitted: Study | None = None,
 ) -> Report:
     enforce(data_failures(config, dataset))
@@ -46,9 +47,9 @@ def make_report(
 
 def run(config: Config, request: Request, helper: Executor | None = None, last: Study | None = None) -> RunSummary:
     """Build into a folder. A `helper` shares the writing, and the `last` study may save reading and fitting."""
-    request.progress("Reading the data")
+    terminal.progress("Reading the data")
     kept = replace(last, config=config) if last and _still_holds(last, config) else None
-    dataset = kept.dataset if kept else read_data(config, request.parameters, request.warn)
+    dataset = kept.dataset if kept else read_data(config, request.parameters, terminal.warn)
     enforce(data_failures(config, dataset))  # before any skip, since unchanged data can grow too old
     enforce(group_failures(config, dataset))
     mark = fingerprint(config, request, dataset.digest, dataset.source)
@@ -56,13 +57,13 @@ def run(config: Config, request: Request, helper: Executor | None = None, last: 
         return RunSummary()
     if config.by:
         return write_groups(config, dataset, request, mark, _group_files)
-    report = make_report(config, dataset, read_earlier(request.since), progress=request.progress, fitted=kept)
-    request.progress("Writing the report")
+    report = make_report(config, dataset, read_earlier(request.since), progress=terminal.progress, fitted=kept)
+    terminal.progress("Writing the report")
     files, failures = report.files(request.formats, helper)
     with publishing(request.out, "" if failures else mark) as stage:
         stage.add(files)
     for warning in data_warnings(report.results):
-        request.warn(warning)
+        terminal.warn(warning)
     return RunSummary([name for name in sorted(files) if "/" not in name], failures, report.study)
 
 

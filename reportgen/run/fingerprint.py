@@ -30,7 +30,7 @@ def fingerprint(config: Config, request: Request, data_digest: str, source: str 
     inputs = [
         config.model_dump(mode="json", exclude_unset=True),  # `step: 1` is the default, yet differs from no step
         request.formats,
-        dict(request.parameters),
+        request.parameters,
         data_digest,
         source if config.data.url else None,  # a report names its database, and the URL is dumped as asterisks
         os.environ.get("SOURCE_DATE_EPOCH"),

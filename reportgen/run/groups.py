@@ -12,6 +12,7 @@ from reportgen.errors import CheckError, InputError
 from reportgen.publish.names import folder_names
 from reportgen.publish.staging import publishing
 from reportgen.render.formats import write
+from reportgen.run import terminal
 from reportgen.run.checks import data_warnings
 from reportgen.run.earlier import read_earlier
 from reportgen.run.fingerprint import earlier_files
@@ -50,7 +51,7 @@ def write_groups(config: Config, dataset: Dataset, request: Request, fingerprint
     if request.since and not earlier_files(config, request.since):
         raise InputError(f"--since: {request.since} holds no groups' results. Give the folder of an earlier run.")
     if ungrouped := len(dataset.rows) - sum(map(len, positions.values())):
-        request.warn(f"{ungrouped:,} rows have no '{config.by}' and are in no report.")
+        terminal.warn(f"{ungrouped:,} rows have no '{config.by}' and are in no report.")
     folders = folder_names(list(positions))
 
     def job(group: str) -> GroupJob:
@@ -68,8 +69,8 @@ def write_groups(config: Config, dataset: Dataset, request: Request, fingerprint
             results[group] = output.result
             failures += output.failures
             for warning in output.warnings:
-                request.warn(warning)
-            request.progress(f"Built {len(results)} of {len(positions)} groups")
+                terminal.warn(warning)
+            terminal.progress(f"Built {len(results)} of {len(positions)} groups")
         written = [f"{folders[group]}/" for group, result in results.items() if not result.failure]
         if not written:
             raise InputError(f"no group could be built. The first failed as follows.\n{failures[0]}")

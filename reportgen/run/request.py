@@ -1,8 +1,8 @@
 """What a run is asked for, beyond its config, and what came of it."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,10 +15,6 @@ FORMATS = ("html", "pdf", "json", "docx", "tex", "xlsx")
 DEFAULT_FORMATS = FORMATS[:3]
 
 
-def ignore(message: str) -> None:
-    pass
-
-
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -26,14 +22,12 @@ def usable_cores() -> int:
 @dataclass(frozen=True)
 class Request:
     out: Path
-    formats: tuple[str, ...] = DEFAULT_FORMATS
-    parameters: Mapping[str, str] = field(default_factory=dict)  # bound to a query's :names
-    since: Path | None = None
-    jobs: int = 1
-    scheduler: str | None = None
-    force: bool = False
-    progress: Callable[[str], None] = ignore
-    warn: Callable[[str], None] = ignore
+    formats: tuple[str, ...]
+    parameters: dict[str, str]  # bound to a query's :names
+    since: Path | None
+    jobs: int
+    scheduler: str | None
+    force: bool
 
 
 @dataclass(frozen=True)
