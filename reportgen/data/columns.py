@@ -1,8 +1,6 @@
 """A stored column becomes numbers, dates or categories, or is refused with its row and the key that settles it."""
 
-from dataclasses import dataclass, field
 from datetime import date
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,21 +12,14 @@ from reportgen.data.durations import in_unit, text_durations
 from reportgen.data.numbers import text_numbers, without_codes
 from reportgen.data.percents import as_shown
 from reportgen.data.raw import LARGEST_EXACT, MOMENT, SAMPLE_ROWS, Cells, Column, matches
+from reportgen.data.table import TypedColumn, Values
 from reportgen.data.values import parse_moment
 from reportgen.data.words import word_categories
 from reportgen.data.zones import ZONED, zoned
 from reportgen.errors import InputError
 
-Values: TypeAlias = np.ndarray | pd.Categorical
 _LONG_ID = 1e15  # a level of more digits than this is not printed in full
 _LOST_DIGITS = "has lost the last digits of an id, so different ids may have run together"
-
-
-@dataclass(frozen=True)
-class TypedColumn:
-    values: Values
-    merged: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the other spellings of each level
-    remark: str = ""
 
 
 def typed(column: Column, context: ColumnContext) -> TypedColumn:
@@ -43,16 +34,14 @@ def typed(column: Column, context: ColumnContext) -> TypedColumn:
             f"'{context.name}' holds whole numbers too long to tell apart as numbers, so they were read as ids. "
             f"If they are amounts, set {context.setting('type: numeric')} under `variables`."
         )
-        return TypedColumn(_words(column, context).values, remark=remark)
+        return TypedColumn(word_categories(column, context).values, remark=remark)
     if values is None:
         values = _dates(column, context)
     if values is None and not context.settings.has_levels:
         values = text_durations(column, context)
-    return (
-        _words(column, context)
-        if values is None
-        else TypedColumn(_finished(values.take(column.codes), context, column))
-    )
+    if values is None:
+        return word_categories(column, context)
+    return TypedColumn(_finished(values.take(column.codes), context, column))
 
 
 def measurements(column: Column, context: ColumnContext) -> np.ndarray | None:
@@ -66,10 +55,6 @@ def measurements(column: Column, context: ColumnContext) -> np.ndarray | None:
     if column.dtype.kind != "f" or np.isinf(column).any() or np.isnan(column).all():
         return None
     return without_codes(column, context)
-
-
-def _words(cells: Cells, context: ColumnContext) -> TypedColumn:
-    return TypedColumn(*word_categories(cells, context))
 
 
 def _finished(values: np.ndarray, context: ColumnContext, written: Cells | None = None) -> Values:
@@ -97,10 +82,11 @@ def _lost_digits_advice(context: ColumnContext) -> str:
 
 
 def _numbers_as_dates(numbers: np.ndarray, context: ColumnContext) -> np.ndarray:
-    system = context.spec.date_system or (context.reader.date_system() if dates.is_serial(numbers).any() else "1900")
+    serial = dates.is_serial(numbers)
+    system = context.spec.date_system or (context.reader.styles.date_system if serial.any() else "1900")
     if system is None:
         advice = "Under `data`, set `date_system: 1900`, or `date_system: 1904` if the workbook's options say so."
-        context.refuse_rows(numbers, dates.is_serial(numbers), "could count days from 1900 or from 1904", advice)
+        context.refuse_rows(numbers, serial, "could count days from 1900 or from 1904", advice)
     moments = dates.from_numbers(numbers, system or "1900")
     advice = f"Write it like 2024-01-31, or remove `type: date` from `variables.{context.name}`."
     context.refuse_rows(numbers, np.isnan(moments) & ~np.isnan(numbers), "is not a date", advice)
@@ -123,7 +109,7 @@ def _categories(cells: Cells, context: ColumnContext) -> TypedColumn:
     if values is None and not cells.categorical:
         values = _dates(cells, context)
     if values is None:
-        return _words(cells, context)
+        return word_categories(cells, context)
     levels = value_categories(values, in_order=not cells.categorical)
     return TypedColumn(pd.Categorical.from_codes(levels.codes[cells.codes], dtype=levels.dtype, validate=False))
 

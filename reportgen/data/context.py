@@ -49,6 +49,10 @@ class ColumnContext:
     def setting(self, key: str) -> str:
         return f"`{self.name}: {{{key}}}`"
 
+    def either(self, first: str, first_if: str, second: str, second_if: str) -> str:
+        """Advice to choose between two settings."""
+        return f"Under `variables`, set {self.setting(first)} if {first_if}, or {self.setting(second)} if {second_if}."
+
     def refuse(self, cells: Cells, texts: np.ndarray, cause: str, advice: str) -> None:
         """Stop at the first row that holds one of the flagged texts."""
         if texts.any():

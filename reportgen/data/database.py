@@ -4,11 +4,12 @@ import os
 import re
 import sqlite3
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 import numpy as np
-from sqlalchemy import URL, CursorResult, Engine, NullPool, create_engine, event, make_url, text
+from sqlalchemy import URL, CursorResult, Engine, NullPool, create_engine, make_url, text
 from sqlalchemy.exc import ArgumentError, NoSuchModuleError, SQLAlchemyError
 
 from reportgen.config.source import DataConfig
@@ -57,9 +58,7 @@ def run_query(spec: DataConfig, parameters: Mapping[str, str]) -> InMemory:
 def _fetched(result: CursorResult) -> tuple[list[str], list[Column]]:
     names = list(result.keys())
     # DuckDB hands over its single-precision FLOAT already widened.
-    is_single = [
-        result.dialect.name == "duckdb" and str(description[1]) == "FLOAT" for description in result.cursor.description
-    ]
+    is_single = [result.dialect.name == "duckdb" and str(kind) == "FLOAT" for _, kind, *_ in result.cursor.description]
     rows = result.fetchall()
     columns = ([row[position] for row in rows] for position in range(len(names)))
     return names, [
@@ -102,40 +101,29 @@ def _database_file(url: URL, folder: Path) -> Path | None:
 
 
 def _engine(url: URL, file: Path | None) -> Engine:
-    if file is None:
-        return _server(url)
-    if url.get_backend_name() == "sqlite":
-        return _sqlite(file)
-    url = url.set(database=str(file.resolve()))
-    return create_engine(url, connect_args={"read_only": True}, poolclass=NullPool, hide_parameters=True)
-
-
-def _sqlite(file: Path) -> Engine:
-    def connect() -> sqlite3.Connection:
-        return sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", uri=True)
-
-    engine = create_engine("sqlite://", creator=connect, poolclass=NullPool, hide_parameters=True)
-    # Even a read-only connection may write another file with ATTACH or VACUUM INTO, both of which attach it.
-    event.listen(engine, "connect", lambda connection, _: connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0))
-    return engine
-
-
-def _server(url: URL) -> Engine:
+    engine = partial(create_engine, poolclass=NullPool, hide_parameters=True)
+    if file and url.get_backend_name() == "sqlite":
+        return engine("sqlite://", creator=partial(_sqlite_connection, file))
+    if file:
+        return engine(url.set(database=str(file.resolve())), connect_args={"read_only": True})
     if url.get_backend_name() != "postgresql":
-        return create_engine(url, poolclass=NullPool, hide_parameters=True)
+        return engine(url)
     if url.get_driver_name().startswith("psycopg") and "connect_timeout" not in url.query:
         url = url.update_query_dict({"connect_timeout": str(CONNECT_SECONDS)})
-    return create_engine(url, poolclass=NullPool, hide_parameters=True).execution_options(postgresql_readonly=True)
+    return engine(url).execution_options(postgresql_readonly=True)
+
+
+def _sqlite_connection(file: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", uri=True)
+    # Even a read-only connection may write another file with ATTACH or VACUUM INTO, both of which attach it.
+    connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+    return connection
 
 
 def _without_credentials(message: str, url: URL) -> str:
     options = [value for key, values in url.normalized_query.items() for value in values if _SECRET_KEY.search(key)]
-    secrets = {
-        form
-        for secret in (url.password, *options)
-        if secret
-        for form in (secret, quote(secret, safe=""), unquote(secret))
-    }
+    given = filter(None, (url.password, *options))
+    secrets = {form for secret in given for form in (secret, quote(secret, safe=""), unquote(secret))}
     for secret in sorted(secrets, key=len, reverse=True):
         message = message.replace(secret, "***")
     return re.sub(rf"(?<!\w){re.escape(url.username)}(?!\w)", "***", message) if url.username else message

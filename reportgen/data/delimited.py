@@ -16,7 +16,6 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from reportgen.config.source import DataConfig
-from reportgen.data.digest import file_digest
 from reportgen.data.failures import as_damage
 from reportgen.data.layout import Header, Row, filled_width, find_header, names_and_first_row, rows_to_search
 from reportgen.data.numerals import MARKS, OPTIONS, marks_seen
@@ -25,7 +24,7 @@ from reportgen.data.raw import (
     SAMPLE_ROWS,
     Cells,
     Column,
-    Reader,
+    FileReader,
     among,
     from_dictionary,
     matches,
@@ -41,9 +40,12 @@ _GAPS = (*ALWAYS_MISSING, *USUALLY_MISSING, *map(str.upper, USUALLY_MISSING), "N
 _CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
-class Delimited(Reader):
+class Delimited(FileReader):
+    laid_out = True
+    sample: dict[int, Cells]
+
     def __init__(self, path: Path, spec: DataConfig, wanted: Wanted) -> None:
-        super().__init__(path.name, [], laid_out=True)
+        super().__init__(path)
         self._spec = spec
         with self._explaining():
             self._file = TextFile(path, spec.encoding)
@@ -52,12 +54,6 @@ class Delimited(Reader):
         if not spec.encoding and not self._file.encoding.startswith("utf"):
             advice = "If its letters come out wrong, set `data.encoding`."
             self.remarks = (f"{self.source} is not Unicode, and was read as {self._file.encoding}. {advice}",)
-
-    def sample(self) -> dict[int, Column]:
-        return dict(self._sample)
-
-    def digest(self) -> str:
-        return file_digest(self._file.path)
 
     def read(self, positions: Sequence[int], verbatim: Collection[int] = ()) -> dict[int, Column]:
         types = {position: self._type(position, position in verbatim) for position in positions}
@@ -107,7 +103,7 @@ class Delimited(Reader):
         self._suits_arrow &= {len(row) for row in (*rows, *foot) if row} == {width}
         flat = pa.array([cell for row in rows for cell in (row + [""] * width)[:width]], pa.string())
         texts = text_cells(flat).texts
-        self._sample = {
+        self.sample = {
             position: Cells(np.arange(len(rows)), texts.take(np.arange(position, len(texts), width)))
             for position in range(width)
         }
@@ -117,7 +113,7 @@ class Delimited(Reader):
 
     def _type(self, position: int, verbatim: bool) -> pa.DataType:
         """Plain numbers are left to the parser. Until the decimal mark is known, only whole numbers are plain."""
-        mark, texts = self._mark, self._sample[position].texts
+        mark, texts = self._mark, self.sample[position].texts
         written = texts.filter(~among(texts, _GAPS))
         plain = rf"-?\d*(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?" if mark else r"-?\d+"
         # 1.200 beside 850, and 1,3 beside 2, are for the whole column's spelling to settle.
@@ -137,7 +133,7 @@ class Delimited(Reader):
     def _table(self, types: dict[int, pa.DataType]) -> pa.Table:
         names = [str(position) for position in range(len(self.names))]
         if self._suits_arrow:
-            stream = pa.input_stream(self._file.path, compression="gzip" if self._file.gzipped else None)
+            stream = pa.input_stream(self.path, compression="gzip" if self._file.gzipped else None)
             encoding = self._file.encoding.removesuffix("-sig")  # Arrow passes over the mark itself
             reading = arrow_csv.ReadOptions(column_names=names, skip_rows=self._lines_above, encoding=encoding)
         else:

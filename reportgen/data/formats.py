@@ -8,6 +8,7 @@ import pandas as pd
 from reportgen.config.source import DataConfig
 from reportgen.data.digest import opening
 from reportgen.data.raw import Reader
+from reportgen.data.stored import Parquet, from_frame
 from reportgen.data.table import Wanted
 from reportgen.errors import InputError, listing
 
@@ -17,8 +18,6 @@ _OTHER_FORMATS = (".json", ".jsonl", ".xml", ".html", ".pdf", ".rds", ".rda", ".
 
 def open_reader(spec: DataConfig, wanted: Wanted, frame: pd.DataFrame | None, parameters: Mapping[str, str]) -> Reader:
     if frame is not None:
-        from reportgen.data.stored import from_frame
-
         return from_frame(frame)
     if spec.url is not None:
         from reportgen.data.database import run_query
@@ -48,8 +47,6 @@ def _file_reader(path: Path, spec: DataConfig, wanted: Wanted) -> Reader:
 
         return Workbook(path, spec, wanted)
     if suffix == ".parquet" or start.startswith(b"PAR1\x15"):
-        from reportgen.data.stored import Parquet
-
         return Parquet(path)
     if suffix in (".dta", ".sav", ".zsav"):
         from reportgen.data.labelled import Labelled

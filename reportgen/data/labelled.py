@@ -8,9 +8,8 @@ import numpy as np
 import pyreadstat
 
 from reportgen.data.categories import fold
-from reportgen.data.digest import file_digest
 from reportgen.data.failures import as_damage
-from reportgen.data.raw import MOMENT, SAMPLE_ROWS, SPAN, Column, Reader, cell_text, from_objects, widened
+from reportgen.data.raw import MOMENT, SAMPLE_ROWS, SPAN, Column, FileReader, cell_text, from_objects, widened
 from reportgen.data.table import Wanted
 
 Values = list[str | float | None]
@@ -28,13 +27,16 @@ _AFTER_LEAP_SECONDS = np.array(
 )
 
 
-class Labelled(Reader):
+class Labelled(FileReader):
     def __init__(self, path: Path, encoding: str | None, wanted: Wanted) -> None:
-        self._path, self._encoding = path, encoding
+        super().__init__(path)
+        self._encoding = encoding
         self._plain_numbers = {fold(name) for name, kind in wanted.kinds.items() if kind == "numeric"}
-        self._head, self._about = self._load(row_limit=SAMPLE_ROWS)
+        head, self._about = self._load(row_limit=SAMPLE_ROWS)
         self._fields = self._about.column_names
-        super().__init__(path.name, [cell_text(name) for name in self._fields])
+        self.names = [cell_text(name) for name in self._fields]
+        self.sample = {position: self._column(name, head) for position, name in enumerate(self._fields)}
+        self.labels, self.value_labels = {}, {}
         for position, name in enumerate(self._fields):
             if label := cell_text(self._about.column_names_to_labels.get(name)):
                 self.labels[position] = " ".join(label.split())
@@ -50,20 +52,14 @@ class Labelled(Reader):
         values, _ = self._load(usecols=[self._fields[position] for position in positions])
         return {position: self._column(self._fields[position], values) for position in positions}
 
-    def sample(self) -> dict[int, Column]:
-        return {position: self._column(name, self._head) for position, name in enumerate(self._fields)}
-
-    def digest(self) -> str:
-        return file_digest(self._path)
-
     def _load(
         self, row_limit: int = 0, usecols: list[str] | None = None
     ) -> tuple[dict[str, Values], pyreadstat.metadata_container]:
-        load = pyreadstat.read_dta if self._path.suffix.lower() == ".dta" else pyreadstat.read_sav
+        load = pyreadstat.read_dta if self.path.suffix.lower() == ".dta" else pyreadstat.read_sav
         failures = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError)
-        with as_damage(self._path.name, *failures, advice=" If its text is in an older encoding, set `data.encoding`."):
+        with as_damage(self.source, *failures, advice=" If its text is in an older encoding, set `data.encoding`."):
             return load(
-                self._path,
+                self.path,
                 encoding=self._encoding,
                 output_format="dict",
                 disable_datetime_conversion=True,  # it knows only a few of the formats

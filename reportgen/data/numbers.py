@@ -132,10 +132,7 @@ def _ask_if_options(cells: Cells, missing: np.ndarray, context: ColumnContext) -
         return
     some_single, repeating = len(lists) < len(answers), cells.counts()[~missing].sum() >= 2 * len(answers)
     if (has_points or context.reader.point_is_usual) + ascending + some_single + repeating >= 2:
-        advice = (
-            f"Under `variables`, set {context.setting('type: categorical')} if it lists options, "
-            f"or {context.setting('decimal: comma')} if it is one number."
-        )
+        advice = context.either("type: categorical", "it lists options", "decimal: comma", "it is one number")
         context.refuse(cells, matches(cells.texts, ".*,.*"), "could be a decimal or a list of answers", advice)
 
 

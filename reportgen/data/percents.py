@@ -26,14 +26,12 @@ def _holds_fractions(column: Column, stored: np.ndarray, context: ColumnContext)
     # Where `derive` replaces a column, the unit is that of the result.
     if (settings.unit or "").strip().lower() not in _PERCENT_UNITS or context.name in context.spec.derive:
         return False
-    formats = context.reader.percent_formats(context.position)
+    shown = context.reader.styles.percent_formats
+    formats = None if shown is None else shown.get(context.position, set())
     if formats is not None and len(formats) < 2:
         return formats == {True}
     if formats or not (np.abs(stored) > _LARGEST_FRACTION).any():
-        advice = (
-            f"Under `variables`, set {context.setting('percent_cells: shown')} if 0.12 means 12%, "
-            f"or {context.setting('percent_cells: stored')} if it means 0.12%."
-        )
+        advice = context.either("percent_cells: shown", "0.12 means 12%", "percent_cells: stored", "it means 0.12%")
         numbers = ~np.isnan(stored[column.codes] if isinstance(column, Cells) else stored)
         context.refuse_rows(column, numbers, "could be a fraction or a percent", advice)
     return False

@@ -1,16 +1,19 @@
 """Columns as a file stores them, before anything is decided about their meaning."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reportgen.data.digest import file_digest
 from reportgen.data.table import ValueLabels
 from reportgen.data.values import number_text
 from reportgen.data.zones import ZONED, zoned
@@ -78,40 +81,48 @@ class RawRows:
         return RawRows(self.rows[keep], {position: column[keep] for position, column in self.columns.items()})
 
 
-@dataclass
+@dataclass(frozen=True)
+class Styles:
+    """How a source shows its numbers. Each field is None if the source keeps that to itself."""
+
+    date_system: str | None  # the year from which serial dates count
+    percent_formats: dict[int, set[bool]] | None  # by column, whether its first numbers are formatted as percents
+
+
 class Reader(ABC):
     """One format's way to its columns."""
 
     source: str
     names: list[str]
-    first_row: int = 1
+    sample: Mapping[int, Column]  # the first rows of every column
+    first_row = 1
     marks: frozenset[str] = frozenset()  # the decimal marks that the file is seen to use
-    point_is_usual: bool = True  # whether 1.234 is a decimal unless something says otherwise
-    laid_out: bool = False  # whether people arranged the rows, and may have added totals and notes
-    has_flags: bool = False  # whether it is laid out as Eurostat's files are, with letters after some numbers
+    point_is_usual = True  # whether 1.234 is a decimal unless something says otherwise
+    laid_out = False  # whether people arranged the rows, and may have added totals and notes
+    has_flags = False  # whether it is laid out as Eurostat's files are, with letters after some numbers
     remarks: tuple[str, ...] = ()  # for the terminal
-    labels: dict[int, str] = field(default_factory=dict)
-    value_labels: dict[int, ValueLabels] = field(default_factory=dict)
+    labels: Mapping[int, str] = {}
+    value_labels: Mapping[int, ValueLabels] = {}
 
     @abstractmethod
     def read(self, positions: Sequence[int], verbatim: Collection[int] = ()) -> dict[int, Column]:
         """Whole columns. Those in `verbatim` keep their spelling, where the file holds text."""
 
     @abstractmethod
-    def sample(self) -> dict[int, Column]:
-        """The first rows of every column."""
-
-    @abstractmethod
     def digest(self) -> str:
         """The SHA-256 of the data."""
 
-    def date_system(self) -> str | None:
-        """The year from which serial dates count, unless the source keeps that to itself."""
-        return "1900"
+    @cached_property
+    def styles(self) -> Styles:
+        return Styles("1900", {})
 
-    def percent_formats(self, position: int) -> set[bool] | None:
-        """Whether a column's numbers are formatted as percents (some may be), unless the source does not show."""
-        return set()
+
+class FileReader(Reader):
+    def __init__(self, path: Path) -> None:
+        self.path, self.source = path, path.name
+
+    def digest(self) -> str:
+        return file_digest(self.path)
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
@@ -183,15 +194,12 @@ def from_arrow(array: pa.ChunkedArray) -> Column:
         return _moments(array)
     if pa.types.is_duration(kind):
         return array.cast(pa.duration("us"), safe=False).to_numpy()
-    if (
-        pa.types.is_integer(kind)
-        and max(map(abs, filter(None, pc.min_max(array).as_py().values())), default=0) > LARGEST_EXACT
-    ):
-        array = array.cast(pa.string())  # long ids would run together as floats
-    elif pa.types.is_integer(kind):
-        return array.cast(pa.float64()).to_numpy()
-    elif pa.types.is_floating(kind):
+    if pa.types.is_floating(kind):
         return widened(array.to_numpy())
+    if pa.types.is_integer(kind):
+        if all(abs(end or 0) <= LARGEST_EXACT for end in pc.min_max(array).as_py().values()):
+            return array.cast(pa.float64()).to_numpy()
+        array = array.cast(pa.string())  # long ids would run together as floats
     if array.type in (pa.string(), pa.large_string(), pa.string_view(), pa.bool_()):
         return from_dictionary(array.cast(pa.string()).fill_null("").dictionary_encode())
     return from_objects(array.to_pylist())

@@ -5,21 +5,21 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 
 from reportgen.config.source import DataConfig
 from reportgen.data.categories import fold, value_categories
-from reportgen.data.columns import TypedColumn, Values, measurements, typed
+from reportgen.data.columns import measurements, typed
 from reportgen.data.context import ColumnContext
 from reportgen.data.countries import names_countries
 from reportgen.data.formats import open_reader
 from reportgen.data.raw import SAMPLE_ROWS, Cells, Column, RawRows, Reader, cell_text, is_filled, matches
 from reportgen.data.rows import label_columns, screen
 from reportgen.data.suspects import suspect_codes
-from reportgen.data.table import DataTable, Kind, SuspectCode, ValueLabels, Wanted
+from reportgen.data.table import DataTable, Kind, SuspectCode, TypedColumn, ValueLabels, Values, Wanted
 from reportgen.data.values import EUROSTAT_FLAGS, is_figure, is_word, number_text
 from reportgen.data.zones import ZONED, in_zone, share_a_zone
 from reportgen.errors import InputError, listing, suggestion
@@ -46,13 +46,13 @@ class Source:
                 self._positions.setdefault(fold(name), []).append(position)
         if not self._positions:
             raise InputError(f"{reader.source} has no columns. Check the export or query behind it.")
-        self._markers: dict[str, bool] = {}
+        self._sample = self._block(dict(reader.sample))
+        self._among_numbers = cache(partial(_among_numbers, reader))
         self.names = tuple(dict.fromkeys(filter(None, self._names)))
 
     def preview(self) -> pd.DataFrame:
         """The first rows of every column that plainly holds numbers."""
-        block = self._block(self._sample)
-        block = block.take(screen(block, block, block, self._reader, self._spec).keep)
+        block = self._sample.take(screen(self._sample, self._sample, self._sample, self._reader, self._spec).keep)
         wanted = {tuple(self._find(name)): name for name in (*self._wanted.optional, *self._wanted.columns)}
         numbers = {}
         for position, column in block.columns.items():
@@ -89,10 +89,6 @@ class Source:
             merged={name: column.merged for name, column in found.items() if column.merged},
             remarks=(*self._reader.remarks, *(each.remark for each in found.values() if each.remark), *zone_remarks),
         )
-
-    @cached_property
-    def _sample(self) -> dict[int, Column]:
-        return self._reader.sample()
 
     def _renamed(self, names: list[str]) -> list[str]:
         taken = set(map(fold, self._spec.columns))
@@ -132,10 +128,10 @@ class Source:
         reader = self._reader
         verbatim = {at for name, at in positions.items() if self._kind(name) in ("categorical", "identifier")}
         verbatim |= {at for name, at in positions.items() if self._wanted.settings_of(name).decimal}
-        labels = label_columns(self._sample) if reader.laid_out else []
+        labels = label_columns(self._sample.columns) if reader.laid_out else []
         labels += [position for position, name in enumerate(reader.names) if names_countries(name)][:2]
         block = self._block(reader.read(sorted({*positions.values(), *labels}) or [0], verbatim))
-        screening = screen(block, self._widened(block), self._block(self._sample), reader, self._spec)
+        screening = screen(block, self._widened(block), self._sample, reader, self._spec)
         if screening.questions:
             raise InputError(screening.questions[0])
         if not screening.keep.any():
@@ -148,10 +144,10 @@ class Source:
 
     def _widened(self, block: RawRows) -> RawRows:
         """A row that is empty here may have values elsewhere, and then it counts as a row with missing data."""
-        unread = [at for at in self._sample if at not in block.columns] if self._reader.laid_out else []
+        unread = [at for at in self._sample.columns if at not in block.columns] if self._reader.laid_out else []
         if not unread or (block.filled() > 1).all():
             return block
-        fullest = sorted(unread, key=lambda position: -is_filled(self._sample[position]).sum())
+        fullest = sorted(unread, key=lambda position: -is_filled(self._sample.columns[position]).sum())
         return RawRows(block.rows, block.columns | self._reader.read(fullest[:_COLUMNS_TO_TELL_EMPTY_ROWS]))
 
     def _typed_columns(self, positions: dict[str, int], block: RawRows) -> dict[str, TypedColumn]:
@@ -207,17 +203,16 @@ class Source:
         present = pd.unique(values[~np.isnan(values)])
         return all(labels.get(code, "").strip() not in ("", number_text(code), str(code)) for code in present)
 
-    def _among_numbers(self, marker: str) -> bool:
-        """Whether the file uses a marker in any column of numbers, wanted or not."""
-        if marker not in self._markers:
-            numeric = [position for position, column in self._sample.items() if _holds_figures(column)]
-            found = any(_holds(self._sample[position], marker) for position in numeric)
-            if not found and any(len(column) == SAMPLE_ROWS for column in self._sample.values()):
-                batches = (numeric[at : at + _COLUMNS_AT_ONCE] for at in range(0, len(numeric), _COLUMNS_AT_ONCE))
-                columns = (column for batch in batches for column in self._reader.read(batch, batch).values())
-                found = any(_holds(column, marker) for column in columns)
-            self._markers[marker] = found
-        return self._markers[marker]
+
+def _among_numbers(reader: Reader, marker: str) -> bool:
+    """Whether the file uses a marker in any column of numbers, wanted or not."""
+    numeric = [position for position, column in reader.sample.items() if _holds_figures(column)]
+    if any(_holds(reader.sample[position], marker) for position in numeric):
+        return True
+    if all(len(column) != SAMPLE_ROWS for column in reader.sample.values()):
+        return False
+    batches = (numeric[at : at + _COLUMNS_AT_ONCE] for at in range(0, len(numeric), _COLUMNS_AT_ONCE))
+    return any(_holds(column, marker) for batch in batches for column in reader.read(batch, batch).values())
 
 
 def _holds_figures(column: Column) -> bool:

@@ -3,30 +3,26 @@
 import hashlib
 import json
 from collections.abc import Collection, Sequence
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
-from reportgen.data.digest import file_digest
 from reportgen.data.failures import as_damage
-from reportgen.data.raw import SAMPLE_ROWS, Cells, Column, Reader, cell_text, from_arrow, from_series
+from reportgen.data.raw import SAMPLE_ROWS, Cells, Column, FileReader, Reader, cell_text, from_arrow, from_series
 from reportgen.data.table import FRAME_SOURCE
-from reportgen.errors import InputError
 
 
 class InMemory(Reader):
     """Columns that are already in memory."""
 
     def __init__(self, source: str, names: Sequence[object], columns: Sequence[Column]) -> None:
-        super().__init__(source, [cell_text(name) for name in names])
-        self._columns = columns
+        self.source, self.names, self._columns = source, [cell_text(name) for name in names], columns
+        self.sample = {position: column[:SAMPLE_ROWS] for position, column in enumerate(columns)}
 
     def read(self, positions: Sequence[int], verbatim: Collection[int] = ()) -> dict[int, Column]:
         return {position: self._columns[position] for position in positions}
-
-    def sample(self) -> dict[int, Column]:
-        return {position: column[:SAMPLE_ROWS] for position, column in enumerate(self._columns)}
 
     def digest(self) -> str:
         digest = hashlib.sha256(repr(self.names).encode())
@@ -39,35 +35,26 @@ class InMemory(Reader):
 
 def from_frame(frame: pd.DataFrame) -> InMemory:
     """A named index counts among the columns."""
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"The data must be a pandas DataFrame, not a {type(frame).__name__}. Convert it first.")
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     named = [*((name, pd.Series(frame.index.get_level_values(name))) for name in levels), *frame.items()]
     return InMemory(FRAME_SOURCE, [name for name, _ in named], [from_series(series) for _, series in named])
 
 
-class Parquet(Reader):
+class Parquet(FileReader):
     def __init__(self, path: Path) -> None:
         from pyarrow import parquet
 
-        self._path = path
-        with as_damage(path.name, pa.ArrowException, OSError):
+        super().__init__(path)
+        with as_damage(self.source, pa.ArrowException, OSError):
             self._file = parquet.ParquetFile(path)
-            self._fields = self._file.schema_arrow.names
-        super().__init__(path.name, [cell_text(name) for name in self._fields])
+            head = pa.Table.from_batches(islice(self._file.iter_batches(SAMPLE_ROWS), 1), self._file.schema_arrow)
+            self.sample = {position: _parquet_column(head, position) for position in range(head.num_columns)}
+        self._fields = head.column_names
+        self.names = [cell_text(name) for name in self._fields]
 
     def read(self, positions: Sequence[int], verbatim: Collection[int] = ()) -> dict[int, Column]:
-        with as_damage(self._path.name, pa.ArrowException, OSError):
+        with as_damage(self.source, pa.ArrowException, OSError):
             return {position: _parquet_column(self._file.read([self._fields[position]]), 0) for position in positions}
-
-    def sample(self) -> dict[int, Column]:
-        with as_damage(self._path.name, pa.ArrowException, OSError):
-            first = next(self._file.iter_batches(SAMPLE_ROWS), None)
-            table = self._file.schema_arrow.empty_table() if first is None else pa.table(first)
-            return {position: _parquet_column(table, position) for position in range(table.num_columns)}
-
-    def digest(self) -> str:
-        return file_digest(self._path)
 
 
 def _parquet_column(table: pa.Table, position: int) -> Column:

@@ -4,22 +4,17 @@ import re
 import warnings
 import zipfile
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 
-from reportgen.data.raw import SAMPLE_ROWS
+from reportgen.data.merges import is_open_document
+from reportgen.data.raw import SAMPLE_ROWS, Styles
 
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # a % among these is only printed, and scales nothing
 
 
-@dataclass(frozen=True)
-class Styles:
-    date_system: str
-    percent_formats: dict[int, set[bool]]  # by column, for its first numbers
-
-
-def read_styles(path: Path, sheet: str, first_row: int) -> Styles | None:
-    """None for the other formats, and for styles that can't be read."""
+def read_styles(path: Path, sheet: str, first_row: int) -> Styles:
+    if is_open_document(path):
+        return Styles("1900", None)
     import openpyxl
 
     formats: dict[int, set[bool]] = {}
@@ -36,4 +31,4 @@ def read_styles(path: Path, sheet: str, first_row: int) -> Styles | None:
                         formats.setdefault(position, set()).add("%" in _LITERAL.sub("", cell.number_format))
             return Styles("1904" if book.epoch.year == 1904 else "1900", formats)
     except (zipfile.BadZipFile, OSError, LookupError, TypeError, ValueError):
-        return None
+        return Styles(None, None)  # another format, or styles that can't be read

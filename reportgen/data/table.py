@@ -1,14 +1,16 @@
 """What a reader is asked for, and what it returns."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from reportgen.config.variable import UNDESCRIBED, VariableConfig
 
 # `identifier` is for clusters, fixed effects and `by`: any mix of numbers and words, with 01 and 1 kept apart.
 Kind = Literal["numeric", "categorical", "date", "identifier"]
+Values: TypeAlias = np.ndarray | pd.Categorical
 ValueLabels = dict[float | str, str]  # by code, which in SPSS may be text
 FRAME_SOURCE = "the DataFrame"  # the source of rows passed in from Python
 
@@ -24,6 +26,13 @@ class Wanted:
     def settings_of(self, name: str) -> VariableConfig:
         alike = (settings for other, settings in self.settings.items() if other.casefold() == name.casefold())
         return self.settings.get(name) or next(alike, UNDESCRIBED)
+
+
+@dataclass(frozen=True)
+class TypedColumn:
+    values: Values
+    merged: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the other spellings of each level
+    remark: str = ""  # for the terminal
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.data.categories import text_categories, tidied
 from reportgen.data.context import ColumnContext
 from reportgen.data.raw import Cells, among, matches
+from reportgen.data.table import TypedColumn
 from reportgen.data.values import ALWAYS_MISSING, quoted
 
 _REGIONS = r"(?i)eu|europe|asia.*|emea|apac|latam"
@@ -22,17 +22,13 @@ _TOKEN = re.compile(r"[^\W_]+")
 _ORDINAL = re.compile(r"\d+(st|nd|rd|th)")
 
 
-def word_categories(cells: Cells, context: ColumnContext) -> tuple[pd.Categorical, dict[str, tuple[str, ...]], str]:
-    """The categories, the other spellings of each, and anything that the terminal should say."""
+def word_categories(cells: Cells, context: ColumnContext) -> TypedColumn:
     missing = _missing(cells, context)
     spellings = tidied(cells.texts.filter(~missing)).dictionary_encode()
     twins = _twins(spellings.dictionary)
     case = context.settings.case or (_case(twins, spellings.dictionary, context) if twins else "keep")
     if case is None:
-        advice = (
-            f"Under `variables`, set {context.setting('case: merge')} if they are one level, "
-            f"or {context.setting('case: keep')} if they are two."
-        )
+        advice = context.either("case: merge", "they are one level", "case: keep", "they are two")
         doubtful = next((group for group in twins if not _is_restyled_word(group)), twins[0])
         cause = f"differs from {quoted(doubtful[0])} only in its capitals"
         context.refuse(cells, among(tidied(cells.texts), doubtful[1:2]), cause, advice)
@@ -40,14 +36,14 @@ def word_categories(cells: Cells, context: ColumnContext) -> tuple[pd.Categorica
     if case == "merge":
         kept = set(categories.categories) if twins else set()
         merged = {name: tuple(sorted(set(group) - {name})) for group in twins for name in group if name in kept}
-        return categories, merged, ""
+        return TypedColumn(categories, merged)
     if not twins or context.settings.case:
-        return categories, {}, ""
+        return TypedColumn(categories)
     remark = (
         f"'{context.name}' keeps {quoted(twins[0][0])} and {quoted(twins[0][1])} apart. "
         f"If capitals mean nothing there, set {context.setting('case: merge')} under `variables`."
     )
-    return categories, {}, remark
+    return TypedColumn(categories, remark=remark)
 
 
 def _named_levels(context: ColumnContext) -> list[str]:
@@ -64,10 +60,7 @@ def _missing(cells: Cells, context: ColumnContext) -> np.ndarray:
         if context.used_among_numbers(marker) and not (marker == "NA" and _are_codes(cells.texts.filter(~gaps))):
             missing |= found
         elif marker == "NA" and own is None and context.spec.missing != ():
-            advice = (
-                f"Under `variables`, set {context.setting('missing: [NA]')} if it is missing, "
-                f"or {context.setting('missing: []')} if it is a name."
-            )
+            advice = context.either("missing: [NA]", "it is missing", "missing: []", "it is a name")
             context.refuse(cells, found, "could mean a missing value or a name such as North America", advice)
     return missing
 

@@ -10,13 +10,12 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Pass
 
 from reportgen.config.source import DataConfig
 from reportgen.data.categories import fold
-from reportgen.data.digest import file_digest
 from reportgen.data.failures import raise_if_out_of_memory
 from reportgen.data.layout import Header, Row, find_header, names_and_first_row, rows_to_search
 from reportgen.data.merges import Range, fill_merged, is_open_document, merged_ranges
 from reportgen.data.numerals import marks_seen
-from reportgen.data.raw import SAMPLE_ROWS, Column, Reader, cell_text, from_objects
-from reportgen.data.styles import Styles, read_styles
+from reportgen.data.raw import SAMPLE_ROWS, Column, FileReader, Styles, cell_text, from_objects
+from reportgen.data.styles import read_styles
 from reportgen.data.table import Wanted
 from reportgen.errors import InputError, listing, suggestion
 
@@ -24,10 +23,12 @@ from reportgen.errors import InputError, listing, suggestion
 MOST_CELLS = 50_000_000
 
 
-class Workbook(Reader):
+class Workbook(FileReader):
+    point_is_usual = False
+    laid_out = True
+
     def __init__(self, path: Path, spec: DataConfig, wanted: Wanted) -> None:
-        super().__init__(path.name, [], point_is_usual=False, laid_out=True)
-        self._path = path
+        super().__init__(path)
         try:
             with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
                 sheets = {name: self._sheet(book, name) for name in self._candidates(book, spec.sheet)}
@@ -42,29 +43,16 @@ class Workbook(Reader):
         self._sheet_name = name = self._choose(found, sheets, wanted)
         self.names, self.first_row = names_and_first_row(heads[name], found[name], spec, self.source)
         self._rows = _rows(sheets[name], merges[name])[self.first_row - 1 :]
+        self.sample = {position: _column(self._rows[:SAMPLE_ROWS], position) for position in range(len(self.names))}
         texts = [cell.strip() for row in self._rows[:200] for cell in row if isinstance(cell, str)]
         self.marks = marks_seen(pa.array(texts, pa.string()))
 
     def read(self, positions: Sequence[int], verbatim: Collection[int] = ()) -> dict[int, Column]:
         return {position: _column(self._rows, position) for position in positions}
 
-    def sample(self) -> dict[int, Column]:
-        return {position: _column(self._rows[:SAMPLE_ROWS], position) for position in range(len(self.names))}
-
-    def digest(self) -> str:
-        return file_digest(self._path)
-
-    def date_system(self) -> str | None:
-        if is_open_document(self._path):
-            return "1900"
-        return self._styles.date_system if self._styles else None
-
-    def percent_formats(self, position: int) -> set[bool] | None:
-        return self._styles.percent_formats.get(position, set()) if self._styles else None
-
     @cached_property
-    def _styles(self) -> Styles | None:
-        return read_styles(self._path, self._sheet_name, self.first_row)
+    def styles(self) -> Styles:
+        return read_styles(self.path, self._sheet_name, self.first_row)
 
     def _candidates(self, book: CalamineWorkbook, given: str | None) -> list[str]:
         if given is None:
@@ -74,7 +62,7 @@ class Workbook(Reader):
         raise InputError(f"data.sheet: {self.source} has no sheet '{given}'. {suggestion(given, book.sheet_names)}")
 
     def _sheet(self, book: CalamineWorkbook, name: str) -> CalamineSheet:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=not is_open_document(self._path))
+        sheet = book.get_sheet_by_name(name, load_merged_cells=not is_open_document(self.path))
         last_row, last_column = sheet.end or (0, 0)
         if (last_row + 1) * (last_column + 1) > MOST_CELLS:
             raise InputError(
