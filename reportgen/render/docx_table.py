@@ -10,7 +10,7 @@ from reportgen.figures.measure import Type
 from reportgen.render.editable import first_summary, header_groups, printable
 from reportgen.render.grid import GUTTER, INDENT, TYPE_SIZE, Grid, split_number
 
-WHOLE_LINES = 18  # a table no longer than this is kept on one page
+WHOLE_LINES = 44  # a table no longer than this is kept on one page
 _NO_RULE = '<w:tcBorders><w:bottom w:val="nil"/></w:tcBorders>'
 _CENTRED = '<w:jc w:val="center"/>'
 

@@ -1,8 +1,9 @@
-"""What the Word, LaTeX and Excel writers have in common."""
+"""What the writers have in common, above all those of Word, LaTeX and Excel."""
 
 import os
 import re
 import unicodedata
+from collections.abc import Callable
 from datetime import UTC, datetime
 from itertools import groupby
 from urllib.parse import quote
@@ -44,6 +45,16 @@ def header_groups(table: Table) -> list[tuple[str, range]]:
         indexes = list(members)
         groups += [(name, range(indexes[0], indexes[-1] + 1))] if name else [("", range(i, i + 1)) for i in indexes]
     return groups
+
+
+def header_words(table: Table, measure: Callable[[str], float]) -> list[float]:
+    """The width that each column needs for no word of its header, or of the header that spans it, to break."""
+
+    def longest(text: str) -> float:
+        return max(map(measure, text.split(" ")))
+
+    shares = {place: longest(name) / len(places) for name, places in header_groups(table) for place in places}
+    return [max(longest(column.header), shares.get(place, 0)) for place, column in enumerate(table.columns)]
 
 
 def first_summary(table: Table) -> int | None:

@@ -60,4 +60,4 @@ def warm_up() -> None:
         Figure("figure", "1", "1", Chart((Panel(Axis(), Axis(), ()),))),
     )
     with suppress(OutputError):  # a missing library is reported by the write that needs it
-        write(Document("1", (Section("section", "1", blocks),), words={"contents": ""}), "pdf")
+        write(Document("1", (Section("section", "1", blocks),), words={"contents": "", "continued": ""}), "pdf")

@@ -10,7 +10,7 @@ from operator import or_
 
 from reportgen.document.blocks import Column, Look, Row, Table
 from reportgen.figures.measure import WIDTH, Type
-from reportgen.render.editable import printable
+from reportgen.render.editable import header_words, printable
 
 TYPE_SIZE = 9  # points
 SMALLEST_TYPE = 7  # intervals take two lines sooner than go below this
@@ -88,18 +88,26 @@ class Grid:
 
     def _wanted(self, wrap_intervals: bool) -> list[Track]:
         rows = [row for row in self.table.rows if row.role != "heading"]
-        wanted = []
+        wanted, words = [], header_words(self.table, lambda word: self._longest_word({word}))
         for place, column in enumerate(self.table.columns):
             texts = {text for row in rows for text in _texts(row, place)}
             aligned = {text for row in rows if row.role == "body" for text in _texts(row, place)}
             indent = INDENT if place == 0 and any(row.indented for row in rows) else 0
-            wanted.append(self._track(column, texts, aligned, indent, wrap_intervals))
+            wanted.append(self._track(column, texts, aligned, indent, words[place], wrap_intervals))
         return wanted
 
-    def _track(self, column: Column, texts: set[str], aligned: set[str], indent: float, wrap_intervals: bool) -> Track:
+    def _track(
+        self,
+        column: Column,
+        texts: set[str],
+        aligned: set[str],
+        indent: float,
+        header_word: float,
+        wrap_intervals: bool,
+    ) -> Track:
         floor, ceiling = _ROOM[column.kind]
         widest = max(map(self.ems, texts), default=0) + indent
-        least = max(1, min(widest, floor), self._longest_word(texts) + indent, self._longest_word({column.header}))
+        least = max(1, min(widest, floor), self._longest_word(texts) + indent, header_word)
         whole = fraction = ""
         if column.kind == "number":
             parts = [part for text in aligned if (part := split_number(text, self.look))]

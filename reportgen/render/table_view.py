@@ -7,33 +7,39 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from reportgen.document.blocks import Cell, Column, Look, Row, Table
+from reportgen.document.blocks import Cell, Column, Look, Table
 from reportgen.figures.measure import WIDTH, Type
 from reportgen.render.alignment import aligned
+from reportgen.render.editable import header_words
 
 _SIZE = 8.6  # points, as in print.css
 _PADDING = 1.1 * _SIZE  # both sides of a cell, as in common.css, and a little to spare
-_INDENT = _SIZE
+_INDENT, _LEADING, _ROW_PADDING = _SIZE, 1.27 * _SIZE, 0.72 * _SIZE
 _LEGIBLE = 7.2
-_SHORT = 170  # the height in points up to which a table is never split
+_SMALLEST = 5.5  # below this size, a header's words break sooner than the type shrinks
+_WHOLE = 610  # the height in points up to which a table, with its caption and note, is sure to fit a page
 
 
 def table_view(table: Table, look: Look) -> dict[str, object]:
     type, bold = Type(look, _SIZE, tabular=True), Type(look, _SIZE, bold=True, tabular=True)
     indent = _INDENT * any(row.indented for row in table.rows)
-    for stacked in (False, True):  # an interval takes two lines if one would make the type too small
+    words = header_words(table, bold.width)
+    # Sooner than make the type too small, an interval takes two lines, and then a header's word does.
+    for stacked, longest, size in ((False, WIDTH, _LEGIBLE), (True, WIDTH, _SMALLEST), (True, 60, 0)):
         shown = [_shown(table, index, type, look, stacked) for index in range(len(table.columns))]
         limits = [
-            [width + _PADDING + indent * (index == 0) for width in _limits(column, texts.values(), type, bold)]
-            for index, (column, texts) in enumerate(zip(table.columns, shown, strict=True))
+            [
+                width + _PADDING + indent * (index == 0)
+                for width in _limits(column, shown[index].values(), min(words[index], longest), type, bold)
+            ]
+            for index, column in enumerate(table.columns)
         ]
         least, ideal = zip(*limits, strict=True)
-        if _SIZE * WIDTH / sum(least) >= _LEGIBLE:
+        if _SIZE * WIDTH / sum(least) >= size:
             break
-    widths = _shared(least, ideal)
+    widths, shrinking = _shared(least, ideal), max(sum(least) / WIDTH, 1)
 
     rows = [_row(table, index, shown) for index in range(len(table.rows))]
-    height = sum(_height(row, widths, type) for row in table.rows[:20])
     return {
         "columns": [
             {"header": column.header, "kind": column.kind, "group": column.group, "width": f"{width / WIDTH:.2%}"}
@@ -41,8 +47,8 @@ def table_view(table: Table, look: Look) -> dict[str, object]:
         ],
         "groups": _groups(table.columns),
         "rows": rows,
-        "size": f"{_SIZE * WIDTH / sum(least):.2f}pt" if sum(least) > WIDTH else "",
-        "short": height <= _SHORT,
+        "size": f"{_SIZE / shrinking:.2f}pt" if shrinking > 1 else "",
+        "short": _fits_a_page(table, shown, [width * shrinking for width in widths], type),
     }
 
 
@@ -59,11 +65,10 @@ def _shown(table: Table, index: int, type: Type, look: Look, stacked: bool) -> d
     return {cell: "\n".join(padded.get(line, line) for line in lines[cell]) for cell in lines}
 
 
-def _limits(column: Column, texts: Iterable[str], type: Type, bold: Type) -> tuple[float, float]:
+def _limits(column: Column, texts: Iterable[str], header_word: float, type: Type, bold: Type) -> tuple[float, float]:
     """The least width that a column can do with, and the most that it has use for."""
     lines = [line for text in texts for line in text.split("\n")]
     content, header = type.widest(lines), bold.width(column.header)
-    header_word = min(bold.widest(column.header.split(" ")), 80)
     if column.kind == "number":
         least = max(content, header_word)
         return least, max(least, min(header, 70))
@@ -83,11 +88,20 @@ def _shared(least: Sequence[float], ideal: Sequence[float]) -> list[float]:
     return [low + share * (high - low) for low, high in zip(least, ideal, strict=True)]
 
 
-def _height(row: Row, widths: Sequence[float], type: Type) -> float:
-    lines = (
-        1 + type.width(cell.text) // width + bool(cell.below) for cell, width in zip(row.cells, widths, strict=False)
-    )
-    return max(lines, default=1) * type.leading + 5
+def _fits_a_page(table: Table, shown: list[dict[Cell, str]], widths: Sequence[float], type: Type) -> bool:
+    """By an estimate on the high side."""
+
+    def lines(text: str, width: float) -> int:
+        return sum(len(type.wrap(line, width)) for line in text.split("\n"))
+
+    height = 55 + _LEADING * lines(f"{table.caption}\n{table.note}", WIDTH)
+    for row in table.rows:
+        cells = zip(row.cells, shown, widths, strict=False)
+        tallest = max((lines(texts.get(cell, ""), width - _PADDING) for cell, texts, width in cells), default=1)
+        height += _LEADING * max(tallest, 1) + _ROW_PADDING
+        if height > _WHOLE:
+            return False
+    return True
 
 
 def _groups(columns: Sequence[Column]) -> list[dict[str, object]]:

@@ -24,7 +24,8 @@ def write_tex(document: Document, figures: Mapping[str, bytes]) -> dict[str, byt
     """`figures` holds PDFs by anchor. The result holds files by relative path."""
     look, logo = document.look, logo_image(document.look)
     blocks = list(document.blocks())
-    tables = {block.anchor: table_values(block, look) for block in blocks if isinstance(block, Table)}
+    continued = document.words["continued"]
+    tables = {block.anchor: table_values(block, look, continued) for block in blocks if isinstance(block, Table)}
     sources = {f"tables/{anchor}.tex": _filled("table", look, values) for anchor, values in tables.items()}
     sources = {path: _UNICODE_ONLY * bool(beyond_latin(source)) + source for path, source in sources.items()}
     data = editable_view(document)

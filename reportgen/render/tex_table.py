@@ -7,10 +7,10 @@ from reportgen.render.editable import first_summary, header_groups
 from reportgen.render.grid import GUTTER, INDENT, TYPE_SIZE, Grid, Track, shapes, split_number
 from reportgen.render.tex_text import escape
 
-FLOAT_LINES = 40  # a table with more lines than this may not fit a page, so it breaks over pages
+FLOAT_LINES = 48  # a table with more lines than this may not fit a page, so it breaks over pages
 
 
-def table_values(table: Table, look: Look) -> dict[str, object]:
+def table_values(table: Table, look: Look, continued: str) -> dict[str, object]:
     """What table.tex.j2 needs."""
     grid = Grid(table, look)
     columns = grid.tracks
@@ -18,11 +18,13 @@ def table_values(table: Table, look: Look) -> dict[str, object]:
         "anchor": table.anchor,
         "caption": table.caption,
         "note": table.note,
+        "continued": continued,
         "long": grid.line_count() > FLOAT_LINES,
         "size": TYPE_SIZE,
         "least": math.ceil(100 * grid.least),
         "margin": GUTTER / 2,
         "columns": [_column(table, columns, range(place, place + 1)) for place in range(len(columns))],
+        "across": _column(table, columns, range(len(columns))),
         "header": _header(table, columns),
         "rows": _body(table, columns, look),
     }
@@ -65,7 +67,9 @@ def _body(table: Table, columns: list[Track], look: Look) -> list[str]:
         if row.role == "heading":
             lines.append(rf"\multicolumn{{{len(columns)}}}{{{full_width}}}{{\itshape {escape(row.cells[0].text)}}} \\*")
         else:
-            lines.append(_row(row, columns, look))
+            # In a longtable, a star keeps the next row or the note on the same page.
+            held = index == 0 or index >= len(table.rows) - 2 or row.role == "summary"
+            lines.append(_row(row, columns, look) + "*" * held)
     return lines
 
 

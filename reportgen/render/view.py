@@ -84,7 +84,7 @@ def _in_columns(entries: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
 
 class _Viewer:
     def __init__(self, document: Document) -> None:
-        self.look = document.look
+        self.look, self.words = document.look, document.words
         self.anchors = {block.anchor for block in document.blocks() if isinstance(block, Section | Table | Figure)}
         self.labels = {f"#{b.anchor}": b.label for b in document.blocks() if isinstance(b, Table | Figure)}
 
@@ -97,7 +97,13 @@ class _Viewer:
             case Callout():
                 return {"kind": "callout", "title": block.title, "text": block.text}
             case Table():
-                return {"kind": "table", **self.captioned(block), **table_view(block, self.look)}
+                continued = f"{block.label} ({self.words['continued']})"
+                return {
+                    "kind": "table",
+                    "continued": continued,
+                    **self.captioned(block),
+                    **table_view(block, self.look),
+                }
             case Figure():
                 stop = "" if block.caption.endswith(".") else "."
                 return {"kind": "figure", **self.captioned(block), "alt": f"{block.caption}{stop} {block.note}".strip()}
