@@ -10,7 +10,7 @@ from reportgen.document.blocks import Look
 from reportgen.errors import InputError
 from reportgen.render.logo import logo_uri
 
-_PIXELS = (1600, 400)  # over 600 to the inch on a cover
+_PIXELS = (1600, 400)  # over 600 to the inch beside a title
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from types import ModuleType
 
 from reportgen.document.blocks import Document
 from reportgen.errors import OutputError
+from reportgen.render.floats import Page, close_gaps
 from reportgen.render.page_fonts import visible_text
 from reportgen.render.print_chart import print_chart
 from reportgen.render.templating import fill
@@ -20,10 +21,15 @@ _TYPESETTER_LOCK = Lock()
 
 def write_pdf(document: Document, svgs: Mapping[str, bytes]) -> bytes:
     images = {anchor: print_chart(svg) for anchor, svg in svgs.items()}
-    page = fill(document.look, {**view(document, "print"), "images": images})
+    data = {**view(document, "print"), "images": images}
+    page = fill(document.look, data)
     text = "\n".join(visible_text(markup) for markup in (page, *map(bytes.decode, svgs.values())))
+
+    def without_gaps(pages: list[Page]) -> str | None:
+        return fill(document.look, data) if close_gaps(data["sections"], pages) else None
+
     with sole_typesetter() as typesetter:
-        return typesetter.typeset(page, text, document.look)
+        return typesetter.typeset(page, text, document.look, without_gaps)
 
 
 @contextmanager

@@ -10,10 +10,8 @@ from reportgen.figures import theme
 from reportgen.figures.fonts import css_name, families, heading_family
 from reportgen.figures.measure import WIDTH, Type
 from reportgen.render.logo import logo_uri
-from reportgen.render.summary import summary_page
 from reportgen.render.table_view import table_view
 
-_LINES_ON_COVER = 12
 _ENTRIES_ON_FIRST_PAGE = 44
 
 
@@ -59,7 +57,7 @@ def view(document: Document, medium: Literal["screen", "print"] = "screen") -> d
 
 
 def _contents(document: Document, medium: str) -> list[list[dict[str, Any]]]:
-    """Columns of entries. In print they must leave room for the first findings, or fit on a brief's cover."""
+    """Columns of entries. In print they must leave room for the first findings, which fill a brief's page."""
     entries = [
         {"anchor": entry.anchor, "number": entry.number, "title": entry.title, "top": entry is section}
         for section in document.sections
@@ -70,8 +68,7 @@ def _contents(document: Document, medium: str) -> list[list[dict[str, Any]]]:
     if medium == "screen":
         return [entries]
     if document.look.template == "brief":
-        lines = sum(len(Type(document.look, 9.4).wrap(str(entry["title"]), WIDTH - 35)) for entry in top)
-        return [top] if lines <= _LINES_ON_COVER else []
+        return []
     return _in_columns(entries if len(entries) <= _ENTRIES_ON_FIRST_PAGE else top)
 
 
@@ -116,8 +113,10 @@ class _Viewer:
                     "short_title": self.running_head(block.title),
                     "role": block.role,
                     "level": level,
-                    "page": summary_page(block, self.look) if block.role == "summary" else "",
-                    "blocks": [self.block(part, level + 1) for part in block.blocks],
+                    "blocks": [
+                        {"anchor": f"{block.anchor}.{index}", **self.block(part, level + 1)}
+                        for index, part in enumerate(block.blocks, 1)
+                    ],
                 }
 
     def text(self, text: Text) -> list[dict[str, Any]]:

@@ -56,7 +56,7 @@
 <w:document {{ namespaces }}><w:body>
 {% if logo %}{{ paragraph("Logo", picture("logo", 1, logo.large, authors | join(", ") or title)) }}{% endif %}
 {% if template == "brief" %}
-{# A table of one cell is the band of colour that runs from edge to edge of the cover. #}
+{# A table of one cell is the band of colour that runs from edge to edge behind the title. #}
 <w:tbl>
   <w:tblPr>
     <w:tblW w:w="{{ page.width }}" w:type="dxa"/><w:jc w:val="center"/>
@@ -66,7 +66,7 @@
   </w:tblPr>
   <w:tblGrid><w:gridCol w:w="{{ page.width }}"/></w:tblGrid>
   <w:tr>
-    <w:trPr><w:trHeight w:val="7400"/></w:trPr>
+    <w:trPr><w:trHeight w:val="1500"/></w:trPr>
     <w:tc>
       <w:tcPr><w:tcW w:w="{{ page.width }}" w:type="dxa"/><w:shd w:val="clear" w:color="auto" w:fill="{{ colors.primary }}"/><w:vAlign w:val="center"/></w:tcPr>
       {{ titles }}
@@ -99,10 +99,9 @@
 
 {% for part in sections recursive %}
 {% if part.kind == "section" %}
-{% set opens_page = template == "brief" and part.level == 2 and (loop.first or loop.previtem.page) %}
-{% if part.title or opens_page %}
+{% if part.title %}
 <w:p>
-  <w:pPr><w:pStyle w:val="{{ 'Heading%d' % ([part.level - 1, 3] | min) if part.title else 'Gap' }}"/>{% if opens_page %}<w:pageBreakBefore/>{% endif %}</w:pPr>
+  <w:pPr><w:pStyle w:val="{{ 'Heading%d' % ([part.level - 1, 3] | min) }}"/></w:pPr>
   {{ bookmarked(part.anchor, numbered(part)) }}
 </w:p>
 {% else %}

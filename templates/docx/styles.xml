@@ -45,11 +45,11 @@
 <w:styles {{ namespaces }}>
 <w:docDefaults>
   <w:rPrDefault><w:rPr>{{ font(fonts.text) }}<w:sz w:val="20"/><w:lang w:val="{{ locale }}"/></w:rPr></w:rPrDefault>
-  <w:pPrDefault><w:pPr><w:widowControl/><w:spacing w:line="{{ 252 if journal else 283 }}" w:lineRule="auto"/></w:pPr></w:pPrDefault>
+  <w:pPrDefault><w:pPr><w:widowControl/><w:spacing w:line="{{ 252 if journal else 269 }}" w:lineRule="auto"/></w:pPr></w:pPrDefault>
 </w:docDefaults>
 <w:style w:type="paragraph" w:default="1" w:styleId="Normal"><w:name w:val="Normal"/><w:qFormat/></w:style>
 {{ paragraph("BodyText", "Body Text", after=120) }}
-{{ paragraph("Lead", "Lead", type(20 if journal else 23), after=140, base="BodyText") }}
+{{ paragraph("Lead", "Lead", type(20 if journal else 22), after=140, base="BodyText") }}
 {{ paragraph("Aside", "Aside", type(18, colors.muted), after=120) }}
 {{ paragraph("Equation", "Equation", before=60, after=160, left=300, right=300, align=centred) }}
 {{ paragraph("Quote", "Quote", before=120, after=140, border=rule("left", 12, colors.line, 9), left=220) }}
@@ -60,29 +60,29 @@
 {{ paragraph("Callout", "Callout", type(18), 180, 200, border=frame, fill=colors.tint, left=185, right=150) }}
 {% endif %}
 
-{{ paragraph("Logo", "Logo", after=560 if brief else 200, single=true, align=centred) }}
+{{ paragraph("Logo", "Logo", after=120 if brief else 200, single=true, align=centred) }}
 {% if brief %}
-{{ paragraph("Title", "Title", type(64 if title | length < 80 else 44, "FFFFFF", bold=true, heading=true), after=220, single=true) }}
-{{ paragraph("Subtitle", "Subtitle", type(28, "FFFFFF"), after=120) }}
-{{ paragraph("Byline", "Byline", type(21, "FFFFFF"), before=260) }}
+{{ paragraph("Title", "Title", type(44 if title | length < 70 else 35, "FFFFFF", bold=true, heading=true), 160, 80, single=true) }}
+{{ paragraph("Subtitle", "Subtitle", type(23, "FFFFFF"), after=60) }}
+{{ paragraph("Byline", "Byline", type(19, "FFFFFF"), after=120) }}
 {% else %}
 {{ paragraph("Title", "Title", type(39, strong, bold=true, heading=true), after=100, single=true, align=centred) }}
 {{ paragraph("Subtitle", "Subtitle", type(24, italic=journal), after=80, align=centred) }}
 {{ paragraph("Byline", "Byline", type(20, "" if journal else colors.muted), after=120, align=centred) }}
 {% endif %}
-{{ paragraph("Heading1", "heading 1", type(32 if brief else 26, strong, bold=true, heading=true), 440 if brief else 360, 140, single=true, keep=true, border=rule("top", 12, colors.accent, 7) if brief else "", level=1) }}
+{{ paragraph("Heading1", "heading 1", type(29 if brief else 26, strong, bold=true, heading=true), 360, 140, single=true, keep=true, border=rule("top", 12, colors.accent, 7) if brief else "", level=1) }}
 {{ paragraph("Heading2", "heading 2", type(26 if brief else 22, strong, bold=true, heading=true), 280, 90, single=true, keep=true, level=2) }}
 {{ paragraph("Heading3", "heading 3", type(20, strong, bold=not journal, italic=journal, heading=true), 200, 60, single=true, keep=true, level=3) }}
-{{ paragraph("TOCHeading", "TOC Heading", type(20, strong if journal else colors.accent_text, bold=true), 600 if brief else 280, 80, keep=true) }}
-{{ paragraph("TOC1", "toc 1", type(18), before=70 if brief else 30, single=true, tab=true) }}
+{{ paragraph("TOCHeading", "TOC Heading", type(20, strong if journal else colors.accent_text, bold=true), 280, 80, keep=true) }}
+{{ paragraph("TOC1", "toc 1", type(18), before=30, single=true, tab=true) }}
 {{ paragraph("TOC2", "toc 2", type(18, colors.muted), single=true, tab=true, left=220) }}
 {{ paragraph("Header", "header", type(16, colors.muted, italic=journal), single=true, tab=true) }}
 {{ paragraph("Footer", "footer", type(16, colors.muted), single=true, tab=true) }}
 
 {{ paragraph("ListBullet", "List Bullet", after=70, list=1) }}
 {{ paragraph("ListNumber", "List Number", after=70, list=2) }}
-{{ paragraph("Finding", "Finding", type(26 if brief else 21, strong, bold=true, heading=true), 200 if brief else 100, 60, single=true, keep=true, list=3, border=rule("top", 4, colors.line, 9 if brief else 5)) }}
-{{ paragraph("FindingText", "Finding Text", after=200 if brief else 100, left=520) }}
+{{ paragraph("Finding", "Finding", type(22 if brief else 21, strong, bold=true, heading=true), 80, 30, single=true, keep=true, list=3, border=rule("top", 4, colors.line, 5)) }}
+{{ paragraph("FindingText", "Finding Text", after=80, left=520) }}
 
 {{ paragraph("Caption", "caption", type(19, bold=not journal), 200, 80, single=true, align="center" if journal and style == "aea" else "") }}
 {{ paragraph("Figure", "Figure", before=80, single=true, align="center") }}

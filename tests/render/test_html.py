@@ -50,7 +50,7 @@ def test_spans_keep_their_spacing_and_only_safe_links():
     spans = (Span("β", italic=True), Span("1"), Span("x", bold=True, code=True))
     tree = parsed(holding(Paragraph(spans), Paragraph(tuple(Span("a", link=link) for link in links))))
     assert html.tostring(tree.find(".//main//p"), encoding=str, with_tail=False) == (
-        '<p class="body"><em>β</em>1<strong><code>x</code></strong></p>'
+        '<p id="only.1" class="body"><em>β</em>1<strong><code>x</code></strong></p>'
     )
     assert tree.xpath("//main//a/@href") == ["#only", "https://example.org/", "north/report.html"]
 

@@ -15,7 +15,7 @@ from reportgen.figures.fonts import DEJAVU
 from reportgen.render.formats import warm_up
 from tests.figures.gallery import AWKWARD, CHARTS, LONG
 from tests.figures.poppler import pdf_pages, pdf_text, poppler
-from tests.render.pages import FINDINGS, Parts, holding, pdf_of, report, say
+from tests.render.pages import FINDINGS, SENTENCE, Parts, holding, pdf_of, report, say
 
 
 @cache
@@ -57,33 +57,40 @@ def test_it_is_tagged_searchable_and_set_only_in_our_fonts(template):
 
 
 @pytest.mark.parametrize("template", ["appendix", "brief"])
-def test_no_page_but_the_last_is_mostly_blank(template):
+def test_no_page_but_the_last_is_a_third_blank(template):
     for page in pdf_pages(typical(template)[1], 20)[:-1]:
         body = page.crop((0, 0, page.width, page.height * 0.92))
-        assert ImageChops.invert(body).getbbox()[3] > body.height / 2
+        assert ImageChops.invert(body).getbbox()[3] > body.height * 2 / 3
 
 
-def test_a_brief_has_a_cover_then_a_summary_and_an_update_has_neither():
-    cover, summary, *_ = pages(typical("brief")[1])
-    assert "Research unit" in cover and "One more year" not in cover
-    assert "Union members earn 22% more" in summary and "Figure" not in summary
+@pytest.mark.parametrize("paper", ["a4", "letter"])
+def test_a_brief_s_first_page_holds_its_title_and_a_full_summary(paper):
+    document = report(Look(template="brief", paper=paper))
+    findings = replace(FINDINGS, items=(*FINDINGS.items, FINDINGS.items[0]))
+    chart = Figure("f", "Figure 1", LONG, CHARTS["waterfall"], SENTENCE)
+    summary = replace(document.sections[0], blocks=(say(SENTENCE * 2, "lead"), findings, chart, say(LONG, "aside")))
+    first, second, *_ = pages(pdf_of(replace(document, sections=(summary, *document.sections[1:3]))))
+    assert document.title in first and "Research unit" in first and "Adjusted gap" in first
+    assert first.endswith(LONG) and "Contents" not in first and "Figure A1" in second
+
+
+def test_an_update_is_short_and_has_no_contents():
     update = pages(typical("update")[1])
     assert len(update) <= 2 and "One more year" in update[0] and "Contents" not in update[0]
 
 
-@pytest.mark.parametrize(("template", "page"), [("appendix", 0), ("brief", 1)])
 @pytest.mark.parametrize("count", [11, 20])
-def test_long_contents_do_not_push_the_findings_back(template, page, count):
+def test_long_contents_do_not_push_the_findings_back(count):
     parts = [tuple(Section(f"s{n}-{m}", "Part", ()) for m in range(4)) for n in range(count)]
     sections = (Section("s", "Summary", (FINDINGS,)), *(Section(f"s{n}", LONG, parts[n]) for n in range(count)))
-    document = replace(holding(title=LONG, template=template, paper="letter"), sections=sections, subtitle=LONG)
-    assert "Each year of education" in pages(pdf_of(document))[page]
+    document = replace(holding(title=LONG, paper="letter"), sections=sections, subtitle=LONG)
+    assert "Each year of education" in pages(pdf_of(document))[0]
 
 
 def test_a_summary_of_one_finding_shares_its_page():
     document = typical("brief")[0]
     summary = replace(document.sections[0], blocks=(replace(FINDINGS, items=FINDINGS.items[:1]),))
-    assert "Figure" in pages(pdf_of(replace(document, sections=(summary, document.sections[1]))))[1]
+    assert "Figure" in pages(pdf_of(replace(document, sections=(summary, document.sections[1]))))[0]
 
 
 @pytest.mark.parametrize("template", ["appendix", "brief"])
@@ -204,4 +211,4 @@ def test_custom_css_reaches_the_page_margins(tmp_path):
     (tmp_path / "custom.css").write_text(
         '{% if medium == "print" %}@page { @top-left { content: "Draft" } }{% endif %}'
     )
-    assert "Draft" in pages(pdf_of(holding(say("Text"), template="brief", templates=tmp_path)))[1]
+    assert "Draft" in pages(pdf_of(holding(*[say(LONG)] * 60, template="brief", templates=tmp_path)))[1]
