@@ -120,7 +120,7 @@ class Chart:
     """Any number of panels, in a grid that fills row by row.
 
     Facets share an axis: it then has one range, and is named only at the grid's edge, so every panel must give the
-    same `Axis`. Facets have one legend, as do panels with a label in common. Otherwise each panel has its own.
+    same `Axis`. Facets have one legend, as do panels that all have the same labels. Otherwise each has its own.
     """
 
     panels: tuple[Panel, ...]

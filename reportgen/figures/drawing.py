@@ -11,9 +11,12 @@ from reportgen.document.charts import Chart, Picture
 from reportgen.figures.fonts import check_glyphs
 from reportgen.figures.layout import draw_chart
 from reportgen.figures.measure import PHONE_WIDTH, WIDTH
-from reportgen.figures.style import styled
+from reportgen.figures.style import read_style, styled
 from reportgen.figures.svg import compact
 from reportgen.figures.system_fonts import with_fallback_fonts
+
+# The pictures of the latest document, so that a rebuild under --watch draws only the charts that changed.
+last_drawn: dict[Picture, dict[tuple[str, str, str], bytes]] = {}
 
 
 def figures_of(document: Document) -> dict[str, Figure]:
@@ -25,13 +28,20 @@ def figures_of(document: Document) -> dict[str, Figure]:
 
 def pictures_of(charts: Mapping[str, Chart], look: Look, kind: Picture) -> dict[str, bytes]:
     """A file for each chart, by its anchor."""
-    format, pictures = kind.removeprefix("phone_"), {}
-    if format != "svg":
+    if not kind.endswith("svg"):
         check_glyphs("\n".join(strings_in(tuple(charts.values()))), look)
     with styled(look):
-        for anchor, chart in charts.items():
-            rcParams["svg.hashsalt"] = anchor + kind  # gives ids that repeat, and are unique within a page
-            figure, file = draw_chart(chart, look, PHONE_WIDTH if kind == "phone_svg" else WIDTH), BytesIO()
-            figure.savefig(file, format=format, dpi=240, metadata={"CreationDate": None} if kind == "pdf" else None)
-            pictures[anchor] = compact(file.getvalue(), look) if format == "svg" else file.getvalue()
+        # Compared as text, since NaN differs from itself. A style's file may have changed under its name.
+        settings, last = repr((look, read_style(look.brand.style))), last_drawn.get(kind, {})
+        keys = {anchor: (anchor, repr(chart), settings) for anchor, chart in charts.items()}
+        pictures = {name: last.get(key) or _picture(name, charts[name], look, kind) for name, key in keys.items()}
+        last_drawn[kind] = {keys[anchor]: picture for anchor, picture in pictures.items()}
     return pictures
+
+
+def _picture(anchor: str, chart: Chart, look: Look, kind: Picture) -> bytes:
+    rcParams["svg.hashsalt"] = anchor + kind  # gives ids that repeat, and are unique within a page
+    figure, file = draw_chart(chart, look, PHONE_WIDTH if kind == "phone_svg" else WIDTH), BytesIO()
+    format = kind.removeprefix("phone_")
+    figure.savefig(file, format=format, dpi=240, metadata={"CreationDate": None} if kind == "pdf" else None)
+    return compact(file.getvalue(), look) if format == "svg" else file.getvalue()

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 from matplotlib import rcParams
 
+from reportgen.document.charts import Histogram
 from reportgen.figures.estimates import side_by_side
 from reportgen.figures.legend import add_legend
 from reportgen.figures.plot import Plot, Spot
@@ -15,9 +16,9 @@ from reportgen.figures.ticks import STRIP, ticks
 class Frame:
     """Writes a plot's sides at once, and its foot and head when the sides of all plots have left it a width."""
 
-    def __init__(self, plot: Plot, room: float, small: bool, shows_y: bool) -> None:
-        """`room` is the width of which a row's name may take a share."""
-        self.plot = plot
+    def __init__(self, plot: Plot, room: float, scale: float, shows_y: bool) -> None:
+        """`room` is the width of which a row's name may take a share, and `scale` a share of the usual height."""
+        self.plot, small = plot, scale < 1
         axes, panel, body = plot.axes, plot.panel, plot.type.body
         y_type = body if panel.has_rows else plot.type.tick
         values, texts = ticks(panel.y, plot.y_range, 5 if small else 7, plot.look)
@@ -25,6 +26,11 @@ class Frame:
         plot.type.set_ticks(axes.yaxis, values, names)
         axes.tick_params("y", labelleft=shows_y)
         self.left = y_type.widest(line for name in names for line in name) + 6 if shows_y else 0
+        for layer in panel.layers:
+            if isinstance(layer, Histogram) and layer.label and shows_y:
+                beside = Spot((0, 0.4 * STRIP), (-1, 0), axes.transAxes, gap=5)
+                plot.write([layer.label], beside, plot.type.small, color=rcParams["ytick.color"])
+                self.left = max(self.left, plot.type.small.width(layer.label) + 5)
 
         self.right = min(body.widest(text for _, text in plot.column), 0.3 * room) + 9 if plot.column else 0
         column = [(y, body.wrap(text, self.right - 5)) for y, text in plot.column]
@@ -32,7 +38,7 @@ class Frame:
             plot.write(lines, Spot((1, y), (-1, 0), axes.get_yaxis_transform(), gap=-self.right), body)
 
         journal = plot.look.template == "appendix"
-        usual = (118 if journal else 100) * (0.75 if small else 1)
+        usual = max(scale * (118 if journal else 100), 62)
         self.height = usual / (1 - STRIP) if plot.has_strip else usual
         if panel.has_rows:
             self.height = self._height_of_rows(names, [lines for _, lines in column])
@@ -68,8 +74,8 @@ class Frame:
         if label_room:
             plot.type.fill(axes.xaxis.label, plot.type.body.wrap(axis.label, label_room))
 
-    def write_head(self, left: float, width: float, has_legend: bool) -> None:
-        """Upwards from the plot: the y label if it was not turned, the legend, and the title."""
+    def write_head(self, left: float, width: float, has_legend: bool) -> float:
+        """Upwards from the plot: the y label if it was not turned, and the legend. Returns the height they reach."""
         plot, axes, body = self.plot, self.plot.axes, self.plot.type.body
         rise, whole = plot.headroom, left + width + self.right
         if lines := body.wrap(self.heading, whole):
@@ -77,6 +83,12 @@ class Frame:
             plot.write(lines, corner, body, color=rcParams["ytick.color"])
             rise += len(lines) * body.leading + 3
         if has_legend:
-            rise += add_legend(axes, [plot], whole, plot.shifted(axes.transAxes, -left, rise + 3))
-        title = axes.set_title("", loc="left", pad=rise + 3)
+            # Beside other panels, a legend in the margin could be taken for a neighbour's.
+            outdent = left if len(axes.figure.axes) == 1 else 0
+            rise += add_legend(axes, [plot], whole - left + outdent, plot.shifted(axes.transAxes, -outdent, rise + 3))
+        return rise
+
+    def write_title(self, width: float, rise: float) -> None:
+        plot = self.plot
+        title = plot.axes.set_title("", loc="left", pad=rise + 3)
         plot.type.fill(title, plot.type.title.wrap(plot.panel.title, width + self.right))

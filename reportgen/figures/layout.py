@@ -42,19 +42,20 @@ def draw_chart(chart: Chart, look: Look, width: float = WIDTH) -> Figure:
     edge = 2 if same_color(rcParams["figure.facecolor"], "white") else 6
     inner, gutter = width - 2 * edge, 10 if chart.share_y else 20
     room = (inner - gutter * (columns - 1)) / columns
-    name_room, small = room * (columns**0.75 if chart.share_y else 1), len(plots) > 3
-    frames = [Frame(plot, name_room, small, not (chart.share_y and n % columns)) for n, plot in enumerate(plots)]
+    name_room, scale = room * (columns**0.75 if chart.share_y else 1), _scale(chart)
+    frames = [Frame(plot, name_room, scale, not (chart.share_y and n % columns)) for n, plot in enumerate(plots)]
 
     # Text is wrapped to an estimate of the plots' width, and matplotlib then finds their true one.
     lefts = [max(frame.left for frame in frames[column::columns]) for column in range(columns)]
     sides = lefts[0] + (columns - 1) * max(lefts[1:], default=0) + columns * max(frame.right for frame in frames)
     plot_width = max(room - sides / columns, 20)
     label_room = plot_width + 2 * min(*lefts, *(frame.right for frame in frames))
-    labels = [label for plot in plots for label in plot.keys]
-    one_legend = chart.share_x or chart.share_y or len(set(labels)) < len(labels)
+    one_legend, rises = _has_one_legend(chart, plots), []
     for n, frame in enumerate(frames):
         frame.write_foot(plot_width, label_room if n + columns >= len(plots) or not chart.share_x else None)
-        frame.write_head(lefts[n % columns], plot_width, has_legend=not one_legend)
+        rises.append(frame.write_head(lefts[n % columns], plot_width, has_legend=not one_legend))
+    for n, frame in enumerate(frames):
+        frame.write_title(plot_width, max(rises[n - n % columns :][:columns]))  # level with the rest of its row
 
     heights = [max(frame.height for frame in frames[n : n + columns]) for n in range(0, len(frames), columns)]
     figure.set_size_inches(width / 72, (sum(heights) + _ROOM_FOR_TEXT * len(heights)) / 72)
@@ -70,6 +71,21 @@ def draw_chart(chart: Chart, look: Look, width: float = WIDTH) -> Figure:
         for label in plot.labellers:
             label()
     return figure
+
+
+def _scale(chart: Chart) -> float:
+    """Several plots are each lower than one. Those that each repeat their axes give up most."""
+    if len(chart.panels) < 3:
+        return 1
+    return 0.75 if chart.share_x or chart.share_y or len(chart.panels) == 3 else 0.55
+
+
+def _has_one_legend(chart: Chart, plots: list[Plot]) -> bool:
+    """Above the whole chart, a legend seems to belong to the first panel, so it goes there only if it serves all."""
+    keys = [set(plot.keys) for plot in plots]
+    if chart.share_x or chart.share_y:
+        return sum(map(bool, keys)) > 1
+    return len(keys) > 1 and all(own == keys[0] for own in keys)
 
 
 def _column_count(chart: Chart, width: float) -> int:

@@ -73,7 +73,7 @@ def styled(look: Look) -> Iterator[None]:
 
 def _settings(look: Look) -> Settings:
     defaults = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"}
-    style = {key: value for key, value in _read_style(look.brand.style).items() if _STYLED.fullmatch(key)}
+    style = {key: value for key, value in read_style(look.brand.style).items() if _STYLED.fullmatch(key)}
     colors = [darkened(color, contrast=2) for color in palette(look)]
     if "axes.prop_cycle" in style:
         colors[len(look.brand.colors) :] = style.pop("axes.prop_cycle").by_key().get("color", colors)
@@ -104,7 +104,7 @@ def _registered(family: Typeface) -> str:
     return name
 
 
-def _read_style(style: str | Path) -> Settings:
+def read_style(style: str | Path) -> Settings:
     """Read here and not by `matplotlib.style`, which would also fetch a URL or import a package."""
     if not style:
         return {}

@@ -60,7 +60,7 @@ def wage(years):
 
 YEARS, WAGE = Axis("Experience (years)"), Axis("Hourly wage (USD)", prefix="$")
 CHANGE = Axis("Change in hourly wage", suffix="%")
-STRIP = Histogram(grid(0, 50, 26), tuple(round(60 * math.exp(-(((i - 6) / 9) ** 2))) for i in range(25)))
+STRIP = Histogram(grid(0, 50, 26), tuple(round(60 * math.exp(-(((i - 6) / 9) ** 2))) for i in range(25)), "Workers")
 PREDICTORS = ("Education, +1 year", "Experience, +5 years", "Female vs male", "Union member vs not", LONG)
 JOBS = ("Management", "Office and clerical work", "Sales", "Services", "Technical")
 
@@ -199,6 +199,18 @@ CHARTS = {
         ),
         share_x=True,
         share_y=True,
+    ),
+    "four residuals": Chart(
+        tuple(
+            Panel(Axis("Fitted value"), Axis("Residual"), (cloud(lambda x: 0, 1, 3, 0.4, 200), Rule(y=0)), title)
+            for title in ("Weekly wage", "Hours of work in a usual week", "Part-time work", "Tenure")
+        )
+    ),
+    "own legends": Chart(
+        (
+            Panel(YEARS, WAGE, (curve(wage, grid(0, 50), 0.4), STRIP), "Everyone"),
+            *(Panel(YEARS, WAGE, (curve(wage, grid(0, 50), 0.4, label="Women", series=1),), job) for job in JOBS[2:4]),
+        )
     ),
     "dates": Chart(
         (

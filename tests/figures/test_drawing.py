@@ -16,6 +16,7 @@ from PIL import Image, ImageChops, ImageStat
 from reportgen.document.blocks import Brand, Look
 from reportgen.document.charts import Axis, Chart, Estimates, Histogram, Line, Panel, Points, Rule
 from reportgen.errors import InputError, OutputError
+from reportgen.figures import drawing
 from reportgen.figures.drawing import pictures_of
 from reportgen.figures.layout import draw_chart
 from reportgen.figures.measure import PHONE_WIDTH, WIDTH
@@ -30,6 +31,7 @@ LOOKS = (Look(), Look(template="brief"))
 
 
 def picture(chart, look, kind):
+    drawing.last_drawn.clear()
     return pictures_of({"f": chart}, look, kind)["f"]
 
 
@@ -162,6 +164,47 @@ def test_facets_share_their_ranges_and_are_named_once():
         words = [label.get_text() for label in labels(figure)]
         assert [words.count(word) for word in ("Men", "Age", "Pay")] == [1, columns, math.ceil(5 / columns)]
     assert drawn(replace(chart, share_y=False)).axes[0].get_ylim()[1] < 11
+
+
+def test_a_histogram_is_named_beside_its_strip():
+    figure = drawn(CHARTS["curve"])
+    (name,) = [label.get_window_extent() for label in labels(figure) if label.get_text() == "Workers"]
+    plot = figure.axes[0].bbox
+    assert name.x1 < plot.x0 and plot.y0 < name.y0 < name.y1 < plot.y0 + plot.height / 8
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_a_legend_stands_over_the_panel_that_it_explains(shared):
+    chart = CHARTS["own legends"]
+    figure = drawn(replace(chart, panels=chart.panels[:2], share_x=True) if shared else chart)
+    assert not figure.legends and figure.axes[0].get_legend() is None
+    for axes in figure.axes[1:]:
+        legend = axes.get_legend().get_window_extent()
+        assert axes.bbox.x0 - 1 < legend.x0 < legend.x1 < axes.bbox.x1
+
+
+def test_few_rows_and_small_panels_take_little_height():
+    def height(chart):
+        return drawn(chart).bbox.height
+
+    two, four = (height(single(CHANGE, named(JOBS[:n]), rows(JOBS[:n], horizontal=True))) for n in (2, 4))
+    assert two < 80 and two + 30 < four < 120
+    assert height(CHARTS["four residuals"]) < 230
+
+
+def test_only_a_chart_that_changed_is_drawn_again(monkeypatch, tmp_path):
+    def charts(label):
+        gap = Line((0, 1, 2), (0, float("nan"), 2))
+        return {"same": single(Axis("Same"), Axis(), gap), "edited": single(Axis(label), Axis(), gap)}
+
+    (style := tmp_path / "house.mplstyle").write_text("axes.facecolor: fdf6e3")
+    look, seen = Look(brand=Brand(style=style)), []
+    first = pictures_of(charts("Old"), look, "svg")
+    monkeypatch.setattr(drawing, "draw_chart", lambda chart, *rest: seen.append(chart) or draw_chart(chart, *rest))
+    second = pictures_of(charts("New"), look, "svg")
+    assert len(seen) == 1 and second["same"] == first["same"] and b"New" in second["edited"]
+    style.write_text("axes.facecolor: 123456")
+    assert b"#123456" in pictures_of(charts("New"), look, "svg")["same"]
 
 
 def test_ticks_follow_the_language_and_years_stay_whole():
