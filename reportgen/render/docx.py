@@ -16,6 +16,7 @@ from reportgen.document.blocks import Document, Figure, Items, Section, Table
 from reportgen.figures.fonts import families, heading_family
 from reportgen.figures.measure import WIDTH
 from reportgen.figures.theme import palette
+from reportgen.render.direction import with_numbers_in_order
 from reportgen.render.docx_fonts import Embedded, embedded
 from reportgen.render.docx_table import table_xml
 from reportgen.render.editable import file_date, printable, quoted
@@ -119,7 +120,7 @@ def _templates() -> Environment:
 
 
 def _filled(name: str, data: Mapping[str, object]) -> bytes:
-    xml = _templates().get_template(f"docx/{name}.xml").render(data)
+    xml = with_numbers_in_order(_templates().get_template(f"docx/{name}.xml").render(data))
     return (
         b'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n' + re.sub(r">\s*\n\s*<", "><", xml).strip().encode()
     )

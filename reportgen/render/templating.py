@@ -12,6 +12,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from reportgen.document.blocks import Look
 from reportgen.errors import InputError, suggestion
+from reportgen.render.direction import with_numbers_in_order
 
 _OURS = str(files("reportgen.templates"))
 # The first group is markup, and elements that can hold none, which pass unchanged.
@@ -34,7 +35,8 @@ def environment(folder: Path | None) -> Environment:
 
 def fill(look: Look, data: Mapping[str, object]) -> str:
     """A line may break inside −$5 or .05, which would change the number, so such signs are tied to their digits."""
-    return _FRAGILE.sub(lambda found: found[1] or f'<span class="tied">{found[0]}</span>', _rendered(look, data))
+    page = with_numbers_in_order(_rendered(look, data))
+    return _FRAGILE.sub(lambda found: found[1] or f'<span class="tied">{found[0]}</span>', page)
 
 
 def _rendered(look: Look, data: Mapping[str, object]) -> str:

@@ -9,15 +9,17 @@ from unicodedata import normalize
 import pytest
 from fontTools.ttLib import TTFont
 
-from reportgen.document.blocks import Figure
+from reportgen.document.blocks import Cell, Column, Figure, Paragraph, Row, Span, Table
 from reportgen.document.charts import Axis, Line
 from reportgen.figures import system_fonts
 from reportgen.figures.fonts import missing_characters
+from reportgen.render.direction import with_numbers_in_order
 from reportgen.render.formats import write
 from reportgen.run.files import make_files
 from tests.figures.gallery import single
 from tests.figures.poppler import pdf_text
 from tests.programs import needs
+from tests.render.editable_samples import through_libreoffice
 from tests.render.pages import holding, say
 
 IN_NO_FONT = "\u0378"  # not assigned by Unicode
@@ -60,6 +62,24 @@ def test_a_comparison_after_a_right_to_left_name_keeps_its_order(format):
     boxes = pdf_text(files.get("report.pdf") or files["figures/f.pdf"], "-bbox")
     lefts = [float(re.search(rf'xMin="(\S+)"[^>]*>[^<]*{word}', boxes)[1]) for word in ("ש", "12", "15")]
     assert lefts == sorted(lefts)
+
+
+@needs("pdftotext")
+@pytest.mark.parametrize("format", ["pdf", "docx"])
+def test_numbers_after_a_right_to_left_name_keep_their_order_in_prose_and_cells(tmp_path, format):
+    table = Table("t", "", "", (Column("", "label"),), (Row((Cell("גיל (31 to 41)"),)),))
+    spans = Paragraph((Span("שכר", bold=True), Span(": 12, 15 and more")))
+    (tmp_path / f"report.{format}").write_bytes(write(holding(spans, table), format)[f"report.{format}"])
+    file = through_libreoffice(tmp_path / "report.docx") if format == "docx" else tmp_path / "report.pdf"
+    boxes = pdf_text(file.read_bytes(), "-bbox")
+    for words in (("ש", "12", "15"), ("ג", "31", "41")):
+        lefts = [float(re.search(rf'xMin="(\S+)"[^>]*>[^<]*{word}', boxes)[1]) for word in words]
+        assert lefts == sorted(lefts)
+
+
+def test_a_right_to_left_sentence_and_an_address_are_left_whole():
+    markup = '<a href="שכר-2/report.html">שכר של 12 שקלים, בשעה and</a>'
+    assert with_numbers_in_order(markup) == markup
 
 
 @needs("pdftotext")
