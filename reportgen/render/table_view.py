@@ -11,6 +11,7 @@ from reportgen.document.blocks import Cell, Column, Look, Table
 from reportgen.figures.measure import WIDTH, Type
 from reportgen.render.alignment import aligned
 from reportgen.render.editable import header_words
+from reportgen.render.phone_table import phone_fold
 
 _SIZE = 8.6  # points, as in print.css
 _PADDING = 1.1 * _SIZE  # both sides of a cell, as in common.css, and a little to spare
@@ -47,6 +48,7 @@ def table_view(table: Table, look: Look) -> dict[str, object]:
         ],
         "groups": _groups(table.columns),
         "rows": rows,
+        "phone": phone_fold(table, [texts.values() for texts in shown], words, type),
         "size": f"{_SIZE / shrinking:.2f}pt" if shrinking > 1 else "",
         "short": _fits_a_page(table, shown, [width * shrinking for width in widths], type),
     }

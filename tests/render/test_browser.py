@@ -13,7 +13,7 @@ from tests.render.pages import html_of, report
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 pytestmark = needs(CHROMIUM or "chromium")
-CASES = [(template, width) for template in ("appendix", "brief", "update", "index") for width in (360, 1280)]
+CASES = [(template, width) for template in ("appendix", "brief", "update", "index") for width in (360, 390, 1280)]
 MEASURE = """
 onload = () => {
   const results = [...document.querySelectorAll("iframe")].map(frame => {
@@ -30,6 +30,8 @@ onload = () => {
       smallest: Math.min(...chartText.map(pixels)),
       clipped: chartText.filter(e => outside(box(e), box(e.closest("div")))).map(e => e.textContent),
       scrolling: shown(".scroll").filter(e => e.scrollWidth > e.clientWidth).length,
+      offscreen: shown("tbody :is(th, td)").filter(e => box(e).right > page.documentElement.clientWidth)
+        .map(e => e.closest("figure").querySelector("figcaption").textContent),
       links: shown("nav a").length,
       fonts: [...page.fonts].map(font => font.status),
     };
@@ -61,4 +63,6 @@ def test_the_page_fits_and_its_charts_can_be_read(measured, template, width):
     assert page["smallest"] >= 8.5  # pixels
     assert "loaded" in page["fonts"] and "error" not in page["fonts"]
     assert (page["links"] > 0) == (template in ("appendix", "brief"))
-    assert width == 360 or page["scrolling"] == 0
+    assert width < 1280 or page["scrolling"] == 0
+    # Only six models side by side, with stars, are more than a phone can show.
+    assert width == 360 or all("side by side" in caption for caption in page["offscreen"])
