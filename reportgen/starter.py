@@ -108,7 +108,9 @@ def _predictors(frame: pd.DataFrame, outcome: str, candidates: list[str], family
 
     codes([])  # an outcome that can't be modelled is refused here, with its own message
     chosen: list[str] = []
-    unwanted = {"near_collinearity", "id_as_category", *["perfect_fit"] * (len(candidates) > 1)}
+    unwanted = {"near_collinearity", "id_as_category"}
+    if len(candidates) > 1:
+        unwanted.add("perfect_fit")
     for name in candidates[: 6 * MOST_PREDICTORS]:
         try:
             if not echoes(name) and not codes([*chosen, name]) & unwanted:

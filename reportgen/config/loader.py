@@ -21,8 +21,8 @@ MAX_CODE = 200_000
 SHORT_FORMS = (("kind",), ("path",))  # keys that `se: HC1` and `data: wages.csv` stand for
 
 
-def load_config(source: Path | Mapping[str, object], *, folder: Path | None = None) -> Config:
-    """Paths in the config are relative to `folder`: by default the file's own, or for a dict the working one."""
+def load_config(source: Path | Mapping[str, object]) -> Config:
+    """Paths in the config are relative to the file's folder, or for a dict to the working one."""
     if isinstance(source, Mapping):
         name, parsed, home = "config", ParsedYaml(source), Path()
     else:
@@ -40,7 +40,7 @@ def load_config(source: Path | Mapping[str, object], *, folder: Path | None = No
         raise InputError(f"{name}: this holds no config keys. The least that a config needs is:\n{example}")
     if parsed.complete:
         try:
-            config = Config.model_validate(content, context={"folder": folder or home})
+            config = Config.model_validate(content, context={"folder": home})
         except ValidationError as failure:
             cut = {mistake.path for mistake in mistakes if not mistake.line}
             mistakes += islice((mistake for mistake in explain(failure) if mistake.path not in cut), MAX_LISTED + 1)

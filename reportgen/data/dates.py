@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.data.raw import MOMENT, SPAN, matches
+from reportgen.data.raw import MOMENT, SPAN, matches, span
 
 USUAL_EARLIEST_YEAR = 1969  # the POSIX rule for two-digit years
 ORDERS = ("dmy", "mdy", "ymd")
@@ -54,8 +54,7 @@ def readings(texts: pa.Array, periods: bool, earliest_year: int) -> tuple[dict[s
             moments = texts.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
             return dict.fromkeys(ORDERS, moments), np.full(len(texts), "NaT", SPAN)
     day, hour, minute, second, half, zone = (part.fill_null("") for part in pc.extract_regex(texts, _CLOCK).flatten())
-    seconds = hours_of_day(hour, half) * 3600 + digits_or_zero(minute) * 60 + digits_or_zero(second)
-    clock = np.round(seconds * 1e6).astype(SPAN)
+    clock = span(clock_seconds(hour, minute, second, half))
     days = {
         order: _each_distinct(day, partial(_day, order=order, periods=periods, earliest_year=earliest_year), MOMENT)
         for order in ORDERS
@@ -83,17 +82,16 @@ def from_numbers(numbers: np.ndarray, date_system: str) -> np.ndarray:
     serial = is_serial(numbers)
     moments[serial] = _SPREADSHEET_EPOCHS[date_system] + np.round(numbers[serial] * 86_400).astype("timedelta64[s]")
     written = (numbers == np.floor(numbers)) & ~serial & (numbers >= 1000) & (numbers < 1e8)
-    distinct, codes = np.unique(numbers[written], return_inverse=True)
-    moments[written] = np.array(
-        [_day(f"{number:.0f}", "ymd", True, USUAL_EARLIEST_YEAR) for number in distinct], MOMENT
-    )[codes]
+    parse = partial(_day, order="ymd", periods=True, earliest_year=USUAL_EARLIEST_YEAR)
+    moments[written] = _each_distinct(pa.array(numbers[written].astype(int)).cast(pa.string()), parse, MOMENT)
     return moments
 
 
-def hours_of_day(hour: pa.Array, half: pa.Array) -> np.ndarray:
+def clock_seconds(hour: pa.Array, minute: pa.Array, second: pa.Array, half: pa.Array) -> np.ndarray:
     """`half` is am, pm or empty."""
     hours = digits_or_zero(hour)
-    return np.where(matches(half, ""), hours, hours % 12 + 12 * matches(half, "(?i)pm"))
+    hours = np.where(matches(half, ""), hours, hours % 12 + 12 * matches(half, "(?i)pm"))
+    return hours * 3600 + digits_or_zero(minute) * 60 + digits_or_zero(second)
 
 
 def digits_or_zero(digits: pa.Array) -> np.ndarray:

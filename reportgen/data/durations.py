@@ -5,8 +5,8 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from reportgen.data.context import ColumnContext, mostly
-from reportgen.data.dates import digits_or_zero, hours_of_day
-from reportgen.data.raw import SAMPLE_ROWS, SPAN, Cells, Column, flags, matches
+from reportgen.data.dates import clock_seconds, digits_or_zero
+from reportgen.data.raw import SAMPLE_ROWS, Cells, Column, flags, matches, span
 
 _UNITS = {
     0.001: "millisecond milliseconds ms millisekunde",
@@ -48,12 +48,12 @@ def text_durations(cells: Cells, context: ColumnContext) -> np.ndarray | None:
             f"{context.setting('clock: m:ss, unit: minute')}. If these are categories, set `type: categorical` there."
         )
         context.refuse(cells, two_parts, "could be hours and minutes, or minutes and seconds", advice)
-    seconds = hours_of_day(first, half) * 3600 + digits_or_zero(second) * 60 + digits_or_zero(third)
+    seconds = clock_seconds(first, second, third, half)
     seconds = np.where(two_parts & in_minutes, seconds / 60, seconds)
     seconds += digits_or_zero(pc.binary_join_element_wise(".", fraction, ""))
     seconds = np.where(matches(sign, "-"), -seconds, seconds)
     seconds += np.where(matches(days, "-.*"), -86_400, 86_400) * digits_or_zero(pc.utf8_ltrim(days, "-"))
-    lengths = np.where(clocked, np.round(seconds * 1e6), np.nan).astype(SPAN)
+    lengths = span(np.where(clocked, seconds, np.nan))
     words = pc.replace_substring_regex(cells.texts.filter(spelt), r"(hr|min|sec)s|(d)\b", r"\1\2")
     lengths[spelt] = pd.to_timedelta(pc.replace_substring_regex(words, r"d\b", "D").to_pylist(), errors="coerce")
     context.refuse_strays(cells, np.isnat(lengths) & ~missing, "is not a duration like the others")

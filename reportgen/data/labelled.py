@@ -9,7 +9,7 @@ import pyreadstat
 
 from reportgen.data.categories import fold
 from reportgen.data.failures import as_damage
-from reportgen.data.raw import MOMENT, SAMPLE_ROWS, SPAN, Column, FileReader, cell_text, from_objects, widened
+from reportgen.data.raw import MOMENT, SAMPLE_ROWS, Column, FileReader, cell_text, from_objects, span, widened
 from reportgen.data.table import Wanted
 
 Values = list[str | float | None]
@@ -73,31 +73,26 @@ class Labelled(FileReader):
             return from_objects(list(values[name]))
         numbers = np.array(values[name], float)
         if _SPSS_DURATION.fullmatch(display):
-            return _span(numbers, 1)
+            return span(numbers)
         if fold(name) not in self._plain_numbers:
             if _SPSS_DATE.fullmatch(display):
-                return _SPSS_EPOCH + _span(numbers, 1)
+                return _SPSS_EPOCH + span(numbers)
             if found := _STATA_DATE.fullmatch(display):
                 return _stata_dates(numbers, found["unit"] or "d", found["mask"])
         return widened(numbers.astype(np.float32)) if storage == "float" else numbers
 
 
-def _span(counts: np.ndarray, seconds_each: float) -> np.ndarray:
-    with np.errstate(invalid="ignore"):
-        return np.round(counts * (seconds_each * 1e6)).astype(SPAN)
-
-
 def _stata_dates(counts: np.ndarray, unit: str, mask: str) -> np.ndarray:
     """A period is its first day. Years count from 0, and everything else from 1960."""
     if unit == "d":
-        return _STATA_EPOCH + _span(np.floor(counts), 86_400)
+        return _STATA_EPOCH + span(np.floor(counts), 86_400)
     if unit == "w":  # every year has 52, from the first of January
         years, weeks = np.divmod(np.floor(counts), 52)
-        return _stata_dates(12 * years, "m", mask) + _span(weeks, 7 * 86_400)
+        return _stata_dates(12 * years, "m", mask) + span(weeks, 7 * 86_400)
     if unit in _MONTHS_IN:
         months = np.floor(counts - 1960 * (unit == "y")) * _MONTHS_IN[unit]
         return (np.datetime64("1960-01") + months.astype("timedelta64[M]")).astype(MOMENT)
-    elapsed = _span(counts, 0.001)
+    elapsed = span(counts, 0.001)
     shows_only_time = mask and not re.search("CC|YY|JJJ|NN|DD|MON", mask.upper())
     if shows_only_time and not (np.abs(elapsed) > np.timedelta64(365, "D")).any():
         return elapsed

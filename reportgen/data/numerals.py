@@ -16,7 +16,8 @@ _PARTS = (
     rf"(?P<exponent>(?:[eE][-+]?\d+)?)(?P<after> ?%| ?{_CURRENCY}| ?°[CF]?| [\pL/][\pL/.]*|)(?P<tail>[-)]?)$"
 )
 _EVIDENCE = 3000
-_SIGNS = {"||": 1.0, "+||": 1.0, "-||": -1.0, "|-|": -1.0, "||-": -1.0, "(||)": -1.0, "|(|)": -1.0}
+# What stands before the currency, between it and the digits, and at the end.
+_PLUS, _MINUS = ("||", "+||"), ("-||", "|-|", "||-", "(||)", "|(|)")
 
 
 def _digits(mark: str) -> str:
@@ -68,11 +69,11 @@ def take_apart(texts: pa.Array) -> Numerals:
     found = pc.extract_regex(texts, _PARTS)
     part = {field.name: array.fill_null("") for field, array in zip(found.type, found.flatten(), strict=True)}
     signing = pc.binary_join_element_wise(pc.utf8_rtrim(part["lead"], " "), part["inner"], part["tail"], "|")
-    signed = flags(found.is_valid()) & among(signing, list(_SIGNS))
+    signed = flags(found.is_valid()) & among(signing, _PLUS + _MINUS)
     return Numerals(
         digits=part["digits"],
         exponents=part["exponent"],
-        signs=np.where(among(signing, [key for key, sign in _SIGNS.items() if sign < 0]), -1.0, 1.0),
+        signs=np.where(among(signing, _MINUS), -1.0, 1.0),
         symbols=pc.binary_join_element_wise(part["before"], pc.utf8_ltrim(part["after"], " "), ""),
         fits={mark: signed & matches(part["digits"], _digits(mark)) for mark in ".,"},
     )

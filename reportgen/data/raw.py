@@ -169,6 +169,11 @@ def text_cells(texts: pa.Array, codes: np.ndarray | None = None) -> Cells:
     return Cells(np.arange(len(texts), dtype=np.int32) if codes is None else codes, trimmed)
 
 
+def span(counts: np.ndarray, seconds_each: float = 1) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        return np.round(counts * (seconds_each * 1e6)).astype(SPAN)
+
+
 def widened(numbers: np.ndarray) -> np.ndarray:
     """Floats as float64, by way of their shortest decimal: single precision holds 0.2 as 0.200000003."""
     if numbers.dtype == np.float32:

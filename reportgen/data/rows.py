@@ -20,6 +20,7 @@ _TOTAL = r"(?i)\W*(?:(?:grand|sub|overall)[- ]?)?(?:totals?|totale|sum|(?:gesamt
 # These are ordinary categories too, so they count only where they occur once, at the foot of the table.
 _LAST_WORD = re.compile(r"(?i)(average|avg|mean|median|mittelwert|durchschnitt|overall|world|all|total .*|.* total)\W*")
 _NOTE = re.compile(r"(?i)(sources?|notes?|quelle|anmerkung(en)?)\s*:|(generated|exported|copyright) |[*©†]|# |```")
+_DROP_OR_KEEP = "Under `data`, set `totals: drop` to leave out such rows, or `totals: keep` if they are data."
 _GLANCE = 30
 _FOOT = 3
 _LONGEST_FOOT = 200
@@ -154,7 +155,7 @@ def _aggregates(block: RawRows, reader: Reader, spec: DataConfig, found: Screeni
             labels = listing(map(quoted, column[rows].texts.unique().to_pylist()), 5)
             found.questions.append(
                 f"{reader.source}, row {block.rows[rows.argmax()]}: groups of countries ({labels}) stand among single "
-                "ones. Under `data`, set `totals: drop` to leave out such rows, or `totals: keep` if they are data."
+                f"ones. {_DROP_OR_KEEP}"
             )
 
 
@@ -176,7 +177,7 @@ def _totals(block: RawRows, reader: Reader, spec: DataConfig, found: Screening) 
         cause = f"{quoted(labels[0])} looks like a row of totals" if labels else "it holds the totals of the rows above"
         found.questions.append(
             f"{reader.source}, row {block.rows[row]}{f' (and {others:,} more)' if others else ''}: {cause}. "
-            "Under `data`, set `totals: drop` to leave out such rows, or `totals: keep` if they are data."
+            + _DROP_OR_KEEP
         )
 
 

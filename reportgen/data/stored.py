@@ -1,7 +1,6 @@
 """Sources whose columns already have types: DataFrames, query results and Parquet."""
 
 import hashlib
-import json
 from collections.abc import Collection, Sequence
 from itertools import islice
 from pathlib import Path
@@ -45,25 +44,19 @@ class Parquet(FileReader):
         from pyarrow import parquet
 
         super().__init__(path)
+        pa.array(pd.PeriodIndex([], freq="D"))  # has pandas register its periods, or Arrow would read them as integers
         with as_damage(self.source, pa.ArrowException, OSError):
             self._file = parquet.ParquetFile(path)
             head = pa.Table.from_batches(islice(self._file.iter_batches(SAMPLE_ROWS), 1), self._file.schema_arrow)
-            self.sample = {position: _parquet_column(head, position) for position in range(head.num_columns)}
+            self.sample = dict(enumerate(map(_parquet_column, head.columns)))
         self._fields = head.column_names
         self.names = [cell_text(name) for name in self._fields]
 
     def read(self, positions: Sequence[int], verbatim: Collection[int] = ()) -> dict[int, Column]:
         with as_damage(self.source, pa.ArrowException, OSError):
-            return {position: _parquet_column(self._file.read([self._fields[position]]), 0) for position in positions}
+            return {position: _parquet_column(self._file.read([self._fields[position]])[0]) for position in positions}
 
 
-def _parquet_column(table: pa.Table, position: int) -> Column:
-    field, array = table.field(position), table[position]
-    # pandas stores a period as its ordinal. Arrow names the type only if pandas has had cause to register it.
-    about = field.metadata or {}
-    if about.get(b"ARROW:extension:name") == b"pandas.period":
-        frequency = json.loads(about[b"ARROW:extension:metadata"])["freq"]
-        ordinals = array.fill_null(pd.NaT.value).to_numpy()
-        return from_series(pd.Series(pd.PeriodIndex.from_ordinals(ordinals, freq=frequency)))
-    is_period = getattr(field.type, "extension_name", "") == "pandas.period"
+def _parquet_column(array: pa.ChunkedArray) -> Column:
+    is_period = getattr(array.type, "extension_name", "") == "pandas.period"
     return from_series(array.to_pandas()) if is_period else from_arrow(array)

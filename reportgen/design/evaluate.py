@@ -1,7 +1,7 @@
 """The value of an expression. Truth is 1 or 0, and a missing value stays missing, as in R."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from itertools import pairwise, starmap
 from typing import Any
 
@@ -16,12 +16,9 @@ Lookup = Callable[[str], Any]
 MOST_BANDS = 100
 
 
-def _calendar(part: str) -> Callable[[Array], Array]:
-    def extract(day: Array) -> Array:
-        dates = pd.to_datetime(np.atleast_1d(day), unit="D", errors="coerce")
-        return np.asarray(getattr(dates, part), dtype=float).reshape(np.shape(day))
-
-    return extract
+def _calendar(part: str, day: Array) -> Array:
+    dates = pd.to_datetime(np.atleast_1d(day), unit="D", errors="coerce")
+    return np.asarray(getattr(dates, part), dtype=float).reshape(np.shape(day))
 
 
 def _and(left: Array, right: Array) -> Array:
@@ -46,7 +43,7 @@ NUMERIC: dict[str, Callable[..., Any]] = {
     **{"log": np.log, "log2": np.log2, "log10": np.log10, "log1p": np.log1p, "exp": np.exp, "sqrt": np.sqrt},
     **{"negate": np.negative, "abs": np.abs, "asinh": np.arcsinh, "sin": np.sin, "cos": np.cos},
     **{"floor": np.floor, "round": np.round, "min": np.minimum, "max": np.maximum},
-    **{part: _calendar(part) for part in ("year", "month", "quarter")},
+    **{part: partial(_calendar, part) for part in ("year", "month", "quarter")},
     **{"and": _and, "not": _not, "or": lambda left, right: _not(_and(_not(left), _not(right)))},
     **{"mean": _mean, "sd": _sd, "median": lambda x: np.nan if np.isnan(x).all() else np.nanmedian(x)},
     **{"center": lambda x: x - _mean(x), "scale": lambda x: (x - _mean(x)) / _sd(x)},

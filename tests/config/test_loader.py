@@ -43,12 +43,8 @@ def test_paths_are_beside_the_file_and_places_have_lines(tmp_path):
 
 def test_a_dict_is_read_like_a_file():
     given = {"data": "a.csv", "title": None, "date": datetime.date(2024, 1, 2), "models": [{"formula": "y ~ x"}]}
-    config = load_config(given | {"variables": {"x": {"levels": {0: "off"}}}}, folder=Path("here"))
-    assert (config.data.path, config.date, config.variables["x"].levels) == (
-        Path("here/a.csv"),
-        "2024-01-02",
-        {"0": "off"},
-    )
+    config = load_config(given | {"variables": {"x": {"levels": {0: "off"}}}})
+    assert (config.data.path, config.date, config.variables["x"].levels) == (Path("a.csv"), "2024-01-02", {"0": "off"})
     with pytest.raises(InputError, match=r"config \(titel\).*Did you mean 'title'"):
         load_config(given | {"titel": 1})
     given["checks"] = given

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from datetime import date, datetime, timedelta
 
 import pandas as pd
@@ -5,6 +7,7 @@ import pyreadstat
 import pytest
 
 from tests.data.helpers import cells, read, refusal
+from tests.run.project import ROOT
 
 
 def test_a_two_digit_year_in_the_future_is_asked_about(column):
@@ -43,6 +46,12 @@ def test_a_period_is_its_first_day(tmp_path, frequency):
     frame.to_parquet(tmp_path / "a.parquet")
     for where in ({"path": tmp_path / "a.parquet"}, {"frame": frame}):
         assert cells(read("x", **where).frame["x"]) == [datetime(2020, 7, 1), None]
+
+
+def test_a_period_is_read_by_a_process_that_has_not_met_one(tmp_path):
+    pd.DataFrame({"x": pd.PeriodIndex(["2020Q3"], freq="Q")}).to_parquet(tmp_path / "a.parquet")
+    code = f"from tests.data.helpers import read; print(read('x', path={str(tmp_path / 'a.parquet')!r}).frame)"
+    assert "2020-07-01" in subprocess.check_output([sys.executable, "-c", code], text=True, cwd=ROOT)
 
 
 @pytest.mark.parametrize("text", ["1:30:00", "0 days 01:30:00", "PT1H30M", "1h 30min"])
