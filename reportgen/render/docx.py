@@ -29,7 +29,7 @@ PAPER = {"a4": (11906, 16838), "letter": (12240, 15840)}  # in twentieths of a p
 _LOCALES = {("en", "a4"): "en-GB", ("en", "letter"): "en-US", ("de", "a4"): "de-DE", ("de", "letter"): "de-DE"}
 # The parts beside document.xml, and the type of each, which is also the name of its template.
 _PARTS = {name: name for name in ("styles", "theme", "numbering", "settings", "fontTable", "header", "footer")}
-_PARTS["firstFooter"] = "footer"
+_PARTS |= {"firstHeader": "header", "firstFooter": "footer"}
 
 
 def write_docx(document: Document, figures: Mapping[str, bytes]) -> bytes:
@@ -50,7 +50,7 @@ def write_docx(document: Document, figures: Mapping[str, bytes]) -> bytes:
             **{name: ("image", f"media/{name}.png") for name in pictures},
             **{name: ("hyperlink", quoted(link)) for link, name in data["links"].items()},
         },
-        "header": {"logo": ("image", "media/logo.png")} if logo else {},
+        **{name: {"logo": ("image", "media/logo.png")} for name in ("header", "firstHeader") if logo},
         "fontTable": {f"font{index}": ("font", f"fonts/font{index}.odttf") for index in range(len(files))},
     }
     return _zipped(

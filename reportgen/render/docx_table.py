@@ -11,6 +11,7 @@ from reportgen.render.editable import first_summary, header_groups, printable
 from reportgen.render.grid import GUTTER, INDENT, TYPE_SIZE, Grid, split_number
 
 WHOLE_LINES = 44  # a table no longer than this is kept on one page
+WHOLE_PROSE_LINES = 18  # Word has no floats to fill the gap, and a table of sentences loses little by a break
 _NO_RULE = '<w:tcBorders><w:bottom w:val="nil"/></w:tcBorders>'
 _CENTRED = '<w:jc w:val="center"/>'
 
@@ -32,7 +33,8 @@ class _Writer:
         self.table, self.look = table, look
         self.grid = grid = Grid(table, look)
         self.widths = [_twips(width) for width in grid.widths]
-        self.short = grid.line_count() <= WHOLE_LINES
+        prose = any(column.kind == "prose" for column in table.columns)
+        self.short = grid.line_count() <= (WHOLE_PROSE_LINES if prose else WHOLE_LINES)
         half_points = max(int(2 * grid.size), 2)
         self.font = Type(look, half_points / 2)
         self.type = f'<w:rPr><w:sz w:val="{half_points}"/></w:rPr>' if grid.size < TYPE_SIZE else ""

@@ -54,7 +54,7 @@
 {% endset %}
 
 <w:document {{ namespaces }}><w:body>
-{% if logo %}{{ paragraph("Logo", picture("logo", 1, logo.large, authors | join(", ") or title)) }}{% endif %}
+{% if logo and template != "brief" %}{{ paragraph("Logo", picture("logo", 1, logo.large, authors | join(", ") or title)) }}{% endif %}
 {% if template == "brief" %}
 {# A table of one cell is the band of colour that runs from edge to edge behind the title. #}
 <w:tbl>
@@ -144,6 +144,7 @@
 {% endfor %}
 <w:sectPr>
   <w:headerReference w:type="default" r:id="header"/>
+  <w:headerReference w:type="first" r:id="firstHeader"/>
   <w:footerReference w:type="default" r:id="footer"/>
   <w:footerReference w:type="first" r:id="firstFooter"/>
   <w:pgSz w:w="{{ page.width }}" w:h="{{ page.height }}"/>

@@ -60,7 +60,7 @@
 {{ paragraph("Callout", "Callout", type(18), 180, 200, border=frame, fill=colors.tint, left=185, right=150) }}
 {% endif %}
 
-{{ paragraph("Logo", "Logo", after=120 if brief else 200, single=true, align=centred) }}
+{{ paragraph("Logo", "Logo", after=200, single=true, align=centred) }}
 {% if brief %}
 {{ paragraph("Title", "Title", type(44 if title | length < 70 else 35, "FFFFFF", bold=true, heading=true), 160, 80, single=true) }}
 {{ paragraph("Subtitle", "Subtitle", type(23, "FFFFFF"), after=60) }}

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from reportgen.document.blocks import Cell, Column, Row, Table
+from reportgen.document.blocks import Cell, Column, Row, Section, Table
 from tests.figures.poppler import pdf_text
 from tests.render import editable_samples
 from tests.render.pages import holding, pdf_of, say
@@ -44,6 +44,12 @@ def test_a_table_that_fits_a_page_is_not_split(tmp_path, format):
     text = printed(holding(*[say("Before.")] * 20, levels(30), *[say("Afterwards.")] * 20), format, tmp_path)
     (page,) = [page for page in text if "Level" in page]
     assert "Table A1. Caption 1" in page and "Note 1." in page
+
+
+@pytest.mark.parametrize("format", ["pdf", "tex", "docx"])
+def test_a_heading_stays_with_the_table_that_opens_its_section(tmp_path, format):
+    text = printed(holding(*[say("Before.")] * 22, Section("s", "Estimates", (levels(30),))), format, tmp_path)
+    assert any("Estimates Table A1. Caption 1" in page for page in text)
 
 
 @pytest.mark.parametrize("format", ["pdf", "tex"])
