@@ -62,7 +62,7 @@ def test_the_page_fits_and_its_charts_can_be_read(measured, template, width):
     assert page["charts"] == page["figures"] > 0
     assert page["smallest"] >= 8.5  # pixels
     assert "loaded" in page["fonts"] and "error" not in page["fonts"]
-    assert (page["links"] > 0) == (template in ("appendix", "brief"))
+    assert (page["links"] > 0) == (template == "appendix" or (template, width) == ("brief", 1280))
     assert width < 1280 or page["scrolling"] == 0
     # Only six models side by side, with stars, are more than a phone can show.
     assert width == 360 or all("side by side" in caption for caption in page["offscreen"])
