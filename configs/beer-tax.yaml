@@ -34,6 +34,7 @@ models:
     se: {cluster: state}
   - name: two-way
     title: State and year fixed effects
+    role: main
     formula: rate ~ beertax
     absorb: [state, year]
     se: {cluster: state}

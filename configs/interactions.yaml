@@ -14,9 +14,12 @@ models:
   - title: Number by number
     formula: wage ~ education * experience
     se: HC3
+    role: main
   - title: Number by category
     formula: wage ~ education * sector
     se: HC3
+    role: main
   - title: Binary by binary
     formula: wage ~ gender * married
     se: HC3
+    role: main

@@ -13,11 +13,13 @@ variables:
 models:
   - name: linear
     title: Linear probability
+    role: check
     formula: deny ~ pirat + log(lvrat) + selfemp
   - name: logit
     title: Logit
     formula: deny ~ pirat + log(lvrat) + selfemp
     family: logit
+    role: main
     predict:
       - {pirat: 0.3, lvrat: 0.8}
       - {pirat: 0.45, lvrat: 0.95}

@@ -14,6 +14,6 @@ variables:
 models:
   - {title: The mean alone, formula: write ~ 1}
   - {title: Level–level, formula: write ~ read}
-  - {title: Level–log, formula: write ~ female + log(read)}
-  - {title: Log–level, formula: log(write) ~ female + read}
-  - {title: Log–log, formula: log(write) ~ female + read + log(math)}
+  - {title: Level–log, formula: write ~ female + log(read), detail: true}
+  - {title: Log–level, formula: log(write) ~ female + read, detail: true}
+  - {title: Log–log, formula: log(write) ~ female + read + log(math), detail: true}

@@ -13,13 +13,14 @@ from reportgen.publish.manifest import is_current
 from reportgen.publish.staging import publishing
 from reportgen.report import Report
 from reportgen.run import terminal
-from reportgen.run.checks import data_failures, data_warnings, enforce, group_failures, study_failures
+from reportgen.run.checks import advice, data_failures, data_warnings, enforce, group_failures, study_failures
 from reportgen.run.earlier import read_earlier
 from reportgen.run.fingerprint import fingerprint
 from reportgen.run.groups import GroupJob, write_groups
 from reportgen.run.request import Request, RunSummary
 from reportgen.study.analysis import Study, study
 from reportgen.study.loading import Dataset, load
+from reportgen.wording.catalogue import is_retired
 
 
 def read_data(
@@ -28,6 +29,8 @@ def read_data(
     dataset = load(config, frame, parameters)
     for remark in dataset.remarks:
         warn(remark)
+    for key in (key for key, text in config.wording.items() if is_retired(key, text)):
+        warn(f"{config.place('wording', key)}: this sentence has been rewritten, so ours is used. See CHANGELOG.md.")
     return dataset
 
 
@@ -64,6 +67,8 @@ def run(config: Config, request: Request, helper: Executor | None = None, last: 
         stage.add(files)
     for warning in data_warnings(report.results):
         terminal.warn(warning)
+    for line in advice(report.results):
+        terminal.tell(line)
     return RunSummary([name for name in sorted(files) if "/" not in name], failures, report.study)
 
 

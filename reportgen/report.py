@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from reportgen.compose.content import Content
 from reportgen.compose.report import compose
 from reportgen.compose.results import Json, results
 from reportgen.document.blocks import Document
@@ -19,7 +20,6 @@ from reportgen.render.formats import write
 from reportgen.run.files import make_files
 from reportgen.run.request import DEFAULT_FORMATS, checked_formats
 from reportgen.study.analysis import Study
-from reportgen.wording.names import Names
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -51,17 +51,21 @@ class Report:
     predictions = _table("predictions", "at", *_INTERVAL)
     notes = _table("notes", "code", "variable", "message")
 
+    @property
+    def findings(self) -> pd.DataFrame:
+        return pd.DataFrame(self.results["findings"])
+
     @cached_property
-    def _names(self) -> Names:
-        return Names(self.study.config, self.study.dataset.labels)
+    def _content(self) -> Content:
+        return Content(self.study)
 
     @cached_property
     def results(self) -> Json:
-        return results(self.study, self._names) | ({} if self.group is None else {"group": self.group})
+        return results(self._content) | ({} if self.group is None else {"group": self.group})
 
     @cached_property
     def document(self) -> Document:
-        return compose(self.study, self._names, self.results, self.group, self.previous)
+        return compose(self._content, self.results, self.group, self.previous)
 
     @cached_property
     def figures(self) -> dict[str, "Figure"]:

@@ -182,8 +182,9 @@ FITS = {
 @pytest.mark.parametrize("kind", FITS)
 def test_every_family_is_read_with_its_weights_and_offset_and_is_not_solved_again(workers, kind, monkeypatch):
     result = FITS[kind](workers)
-    monkeypatch.delattr(Likelihood, "_climb")
-    report = reportgen.interpret(result)
+    with monkeypatch.context() as patch:
+        patch.delattr(Likelihood, "_climb")
+        report = reportgen.interpret(result)
     assert_same_rows(report.coefficients, result)
     assert report.html
 

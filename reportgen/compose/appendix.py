@@ -1,33 +1,55 @@
 """The journal appendix."""
 
+from collections.abc import Iterator
+
+from reportgen.compose import design_charts, model_tables
 from reportgen.compose.builder import Builder, Outline
 from reportgen.compose.centering import centering_section
 from reportgen.compose.commentary import commentary
 from reportgen.compose.comparison import comparison
+from reportgen.compose.content import Content
 from reportgen.compose.data_section import data_section
 from reportgen.compose.methods import methods_section
-from reportgen.compose.model_section import model_section
+from reportgen.compose.outcome_section import outcome_section
 from reportgen.compose.predictions import predictions_section
 from reportgen.compose.results import Json
-from reportgen.compose.summary import largest, summary_section
-from reportgen.study.analysis import Study
-from reportgen.wording.headlines import leads
-
-MOST_KEY_FINDINGS = 8
+from reportgen.compose.summary import summary_section
+from reportgen.document.blocks import Block
+from reportgen.wording.speaker import Speaker
 
 
-def appendix(build: Builder, study: Study, results: Json) -> Outline:
-    analyses, every = study.analyses, leads(build.names, study.analyses)
-    top = largest(every, MOST_KEY_FINDINGS)
-    return {
-        "summary": lambda: summary_section(
-            build, study, [lead for lead in every if lead in top], len(top) < len(every)
-        ),
+def appendix(build: Builder, content: Content, results: Json) -> Outline:
+    study, detailed = content.study, content.detailed
+    predicted = [analysis for analysis in study.analyses if analysis in detailed or analysis.spec.predict]
+    outline: Outline = {
+        "summary": lambda: summary_section(build, content),
         "commentary": lambda: commentary(build, study),
         "data": lambda: data_section(build, study),
-        "comparison": lambda: comparison(build, analyses),
-        "models": lambda: (section for analysis in analyses for section in model_section(build, study, analysis)),
-        "predictions": lambda: predictions_section(build, analyses),
-        "centering": lambda: centering_section(build, analyses),
+        "models": lambda: _models(build, content),
+        "predictions": lambda: predictions_section(build, predicted),
+        "centering": lambda: centering_section(build, detailed),
+        "residuals": lambda: _residuals(build, content),
         "methods": lambda: methods_section(build, study, results),
     }
+    # Each outcome's section holds its own table, unless the config places the sections itself.
+    return outline | ({"comparison": lambda: _tables(build, content)} if build.config.sections else {})
+
+
+def _tables(build: Builder, content: Content) -> Iterator[Block]:
+    tables = [table for question in content.questions for table in comparison(build, list(question.roles))]
+    yield from build.paragraph([build.pointer("pointer.coefficients", tables)])
+    yield from tables
+
+
+def _models(build: Builder, content: Content) -> Iterator[Block]:
+    for number, question in enumerate(content.questions, 1):
+        yield from outcome_section(build, content, question, "models" if number == 1 else f"outcome-{number}")
+    readings = (block for analysis in content.detailed for block in model_tables.readings(build, analysis))
+    yield from build.section(build.say("section.models"), readings, anchor="coefficients")
+
+
+def _residuals(build: Builder, content: Content) -> Iterator[Block]:
+    speakers = [Speaker(build.names, analysis.model) for analysis in content.detailed]
+    figures = build.figures([design_charts.residual_chart(speakers)])
+    yield from build.paragraph([build.pointer("pointer.residuals", figures)])
+    yield from figures

@@ -1,12 +1,12 @@
-"""Numbers tables, figures and sections in reading order, and sees that no sentence is printed twice."""
+"""Makes the blocks of a document, lets prose refer to them, and sees that no sentence is printed twice."""
 
 import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
+from reportgen.compose.numbering import numbered
 from reportgen.document.blocks import (
     Block,
     Brand,
@@ -28,9 +28,18 @@ from reportgen.document.charts import Chart
 from reportgen.wording.names import Names
 
 Drawing = tuple[str, Chart, str]  # a caption, a chart and a note
-# Each section is composed only when its turn comes, so that tables and figures are numbered in reading order.
+# Each section is composed only when its turn comes, so that a sentence stands where it is first needed.
 Outline = dict[str, Callable[[], Iterable[Block]]]
+REFERENCE = re.compile("\ue002(.*?)\ue003")  # an anchor within a sentence
 SENTENCE_END = re.compile(r"(?<=[a-zß]{3}\.) (?=[A-ZÄÖÜ])")
+
+
+class Pointer(NamedTuple):
+    """A reference to some tables or figures, if there are any. One that `attaches` joins the sentence before it."""
+
+    marks: str
+    sentence: str  # where it stands alone
+    attaches: bool
 
 
 class Builder:
@@ -48,30 +57,49 @@ class Builder:
         self._printed.update(new)
         return " ".join(new)
 
-    def paragraph(self, sentences: Iterable[str], role: ParagraphRole = "body", lead: str = "") -> list[Block]:
-        text = self.fresh(sentences)
-        opening = (Span(f"{lead}. ", bold=True),) if lead else ()
-        return [Paragraph((*opening, Span(text)), role)] if text else []
+    def has_printed(self, sentence: str) -> bool:
+        return sentence in self._printed
+
+    def paragraph(
+        self, sentences: Iterable[str | Pointer], role: ParagraphRole = "body", lead: str = ""
+    ) -> list[Block]:
+        texts: list[str] = []
+        for item in sentences:
+            if isinstance(item, str):
+                texts.append(self.fresh([item]))
+            elif item.marks and item.attaches and texts and texts[-1].endswith("."):
+                open_end = f"{texts[-1][:-2]}; " if texts[-1].endswith(").") else f"{texts[-1][:-1]} ("
+                texts[-1] = f"{open_end}{item.marks})."
+            else:
+                texts.append(item.sentence)
+        parts = REFERENCE.split(" ".join(filter(None, texts)))
+        spans = [Span("", link=f"#{part}") if index % 2 else Span(part) for index, part in enumerate(parts) if part]
+        opening = [Span(f"{lead}. ", bold=True)] if lead else []
+        return [Paragraph((*opening, *spans), role)] if spans else []
+
+    def pointer(self, key: str, blocks: Iterable[Block], attaches: bool = False, **slots: object) -> Pointer:
+        anchors = [f"\ue002{block.anchor}\ue003" for block in blocks if isinstance(block, Table | Figure)]
+        marks = self.words.joined(anchors, 200)
+        return Pointer(marks, marks and self.say(key, blocks=marks, one=len(anchors) == 1, **slots), attaches)
 
     def callout(self, title: str, sentences: Iterable[str]) -> list[Block]:
         return [Callout(title, text)] if (text := self.fresh(sentences)) else []
 
-    def _numbered(self, kind: str) -> tuple[str, str]:
+    def _anchor(self, kind: str) -> str:
         self._counts[kind] += 1
-        number = self._counts[kind]
-        return f"{kind}-{number}", self.words.phrase(f"writer.{kind}", number=f"{self.config.prefix}{number}")
+        return f"{kind}-{self._counts[kind]}"
 
     def table(self, caption: str, columns: Sequence[Column], rows: Sequence[Row], notes: Iterable[str] = ()) -> Table:
         """Notes may repeat, because a table is also used on its own."""
         mark = self.words.phrase("table.not_estimable")
         if any(cell.text == mark or mark in cell.below for row in rows for cell in row.cells[1:]):
             notes = [*notes, self.words.phrase("table.not_estimable_note")]
-        return Table(*self._numbered("table"), caption, tuple(columns), tuple(rows), " ".join(filter(None, notes)))
+        return Table(self._anchor("table"), "", caption, tuple(columns), tuple(rows), " ".join(filter(None, notes)))
 
     def figures(self, drawings: Iterable[Drawing | None]) -> list[Block]:
         new = (drawing for drawing in drawings if drawing and self.fresh([drawing[0]]))
         return [
-            Figure(*self._numbered("figure"), caption, chart, self.fresh(SENTENCE_END.split(note)))
+            Figure(self._anchor("figure"), "", caption, chart, self.fresh(SENTENCE_END.split(note)))
             for caption, chart, note in new
         ]
 
@@ -80,8 +108,7 @@ class Builder:
     ) -> list[Section]:
         if not (blocks := tuple(blocks)):
             return []
-        self._counts["section"] += 1
-        return [Section(anchor or f"section-{self._counts['section']}", title, blocks, role=role)]
+        return [Section(anchor or self._anchor("section"), title, blocks, role=role)]
 
     def document(
         self, title: str, subtitle: str, sections: Iterable[Section], template: Template | None = None
@@ -99,19 +126,8 @@ class Builder:
         )
         keys = ("contents", "page", "continued", "standard_error", "low", "high")
         words = {key: self.words.phrase(f"writer.{key}") for key in keys}
-        return Document(title, tuple(sections), look, subtitle, config.authors, config.date or "", words)
-
-
-def numbered(sections: Sequence[Block], above: str = "") -> list[Any]:
-    """With numbers on the first two levels."""
-    result, count = [], 0
-    for block in sections:
-        if isinstance(block, Section):
-            count += 1
-            inner = block.blocks if above else tuple(numbered(block.blocks, f"{count}."))
-            block = replace(block, number=f"{above}{count}", blocks=inner)
-        result.append(block)
-    return result
+        draft = Document(title, tuple(sections), look, subtitle, config.authors, config.date or "", words)
+        return numbered(draft, lambda key, number: self.words.phrase(key, number=f"{config.prefix}{number}"))
 
 
 def finite(value: float) -> float | None:

@@ -14,27 +14,21 @@ from reportgen.wording.catalogue import capitalised
 from reportgen.wording.effects import reading_sentence
 from reportgen.wording.speaker import Speaker
 
-MOST_UNCHANGED = 6
+MOST_UNCHANGED = 3
 
 
 def centering_section(build: Builder, analyses: Sequence[Analysis]) -> Iterator[Block]:
     centred = [analysis for analysis in analyses if analysis.centering]
-    reasons: dict[str, list[Analysis]] = {}
-    for analysis in (analysis for analysis in analyses if not analysis.centering):
-        continuous = any(not variable.levels for variable in analysis.model.variables.values())
-        reasons.setdefault(
-            "absorbed" if analysis.model.fixed_effects else "different" if continuous else "nothing", []
-        ).append(analysis)
+    continuous = [a for a in analyses if any(not variable.levels for variable in a.model.variables.values())]
+    unmoved = [a.spec for a in continuous if a.model.predicts and not a.centering]
     opening = [build.say("centering.intro"), build.say("centering.invariant")] if centred else []
-    for key, group in reasons.items():
-        opening.append(
-            build.say(f"centering.{key}", models=build.names.models([a.spec for a in group]), one=len(group) == 1)
-        )
-    yield from build.paragraph(opening)
     # One figure makes the point, and the simplest model makes it best.
     simplest = sorted(centred, key=lambda analysis: len(analysis.model.variables))
     drawings = (centering_chart(Speaker(build.names, analysis.model), analysis) for analysis in simplest)
-    yield from build.figures([next(filter(None, drawings), None)])
+    figures = build.figures([next(filter(None, drawings), None)])
+    different = unmoved and build.say("centering.different", models=build.names.models(unmoved), one=len(unmoved) == 1)
+    yield from build.paragraph([*opening, build.pointer("pointer.centering", figures, attaches=True), different or ""])
+    yield from figures
     for analysis in centred:
         assert analysis.centering
         yield from _model(build, analysis, analysis.centering)
@@ -57,14 +51,9 @@ def _model(build: Builder, analysis: Analysis, centering: Centering) -> Iterator
     ]
     sentences = []
     if not pairs[0][0].moves:
-        for key, reading, voice in (
-            ("raw", pairs[0][0], speaker),
-            ("centred", pairs[0][1], Speaker(names, centering.model)),
-        ):
-            size = cells.stacked(names, reading.coefficient).text
-            sentences.append(
-                f"{speaker.say(f'centering.{key}', coefficient=size)} {reading_sentence(voice, reading, retold=True)}"
-            )
+        raw, centred = (cells.stacked(names, reading.coefficient).text for reading in pairs[0])
+        retold = reading_sentence(Speaker(names, centering.model), pairs[0][1], retold=True)
+        sentences.append(f"{speaker.say('centering.centred', raw=raw, coefficient=centred)} {retold}")
     others = [label for label, changed in zip(labels[1:], moved[1:], strict=True) if changed]
     key = "centering.changed" if others else "centering.only_intercept"
     sentences.append(
@@ -74,12 +63,11 @@ def _model(build: Builder, analysis: Analysis, centering: Centering) -> Iterator
             one=len(others) == 1,
         )
     )
-    yield from build.paragraph(sentences)
     unchanged = moved.count(False)
     rows = [
         Row((Cell(capitalised(label)), *(cell for reading in pair for cell in _cells(build, reading.coefficient))))
         for label, pair, changed in zip(labels, pairs, moved, strict=True)
-        if changed or unchanged <= MOST_UNCHANGED or not any(moved)
+        if changed or unchanged <= MOST_UNCHANGED
     ]
     columns = [Column(build.say("column.term"), "label")]
     columns += [
@@ -87,8 +75,10 @@ def _model(build: Builder, analysis: Analysis, centering: Centering) -> Iterator
         for side in ("raw", "centred")
         for part in ("estimate", "error")
     ]
-    note = speaker.say("table.centering_note", count=unchanged, one=unchanged == 1) * (len(rows) < len(pairs))
-    yield build.table(speaker.say("table.centering"), columns, rows, [note])
+    note = speaker.say("table.centering_note", count=unchanged, one=unchanged == 1) if len(rows) < len(pairs) else ""
+    tables = [build.table(speaker.say("table.centering"), columns, rows, [note])] if others else []
+    yield from build.paragraph([*sentences, build.pointer("pointer.centered", tables, attaches=True)])
+    yield from tables
 
 
 def _cells(build: Builder, estimate: Estimate) -> list[Cell]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from reportgen.compose import cells
 from reportgen.compose.builder import Builder
@@ -51,7 +52,15 @@ def _tables(build: Builder, group: Sequence[Analysis], beneath: cells.Beneath, s
         notes += _model_notes(build, speakers)
     key = "table.standardized" if standardised else "table.comparison"
     caption = build.say(key, models=names.models([analysis.spec for analysis in group]))
-    yield build.table(caption, _columns(build, speakers), rows, [*notes, cells.stars_note(names)])
+    columns = _columns(build, speakers)
+    if len(group) == 1 and beneath == "errors" and names.config.style == "plain":  # one line for each term
+        columns[1:] = [replace(columns[1], header=build.say(key)) for key in ("column.estimate", "column.error")]
+        rows = [
+            row if row.role == "heading" else replace(row, cells=(row.cells[0], *_unstacked(row.cells[1])))
+            for row in rows
+        ]
+        del notes[0]
+    yield build.table(caption, columns, rows, [*notes, cells.stars_note(names)])
     for grid in apart:
         yield _levels_table(build, grid, [speakers[position] for position in _users(grid)], beneath)
 
@@ -151,10 +160,10 @@ def _model_notes(build: Builder, speakers: list[Speaker]) -> Iterator[str]:
     for speaker in speakers:
         facts["errors", errors_phrase(speaker)].append(speaker.spec)
         if speaker.spec.filter:
-            facts["filter", build.names.filter(speaker.spec.filter)].append(speaker.spec)
+            facts["filter", build.names.scope(speaker.spec.filter)].append(speaker.spec)
         if speaker.spec.weights:
             facts["weights", build.names.label(speaker.spec.weights)].append(speaker.spec)
     for (key, text), specs in facts.items():
         yield build.say(f"table.{key}", models=build.names.models(specs), one=len(specs) == 1, **{key: text})
-    if len({(fitted_outcome(speaker), speaker.spec.family) for speaker in speakers}) > 1:
+    if len({(fitted_outcome(speaker), speaker.model.meaning.link) for speaker in speakers}) > 1:
         yield build.say("table.scales")

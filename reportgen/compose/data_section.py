@@ -7,7 +7,6 @@ import numpy as np
 from reportgen.compose import cells
 from reportgen.compose.builder import Builder
 from reportgen.compose.cells import with_unit
-from reportgen.compose.model_section import TOLD_WITH_DATA
 from reportgen.data.table import FRAME_SOURCE
 from reportgen.design.variables import Variable
 from reportgen.document.blocks import Block, Cell, Column, Row
@@ -19,12 +18,26 @@ from reportgen.wording.notes import cause_text, note_text
 from reportgen.wording.numbers import PERCENT, Unit, places_for
 from reportgen.wording.speaker import Speaker
 
+TOLD_WITH_DATA = ("stored_column", "merged_spellings")
 MOST_LEVELS = 12
 MODELS_PER_TABLE = 6
 
 
 def data_section(build: Builder, study: Study) -> Iterator[Block]:
-    yield from build.paragraph(source_sentences(build, study))
+    described, flow = list(_described(build, study)), list(_flow(build, study))
+    source, *rest = source_sentences(build, study)
+    yield from build.paragraph(
+        [
+            source,
+            build.pointer("pointer.variables", described, attaches=True),
+            *rest,
+            build.pointer("pointer.flow", flow),
+        ]
+    )
+    yield from (*described, *flow)
+
+
+def _described(build: Builder, study: Study) -> Iterator[Block]:
     variables = described_variables(study)
     if numbers := [variable for variable in variables if not variable.levels]:
         keys = ("rows", "mean", "sd", "min", "median", "max")
@@ -37,10 +50,9 @@ def data_section(build: Builder, study: Study) -> Iterator[Block]:
         columns = [
             Column(build.say("column.variable"), "label"),
             Column(build.say("column.rows")),
-            Column(build.say("column.share")),
+            Column(build.say("column.share", weighted=any(v.weights is not None for v in variables if v.levels))),
         ]
         yield build.table(build.say("data.categories"), columns, rows)
-    yield from _flow(build, study)
 
 
 def source_sentences(build: Builder, study: Study) -> Iterator[str]:
@@ -49,11 +61,12 @@ def source_sentences(build: Builder, study: Study) -> Iterator[str]:
     source = build.words.phrase("data.frame") if study.dataset.source == FRAME_SOURCE else study.dataset.source
     yield build.say("data.source", count=build.numbers.count(total), source=source)
     if data.filter:
-        yield build.say(
-            "data.kept" if rows.dropped else "data.all_kept",
-            filter=names.filter(data.filter),
-            count=build.numbers.count(len(rows)),
-        )
+        undecided = sum(drop.rows for drop in rows.lost)
+        slots = {
+            "count": build.numbers.count(len(rows)),
+            "undecided": build.numbers.count(undecided) if undecided else "",
+        }
+        yield build.say("data.kept" if rows.dropped else "data.all_kept", scope=names.scope(data.filter), **slots)
     for name, text in data.derived.items():
         yield build.say(
             "data.derived",

@@ -1,5 +1,7 @@
 """Charts of a model's design and fit: difference-in-differences, residuals and centering."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import special
 
@@ -13,8 +15,10 @@ from reportgen.models.estimate import Estimate, critical_value
 from reportgen.study.analysis import Analysis
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.did import time_text
-from reportgen.wording.numbers import PERCENT, PLAIN, POINTS, places_for
+from reportgen.wording.numbers import PERCENT, PLAIN
 from reportgen.wording.speaker import Speaker
+
+MOST_PANELS = 4
 
 
 def did_chart(speaker: Speaker, did: TwoByTwo | EventStudy) -> Drawing | None:
@@ -38,7 +42,7 @@ def _two_by_two(speaker: Speaker, did: TwoByTwo) -> Drawing | None:
         for key, value in (("counterfactual", did.counterfactual), ("actual", actual.value))
     }
     panel = Panel(variable_axis(speaker.names, speaker.variables[did.period]), outcome_axis(speaker), tuple(layers))
-    return speaker.say("figure.did", **ends), Chart((panel,)), speaker.say("figure.did_note")
+    return speaker.say("figure.did", **ends, **speaker.as_level), Chart((panel,)), speaker.say("figure.did_note")
 
 
 def _events(speaker: Speaker, did: EventStudy) -> Drawing | None:
@@ -61,22 +65,33 @@ def _events(speaker: Speaker, did: EventStudy) -> Drawing | None:
         marks,
         Points((reference,), (0.0,)),
     )
-    y = plotting.difference_axis(speaker, speaker.say("figure.difference", topic=speaker.bare_topic))
+    y = plotting.difference_axis(speaker)
     panel = Panel(Axis(capitalised(speaker.names.label(did.time)), ticks=ticks), y, layers)
-    ends = {
-        key: speaker.amounts(pick(after, key=lambda e: e.value), did.effect.scale)["signed"]
-        for key, pick in (("lowest", min), ("highest", max))
-    }
     note = speaker.say(
         "figure.events_note", reference=time_text(speaker, did.time, did.reference, named=True), pooled=did.pooled
     )
-    return speaker.say("figure.events", one=len(after) == 1, **ends), Chart((panel,)), note
+    return speaker.say("figure.events"), Chart((panel,)), note
 
 
-def residual_chart(speaker: Speaker) -> Drawing | None:
+def residual_chart(speakers: list[Speaker]) -> Drawing | None:
+    """One panel for each model. A lone model also gets the one that sets its residuals against the normal."""
+    found = {speaker: panels for speaker in speakers[:MOST_PANELS] if (panels := _residual_panels(speaker))}
+    if not found:
+        return None
+    first = next(iter(found))
+    panels = (
+        found[first] if len(found) == 1 else [replace(own[0], title=speaker.title) for speaker, own in found.items()]
+    )
+    kinds = {bool(speaker.model.outcome.levels) for speaker in found}
+    slots = {"numbers": False in kinds, "chances": True in kinds, "normal": len(panels) > len(found)}
+    note = first.say("figure.residuals_note", averaged=not first.names.config.shows_rows, **slots)
+    return first.say("figure.residuals", models=first.names.models([s.spec for s in found])), Chart(tuple(panels)), note
+
+
+def _residual_panels(speaker: Speaker) -> list[Panel]:
     model = speaker.model
     if not model.variables or model.count < 10:
-        return None
+        return []
     rows = thinned(model.count, observations.BINNED_ROWS)
     fitted, y = model.meaning.link.mean(model.fit.eta[rows]), model.outcome.values[rows]
     if model.outcome.levels:
@@ -85,7 +100,7 @@ def residual_chart(speaker: Speaker) -> Drawing | None:
     trials = model.setup.sample.weights[rows] if model.outcome.trials and model.setup.sample.weights is not None else 1
     residual = (y - fitted) / np.sqrt(model.fit.variance(fitted) / trials) if model.fit.variance else y - fitted
     if residual.std() < 1e-7 * y.std() or not np.ptp(fitted):
-        return None
+        return []
     unit = PLAIN if counts or logged else speaker.outcome_unit
     spread = speaker.names.difference_unit(unit)
     edges = [
@@ -108,25 +123,15 @@ def residual_chart(speaker: Speaker) -> Drawing | None:
         panels.append(
             Panel(Axis(speaker.say("figure.normal")), Axis(speaker.say("figure.standardised_residual")), layers)
         )
-    ends = np.quantile(residual, [0.025, 0.975])
-    places = places_for(np.abs(ends).min(), 2)
-    low, high = (speaker.numbers.amount(end, places, spread, signed=True, bare=end < ends[1]) for end in ends)
-    caption = speaker.say(
-        "figure.count_residuals" if counts else "figure.residuals",
-        low=low,
-        high=high,
-        logged=logged,
-    )
-    note = speaker.say("figure.residuals_note") if len(panels) > 1 else ""
-    return caption, Chart(tuple(panels)), note if shows_rows else speaker.say("figure.averages_note")
+    return panels
 
 
-def _calibration(speaker: Speaker, fitted: np.ndarray, y: np.ndarray) -> Drawing | None:
+def _calibration(speaker: Speaker, fitted: np.ndarray, y: np.ndarray) -> list[Panel]:
     bands = observations.bins(fitted.round(12), min(len(y) // 20, 10))
     counts = np.bincount(bands)
     predicted, seen = observations.averages(bands, fitted), observations.averages(bands, y)
     if len(seen) < 4 or np.allclose(predicted, seen):
-        return None
+        return []
     # Wilson's interval, which stays within 0 and 1.
     padding = critical_value(np.inf) ** 2 / counts
     middle, margin = (
@@ -138,18 +143,10 @@ def _calibration(speaker: Speaker, fitted: np.ndarray, y: np.ndarray) -> Drawing
     )
     ends = floats((predicted.min(), predicted.max()), 100)
     x, y_axis = (
-        plotting.axis(speaker.names, speaker.say(f"figure.{key}"), PERCENT)
-        for key in ("predicted_chance", "observed_share")
+        plotting.axis(speaker.names, speaker.say(key), PERCENT)
+        for key in ("figure.predicted_chance", "figure.observed_share")
     )
-    gap = 100 * float(np.abs(predicted - seen).max())
-    caption = speaker.say(
-        "figure.calibration", count=len(seen), gap=speaker.numbers.amount(gap, places_for(gap, 2), POINTS)
-    )
-    return (
-        caption,
-        Chart((Panel(x, y_axis, (Line(ends, ends, hypothetical=True), marks)),)),
-        speaker.say("figure.calibration_note"),
-    )
+    return [Panel(x, y_axis, (Line(ends, ends, hypothetical=True), marks))]
 
 
 def centering_chart(speaker: Speaker, analysis: Analysis) -> Drawing | None:

@@ -1,7 +1,9 @@
 """The page that links the groups' reports and compares their key estimates."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from urllib.parse import quote
 
 from reportgen.compose import cells, plotting
@@ -17,7 +19,13 @@ from reportgen.wording.numbers import PERCENT, POINTS, Unit, places_for, places_
 MOST_COMPARISONS = 4
 MOST_ROWS = 30
 
-Question = tuple[str, str, str, str]  # a model, its outcome, its scale and a comparison
+
+class Comparison(NamedTuple):
+    model: str
+    outcome: str
+    scale: str
+    label: str
+    variable: str
 
 
 @dataclass(frozen=True)
@@ -27,22 +35,19 @@ class GroupResult:
     link: str = ""
     failure: str = ""
     rows: int = 0
-    estimates: dict[Question, Estimate] = field(default_factory=dict)
+    estimates: dict[Comparison, Estimate] = field(default_factory=dict)
 
 
 def group_result(link: str, results: Json) -> GroupResult:
-    """The key estimates are those of the last model of each outcome."""
-    estimates: dict[Question, Estimate] = {}
-    for model in {model["outcome"]["name"]: model for model in results["models"]}.values():
-        about = (model["name"], model["outcome"]["name"], model["outcome"]["scale"])
-        rows = [
-            row
-            for row in model["effects"]
-            if not row["at"] and row["scale"] == about[2] and row["estimate"] is not None
-        ]
-        wanted = [row for row in rows if row["kind"] == "interaction" and "did" in model]
-        wanted = wanted or [row for row in rows if row["kind"] == "change" and row["variable"] in model["focus"]]
-        estimates |= {(*about, row["label"]): estimate_of(row) for row in wanted[: 3 * MOST_COMPARISONS]}
+    """The findings. A group may have quoted a step that fits only its own data, so each one's plain change follows."""
+    estimates: dict[Comparison, Estimate] = {}
+    models = {model["name"]: model for model in results["models"]}
+    for found in results["findings"]:
+        same = ("kind", "variable", "scale", "at")
+        plain = [row for row in models[found["model"]]["effects"] if all(row.get(key) == found[key] for key in same)]
+        for row in (row for row in (found, *plain[:MOST_COMPARISONS]) if row["estimate"] is not None):
+            key = Comparison(found["model"], found["outcome"], found["scale"], row["label"], found["variable"])
+            estimates.setdefault(key, estimate_of(row))
     return GroupResult(link, rows=max(model["n"] for model in results["models"]), estimates=estimates)
 
 
@@ -68,20 +73,24 @@ def compose_index(names: Names, groups: Mapping[str, GroupResult], ungrouped: in
     )
 
 
-def _unit(names: Names, question: Question) -> Unit:
-    return {"percent": PERCENT, "points": POINTS}.get(question[2]) or names.difference_unit(names.unit(question[1]))
+def _unit(names: Names, question: Comparison) -> Unit:
+    return {"percent": PERCENT, "points": POINTS}.get(question.scale) or names.difference_unit(
+        names.unit(question.outcome)
+    )
 
 
 def _comparisons(build: Builder, variable: str, written: Mapping[str, GroupResult]) -> Iterator[Block]:
     names = build.names
-    questions = list(dict.fromkeys(question for result in written.values() for question in result.estimates))[
-        :MOST_COMPARISONS
-    ]
+    made = Counter(question for result in written.values() for question in result.estimates)
+    commonest: dict[tuple[str, str], Comparison] = {}
+    for question, _ in made.most_common():
+        commonest.setdefault((question.outcome, question.variable), question)
+    questions = list(commonest.values())[:MOST_COMPARISONS]
     if not questions:
         return
     yield from build.figures(_drawing(build, variable, question, written) for question in questions)
     columns = [Column(capitalised(variable), "label"), Column(build.say("column.rows"))]
-    columns += [Column(question[3], group=capitalised(names.label(question[1]))) for question in questions]
+    columns += [Column(question.label, group=capitalised(names.label(question.outcome))) for question in questions]
     # A column is given the places of its median estimate, so that one odd group does not stretch the rest.
     known = {
         q: sorted((r.estimates[q] for r in written.values() if q in r.estimates), key=places_of) for q in questions
@@ -102,7 +111,7 @@ def _comparisons(build: Builder, variable: str, written: Mapping[str, GroupResul
     )
 
 
-def _drawing(build: Builder, variable: str, question: Question, written: Mapping[str, GroupResult]) -> Drawing:
+def _drawing(build: Builder, variable: str, question: Comparison, written: Mapping[str, GroupResult]) -> Drawing:
     names, unit = build.names, _unit(build.names, question)
     ranked = sorted(
         ((t, r.estimates[question]) for t, r in written.items() if question in r.estimates),
@@ -111,13 +120,13 @@ def _drawing(build: Builder, variable: str, question: Question, written: Mapping
     shown = ranked if len(ranked) <= MOST_ROWS else ranked[: MOST_ROWS // 2] + ranked[-MOST_ROWS // 2 :]
     marks = plotting.whiskers(range(len(shown)), [found for _, found in shown], unit.multiple, horizontal=True)
     rows = Axis(ticks=tuple((float(row), title) for row, (title, _) in enumerate(shown)))
-    outcome = names.label(question[1])
+    outcome = names.label(question.outcome)
     x = plotting.axis(names, build.say("figure.difference", topic=outcome), unit)
     highest, lowest = (
         build.numbers.amount(e.value, places_for(e.value, 2), unit, signed=True) for _, e in (ranked[0], ranked[-1])
     )
     caption = build.say(
-        "groups.caption", comparison=question[3], lowest=lowest, highest=highest, variable=variable, outcome=outcome
+        "groups.caption", comparison=question.label, lowest=lowest, highest=highest, variable=variable, outcome=outcome
     )
-    note = build.say("groups.note", outcome=outcome, name=question[0], cut=len(shown) < len(ranked))
+    note = build.say("groups.note", outcome=outcome, name=question.model, cut=len(shown) < len(ranked))
     return caption, Chart((Panel(x, rows, (Rule(x=0), marks)),)), note

@@ -2,17 +2,17 @@
 
 import numpy as np
 
+from reportgen.answers.support import thin_levels
 from reportgen.compose import observations, plotting
 from reportgen.compose.builder import Drawing
 from reportgen.compose.effect_charts import curve_multiple, fitted_panel, predictions_along, trace_panel
 from reportgen.compose.plotting import band, floats, outcome_axis, variable_axis, whiskers
 from reportgen.design.variables import Variable
-from reportgen.document.charts import Chart, Layer, Panel, Points, Surface
+from reportgen.document.charts import Chart, Layer, Panel, Surface
 from reportgen.effects.curves import grid
 from reportgen.effects.findings import Interaction
 from reportgen.effects.predictions import value_range
 from reportgen.models.estimate import NOT_ESTIMABLE
-from reportgen.wording.findings import rejects
 from reportgen.wording.speaker import Speaker
 
 MOST_SERIES = 6
@@ -20,12 +20,9 @@ MOST_SERIES = 6
 
 def interaction_chart(speaker: Speaker, pair: Interaction) -> Drawing | None:
     first, second = speaker.variables[pair.first], speaker.variables[pair.second]
-    if (
-        {pair.first, pair.second} & speaker.model.absorbed
-        and not pair.traces
-        and (first.levels or pair.first in speaker.model.absorbed)
-    ):
-        return None
+    if pair.first in speaker.model.absorbed or (first.levels and pair.second in speaker.model.absorbed):
+        # Fixed effects hide the first variable's own line, so only the gap along it can be drawn.
+        return _moderated(speaker, pair, second, first) if not first.levels else None
     if first.levels:
         return _cells(speaker, first, second)
     return _group_lines(speaker, pair, first, second) if second.levels else _moderated(speaker, pair, first, second)
@@ -33,7 +30,10 @@ def interaction_chart(speaker: Speaker, pair: Interaction) -> Drawing | None:
 
 def _group_lines(speaker: Speaker, pair: Interaction, number: Variable, group: Variable) -> Drawing | None:
     names, (least, most) = speaker.names, plotting.shown_range(number)
-    codes = sorted(np.argsort(-group.shares, kind="stable")[:MOST_SERIES].tolist())
+    thin = thin_levels(speaker.model, group.name)
+    codes = sorted(
+        [code for code in np.argsort(-group.shares, kind="stable").tolist() if code not in thin][:MOST_SERIES]
+    )
     if len(codes := [code for code in codes if observations.may_draw(names, group.counts[code])]) < 2:
         return None
     lines = []
@@ -48,17 +48,20 @@ def _group_lines(speaker: Speaker, pair: Interaction, number: Variable, group: V
             )
         )
     panels = [fitted_panel(speaker, number, lines, group), *(trace_panel(speaker, trace) for trace in pair.traces)]
-    kind = "link" if speaker.model.scale.through or not pair.test else "differ" if rejects(pair.test) else "alike"
-    slots = {"variable": names.label(number.name), "group": names.label(group.name), "plural": speaker.topic_plural}
+    slots = {
+        "variable": names.label(number.name),
+        "group": names.label(group.name),
+        "predicted": speaker.model.predicts,
+    } | speaker.as_level
     note = speaker.say(
         "figure.lines_note",
         bands=len(codes) <= 3,
         gap=len(panels) > 1,
         cut=len(codes) < len(group.levels),
-        averaged=any(isinstance(layer, Points) for layer in panels[0].layers) and observations.is_averaged(speaker),
+        averaged=observations.are_averages(speaker, panels[:1]),
         **slots,
     )
-    return speaker.say(f"figure.lines_{kind}", **slots), Chart(tuple(panels)), note
+    return speaker.say("figure.lines", **slots), Chart(tuple(panels)), note
 
 
 def _moderated(speaker: Speaker, pair: Interaction, first: Variable, second: Variable) -> Drawing | None:
@@ -67,7 +70,7 @@ def _moderated(speaker: Speaker, pair: Interaction, first: Variable, second: Var
         return None
     trace = pair.traces[0]
     panels = [trace_panel(speaker, trace)]
-    if model.predicts:
+    if model.predicts and names.config.template == "appendix":
         x, y = (grid(variable, *plotting.shown_range(variable), 13) for variable in (second, first))
         z = [
             floats((model.level({second.name: a, first.name: b}).value for a in x), speaker.level_unit.multiple)
@@ -78,13 +81,11 @@ def _moderated(speaker: Speaker, pair: Interaction, first: Variable, second: Var
         panels += [Panel(variable_axis(names, second), variable_axis(names, first), layers)] * bool(
             np.isfinite(z).all()
         )
-    known = [found for found in trace.estimates if found.estimable]
-    if not known:
+    if not any(found.estimable for found in trace.estimates):
         return None
-    start, end = (speaker.amounts(found, model.scale)["signed"] for found in (known[0], known[-1]))
     slots = {"difference": speaker.comparison(trace.moves[0], steady=False), "moderator": names.label(trace.along)}
     note = speaker.say("figure.moderated_note", surface=len(panels) > 1, averaged=not names.config.shows_rows, **slots)
-    return speaker.say("figure.moderated", first=start, last=end, **slots), Chart(tuple(panels)), note
+    return speaker.say("figure.moderated", **slots), Chart(tuple(panels)), note
 
 
 def _cells(speaker: Speaker, first: Variable, second: Variable) -> Drawing | None:
@@ -109,7 +110,8 @@ def _cells(speaker: Speaker, first: Variable, second: Variable) -> Drawing | Non
         values += [level.value for level in found if level.estimable]
     if not values:
         return None
-    ends = {key: speaker.rough(pick(values), np.ptp(values)) for key, pick in (("lowest", min), ("highest", max))}
-    caption = speaker.say("figure.cells", first=names.label(first.name), second=names.label(second.name), **ends)
-    note = speaker.say("figure.levels_note", others=len(speaker.variables) > 2, cut=False)
+    caption = speaker.say(
+        "figure.cells", first=names.label(first.name), second=names.label(second.name), **speaker.as_level
+    )
+    note = speaker.say("figure.intervals")
     return caption, Chart((Panel(variable_axis(names, across), outcome_axis(speaker), tuple(layers)),)), note

@@ -17,7 +17,9 @@ from reportgen.wording.speaker import Speaker
 def _as_typed(spec: ModelConfig) -> str:
     """The formula, with the keys that change what it fits."""
     keys = spec.model_dump(
-        mode="json", include={"did", "weights", "exposure", "absorb", "instruments"}, exclude_defaults=True
+        mode="json",
+        include={"family", "filter", "did", "weights", "exposure", "absorb", "instruments"},
+        exclude_defaults=True,
     )
     flow = yaml.safe_dump(keys, default_flow_style=True, allow_unicode=True, width=10**6).strip()[1:-1]
     return "; ".join(filter(None, [" ".join(spec.formula.split()), flow]))
@@ -41,12 +43,14 @@ def methods_section(build: Builder, study: Study, results: Json) -> Iterator[Blo
         "z": any(model.fit.covariance.df == float("inf") for model in models),
         "corrected": any(model.fit.errors.corrected for model in models),
         "effects": True,
+        "raw": any(row["raw_estimate"] not in (None, row["estimate"]) for row in results["findings"]),
+        "decomposition": any("decomposition" in row for row in results["models"]),
         "level": True,
         "software": True,
     }
     provenance = results["provenance"]
     slots = {"clustered": any(model.fit.errors.clusters for model in linear), "version": provenance["reportgen"]}
-    slots["logged"] = any(model.scale.is_percent for model in models)
+    slots["logged"] = any(model.meaning.log_unit for model in models)
     yield from build.paragraph([*sentences, *(build.say(f"methods.{key}", **slots) for key in applies if applies[key])])
     records = [(names.model(model.setup.spec), _as_typed(model.setup.spec)) for model in models]
     records += [

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from reportgen.answers.answer import Answer
 from reportgen.compose import cells
 from reportgen.compose.builder import Builder
 from reportgen.compose.cells import with_unit
@@ -10,7 +11,6 @@ from reportgen.document.blocks import Block, Cell, Column, Paragraph, Row, Span,
 from reportgen.effects.did import EventStudy, TwoByTwo
 from reportgen.effects.engine import Effect
 from reportgen.effects.findings import Finding, Interaction
-from reportgen.effects.readings import Reading
 from reportgen.models.estimate import Estimate
 from reportgen.study.analysis import Analysis
 from reportgen.syntax.tree import Name, call
@@ -27,7 +27,28 @@ MOST_CONDITIONS = 36
 MOST_READ_LEVELS = 12
 
 
-def equation(speaker: Speaker, analysis: Analysis) -> Paragraph:
+def readings(build: Builder, analysis: Analysis) -> Iterator[Block]:
+    speaker = Speaker(build.names, analysis.model)
+    table = _readings_table(build, speaker, analysis)
+    absorbed = "" if analysis.model.predicts else speaker.say("model.no_intercept")
+    yield from build.paragraph([absorbed, build.pointer("pointer.readings", [table], model=speaker.title)])
+    yield from (_equation(speaker), table)
+
+
+def effects_tables(build: Builder, analysis: Analysis, answers: list[Answer]) -> Iterator[Block]:
+    """Where no one coefficient gives a predictor's effect."""
+    speaker = Speaker(build.names, analysis.model)
+    findings = [analysis.findings[answer.variable] for answer in answers if answer.shape != "did"]
+    if findings := [
+        f for f in findings if f.curved or f.moderators or (speaker.model.scale.bends and len(f.moves) > 1)
+    ]:
+        yield _effects_table(build, speaker, findings)
+    for pair in analysis.interactions:
+        if pair.first in (finding.variable for finding in findings):
+            yield from _lines_table(build, speaker, pair)
+
+
+def _equation(speaker: Speaker) -> Paragraph:
     model, names = speaker.model, speaker.names
     key = "model.left_side.rate" if model.setup.exposure else model.meaning.left_side
     left = speaker.phrase(key) if key else fitted_outcome(speaker)
@@ -85,14 +106,15 @@ def table_effects(speaker: Speaker, finding: Finding) -> list[Effect]:
     """The average, then every combination of conditions if they are few, or else one condition at a time."""
     conditions = [*finding.moderators, *[finding.variable] * finding.curved]
     detailed = finding.changes(*conditions) if conditions else []
-    if not 0 < len(detailed) <= MOST_CONDITIONS:
+    chosen = any(speaker.variables[name].spec.at or speaker.variables[name].levels for name in conditions)
+    if not (0 < len(detailed) <= MOST_CONDITIONS and chosen):
         detailed = [effect for name in conditions for effect in finding.changes(name)]
     if finding.jumps and not any(effect.estimate.std_error for effect in detailed):
         return list(finding.jumps)
     return [*finding.jumps, *finding.changes(), *(detailed if len(finding.moves) <= MOST_CONDITIONS else ())]
 
 
-def effects_table(build: Builder, speaker: Speaker, findings: list[Finding]) -> Table:
+def _effects_table(build: Builder, speaker: Speaker, findings: list[Finding]) -> Table:
     unit, rows = speaker.unit(speaker.model.scale), []
     ratio_scale = next((e.scale for finding in findings for e in finding.effects if e.scale.is_ratio), None)
     for finding in findings:
@@ -117,9 +139,9 @@ def effects_table(build: Builder, speaker: Speaker, findings: list[Finding]) -> 
     return build.table(speaker.say("table.effects"), columns, rows, notes)
 
 
-def readings_table(build: Builder, speaker: Speaker, analysis: Analysis, readings: list[Reading]) -> Table:
+def _readings_table(build: Builder, speaker: Speaker, analysis: Analysis) -> Table:
     design, rows, cut = speaker.model.design, [], False
-    for reading in readings:
+    for reading in analysis.readings:
         term = design.column_terms[reading.column][0]
         if len(term.columns) > MOST_READ_LEVELS and reading.column >= term.start + 2:
             cut = True
@@ -136,18 +158,20 @@ def readings_table(build: Builder, speaker: Speaker, analysis: Analysis, reading
     ]
     notes = [
         speaker.say(
-            "table.readings_note", index=speaker.index_subject, fraction=speaker.model.meaning.reading.form == "points"
+            "table.readings_note",
+            index=speaker.index_subject,
+            others=len(design.terms) > 2,
+            geometric=bool(speaker.model.meaning.log_unit),
+            fraction=speaker.model.meaning.reading.form == "points",
         ),
-        speaker.say("table.levels_cut") * cut,
+        speaker.say("table.levels_cut") if cut else "",
     ]
     if any(build.words.texts["reading.shortcut"].partition("{")[0] in row.cells[-1].text for row in rows):
         notes.append(build.fresh([build.say("table.shortcut_note")]))
-    if len(readings) < len(analysis.readings) and analysis.extends:
-        notes.append(speaker.say("model.read_as_before", other=build.names.model(analysis.extends.spec)))
     return build.table(speaker.say("table.readings"), columns, rows, [*notes, cells.stars_note(build.names)])
 
 
-def lines_table(build: Builder, speaker: Speaker, pair: Interaction) -> Iterator[Block]:
+def _lines_table(build: Builder, speaker: Speaker, pair: Interaction) -> Iterator[Block]:
     names, number, group = build.names, speaker.variables[pair.first], speaker.variables[pair.second]
     if not any(line.intercept.estimable for line in pair.lines) or len(pair.lines) > MOST_CONDITIONS:
         return
@@ -212,7 +236,7 @@ def did_table(build: Builder, speaker: Speaker, did: TwoByTwo | EventStudy) -> I
         ]
         columns = [Column(capitalised(names.label(did.group)), "label"), *periods, Column(build.say("column.change"))]
         note = speaker.say("table.did_note", adjusted=len(speaker.variables) > 2)
-        yield build.table(speaker.say("table.did", subject=speaker.full_subject), columns, rows, [note])
+        yield build.table(speaker.say("table.did", subject=speaker.level_subject), columns, rows, [note])
 
 
 def first_stage_table(build: Builder, speaker: Speaker) -> Iterator[Block]:

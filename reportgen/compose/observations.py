@@ -7,14 +7,16 @@ import numpy as np
 from reportgen.compose.plotting import floats, shown_range, uses_log_axis
 from reportgen.design.columns import Array, thinned
 from reportgen.design.variables import Variable
-from reportgen.document.charts import Density, Histogram, Layer, Line, Points
+from reportgen.document.charts import Density, Histogram, Layer, Line, Panel, Points
 from reportgen.effects.moves import Moves
+from reportgen.wording.catalogue import capitalised
 from reportgen.wording.names import Names
 from reportgen.wording.speaker import Speaker
 
 FEWEST_ROWS = 5
 MOST_POINTS = 600
 BINNED_ROWS = 100_000
+FLATTENED = 0.3  # a line that spans less than this share of the rows' range is drawn over averages instead
 
 
 def may_draw(names: Names, rows: int) -> bool:
@@ -23,7 +25,11 @@ def may_draw(names: Names, rows: int) -> bool:
 
 
 def may_compare(speaker: Speaker, moves: Moves) -> bool:
-    sides = ((speaker.variables[move.variable], code) for move in moves for code in (move.start, move.end))
+    sides = (
+        (speaker.variables[move.variable], code)
+        for move in moves
+        for code in (move.start, move.end)[move.kind == "apart" :]
+    )
     return all(may_draw(speaker.names, variable.counts[int(code)]) for variable, code in sides if variable.levels)
 
 
@@ -65,7 +71,7 @@ def distribution(names: Names, variable: Variable) -> Histogram:
     if not names.config.shows_rows:
         runs = _pooled(counts)
         counts = (np.bincount(runs, counts) / np.bincount(runs))[runs]
-    return Histogram(floats(edges, names.unit_of(variable).multiple), floats(counts))
+    return Histogram(floats(edges, names.unit_of(variable).multiple), floats(counts), capitalised(names.cases))
 
 
 def cloud(x: Array, y: Array, x_edges: Array, y_edges: Array) -> Points | Density:
@@ -91,8 +97,9 @@ def scatter(names: Names, x: Variable, y: Variable) -> Points | Density:
     return cloud(xs, ys, x_edges, y_edges)
 
 
-def is_averaged(speaker: Speaker) -> bool:
-    return speaker.model.meaning.is_chance or not speaker.names.config.shows_rows
+def are_averages(speaker: Speaker, panels: Sequence[Panel]) -> bool:
+    dots = [sum(len(layer.x) for layer in panel.layers if isinstance(layer, Points)) for panel in panels]
+    return any(0 < count <= speaker.model.count / FEWEST_ROWS for count in dots)
 
 
 def observed(
@@ -103,13 +110,20 @@ def observed(
     members = {code: rows[group.values[rows] == code] for code in range(len(group.levels))} if group else {None: rows}
     if group and model.meaning.is_chance:
         return [], None
-    if is_averaged(speaker):
-        return [_averaged(speaker, variable, own, series) for series, own in members.items() if len(own)], None
+
+    def averaged() -> list[Layer]:
+        return [_averaged(speaker, variable, own, series) for series, own in members.items() if len(own)]
+
+    if speaker.model.meaning.is_chance or not speaker.names.config.shows_rows:
+        return averaged(), None
     across = speaker.names.unit_of(variable).multiple
     x, y = variable.values * across, model.outcome.observed * speaker.level_unit.multiple / _exposure(speaker)
     low, high = _bulk(y[rows], [value for line in lines for value in line.y if np.isfinite(value)])
     margin = 0.04 * (high - low)
     limits = (low - margin, high + margin) if low > y[rows].min() or high < y[rows].max() else None
+    fitted = [value for line in lines for value in line.y if np.isfinite(value)]
+    if np.ptp(fitted or [0]) < FLATTENED * (high - low) and len(rows) >= 8 * FEWEST_ROWS:
+        return averaged(), None
     edges = _edges(variable, 40) * across, np.linspace(low, high, 29)
     if len(rows) > MOST_POINTS:
         return [cloud(x[rows], y[rows], *edges)], limits

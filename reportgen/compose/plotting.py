@@ -66,8 +66,12 @@ def outcome_axis(speaker: Speaker, limits: tuple[float, float] | None = None) ->
     return axis(speaker.names, speaker.bare_topic, speaker.level_unit, limits=limits)
 
 
-def difference_axis(speaker: Speaker, label: str) -> Axis:
-    return axis(speaker.names, label, speaker.unit(speaker.model.scale))
+def difference_axis(speaker: Speaker, label: str = "") -> Axis:
+    return axis(
+        speaker.names,
+        label or speaker.say("figure.difference", topic=speaker.bare_topic),
+        speaker.unit(speaker.model.scale),
+    )
 
 
 def _columns(estimates: Sequence[Estimate], multiple: float) -> list[Numbers]:

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from reportgen.compose import cells
 from reportgen.compose.builder import Builder
 from reportgen.compose.cells import with_unit
+from reportgen.design.columns import thinned
 from reportgen.document.blocks import Block, Cell, Column, Items, Row, Span, Table
 from reportgen.effects.predictions import Prediction
 from reportgen.study.analysis import Analysis
@@ -18,29 +21,55 @@ def predictions_section(build: Builder, analyses: Sequence[Analysis], spoken: bo
     """`spoken` also puts each scenario into sentences, and gives its difference from the first."""
     predicted = [analysis for analysis in analyses if analysis.predictions]
     rows = [prediction for analysis in predicted for prediction in analysis.predictions]
-    absorbed = [analysis.spec for analysis in analyses if not analysis.predictions]
+    absorbed = [analysis.spec for analysis in analyses if analysis.spec.predict and not analysis.predictions]
     applies = {
-        "intro": rows,
-        "single": any(row.single for row in rows),
-        "logged": any(row.mean for row in rows),
-        "no_single": any(not analysis.model.meaning.additive for analysis in predicted),
-        "typical": any(not analysis.spec.predict for analysis in predicted),
-        "absorbed": absorbed,
+        "predictions.intro": rows,
+        "predictions.single": any(row.single for row in rows),
+        "predictions.logged": any(row.mean for row in rows),
+        "predictions.no_single": any(row.single for row in rows) and not all(row.single for row in rows),
+        "predictions.typical": any(not analysis.spec.predict for analysis in predicted),
+        "predictions.absorbed": absorbed,
     }
     models = build.names.models(absorbed)
+    opening = [build.say(key, models=models, one=len(absorbed) == 1) for key in applies if applies[key]]
+    speakers = {analysis: Speaker(build.names, analysis.model) for analysis in predicted}
+    tables = {
+        a: _table(build, s, a.predictions, differences=spoken or bool(a.spec.predict)) for a, s in speakers.items()
+    }
+    opening += [s.say("predictions.instruments") for s in speakers.values() if s.spec.instruments]
     yield from build.paragraph(
-        build.say(f"predictions.{key}", models=models, one=len(absorbed) == 1) for key in applies if applies[key]
+        [*opening[:1], build.pointer("pointer.predictions", tables.values(), attaches=True), *opening[1:]]
     )
-    for analysis in predicted:
-        speaker = Speaker(build.names, analysis.model)
-        if analysis.spec.instruments:
-            yield from build.paragraph([speaker.say("predictions.instruments")])
+    for analysis, speaker in speakers.items():
         if spoken and any(prediction.estimate.estimable for prediction in analysis.predictions[:4]):
             yield Items(tuple((Span(text),) for text in _sentences(speaker, analysis.predictions)))
-        yield _table(build, speaker, analysis.predictions, differences=spoken or bool(analysis.spec.predict))
+        yield tables[analysis]
         if notes := [note for note in analysis.notes if note.code == "extrapolation"]:
             texts = [*(note_text(speaker, note) for note in notes[:5]), build.say("predictions.risk")]
             yield from build.callout(note_title(speaker, notes[0]), texts)
+
+
+def _limits(speaker: Speaker) -> tuple[float, float]:
+    """What the outcome can't pass: those of a chance, of a short scale of whole numbers, or zero."""
+    values = speaker.model.outcome.observed
+    if speaker.model.meaning.is_chance:
+        return 0, 1
+    low, high = float(values.min()), float(values.max())
+    scale = (
+        high - low <= 10
+        and speaker.model.meaning.additive
+        and not np.any(values % 1)
+        and np.mean(values == high) > 0.02
+    )
+    return (low, high) if scale else (0 if low >= 0 else -np.inf, np.inf)
+
+
+def _is_skewed(speaker: Speaker) -> bool:
+    """Whether the residuals are so far from normal that an end of a prediction interval is out by half."""
+    model, rows = speaker.model, thinned(speaker.model.count, 20_000)
+    residual = model.outcome.values[rows] - model.fit.eta[rows]
+    ends = np.abs(np.quantile(residual, [0.025, 0.975])) / (2 * residual.std() or 1)
+    return model.count >= 100 and bool(ends.min() < 2 / 3 or ends.max() > 3 / 2)
 
 
 def _settings(speaker: Speaker, prediction: Prediction) -> dict[str, str]:
@@ -52,6 +81,10 @@ def _settings(speaker: Speaker, prediction: Prediction) -> dict[str, str]:
                 "brief_label.setting", variable=names.label(name), value=speaker.numbers.exact(size, names.unit(name))
             )
     return {name: text + "°" * (name in scenario.filled and bool(spec.predict)) for name, text in texts.items()}
+
+
+def _places(predictions: list[Prediction]) -> int:
+    return max((level_places(found.estimate) for found in predictions if found.estimate.estimable), default=0)
 
 
 def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], differences: bool) -> Table:
@@ -73,8 +106,7 @@ def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], diff
     columns += [
         Column(with_unit(build, build.say("column.against_first"), gap_unit if gap_unit.is_points else PLAIN))
     ] * differences
-    known = [prediction.estimate for prediction in predictions if prediction.estimate.estimable]
-    places = max((level_places(found) for found in known), default=0)
+    places = _places(predictions)
     rows = []
     for number, (prediction, setting) in enumerate(zip(predictions, settings, strict=True), 1):
         own = "; ".join(text for name, text in setting.items() if name not in shared)
@@ -83,7 +115,7 @@ def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], diff
         label = (
             f"{number}. " * (bool(speaker.spec.predict) and not name and len(predictions) > 1)
             + label
-            + "\u00a0†" * bool(prediction.outside)
+            + ("\u00a0†" if prediction.outside or prediction.unseen else "")
         )
         found = prediction.estimate
         row = [
@@ -99,12 +131,21 @@ def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], diff
             )
         rows.append(Row(tuple(row)))
     filled = bool(speaker.spec.predict) and any(prediction.scenario.filled for prediction in predictions)
-    notes = [
-        speaker.say("table.shared", values="; ".join(shared.values())) * bool(shared),
-        build.say("table.filled") * filled,
-        build.say("table.flagged") * any(prediction.outside for prediction in predictions),
-        build.say("table.against_first") * differences,
-    ]
+    observed = speaker.model.outcome.observed
+    (least, most), seen = _limits(speaker), (observed.min(), observed.max())
+    ends = [end for p in predictions for end in (p.estimate.low, p.estimate.high, *(p.single or ()))]
+    applies = {
+        "table.shared": shared,
+        "table.filled": filled,
+        "table.flagged": any(prediction.outside or prediction.unseen for prediction in predictions),
+        "table.impossible": any(end < least or end > most for end in ends),
+        "table.unobserved": speaker.model.meaning.additive
+        and any(not seen[0] <= p.estimate.value <= seen[1] for p in predictions if p.estimate.estimable),
+        "table.skewed": single and _is_skewed(speaker),
+        "table.against_first": differences,
+    }
+    low, high = (speaker.numbers.exact(end, unit) if np.isfinite(end) else "" for end in (least, most))
+    notes = [speaker.say(key, values="; ".join(shared.values()), low=low, high=high) for key in applies if applies[key]]
     return build.table(speaker.say("table.predictions", subject=speaker.whole_subject), columns, rows, notes)
 
 
@@ -120,18 +161,19 @@ def _sentences(speaker: Speaker, predictions: list[Prediction]) -> Iterator[str]
     for number, prediction in enumerate(predictions[:4]):
         if not prediction.estimate.estimable:
             continue
+        level = speaker.level(prediction.estimate, _places(predictions))
+        if single := prediction.single:  # a client would take the interval of the average for that of their own case
+            level["interval"] = ""
         sentences = [
-            speaker.say(
-                "predictions.difference",
-                scenario=title(number),
-                subject=speaker.whole_subject,
-                **speaker.level(prediction.estimate),
-            )
+            speaker.say("predictions.difference", scenario=title(number), subject=speaker.whole_subject, **level)
         ]
         if (gap := prediction.difference) and gap.std_error > 0:
             key = "predictions.versus" if gap.direction else "predictions.versus_unclear"
             sentences.append(speaker.say(key, base=title(0), **speaker.amounts(gap, speaker.model.scale)))
-        elif prediction.single and not number:
-            low, high = (speaker.rough(end, prediction.single[1] - prediction.single[0]) for end in prediction.single)
-            sentences.append(speaker.say("predictions.single_case", low=low, high=high))
+        if single:
+            low, high = (
+                speaker.numbers.amount(end, _places(predictions), speaker.level_unit)
+                for end in np.clip(single, *_limits(speaker))
+            )
+            sentences.append(speaker.say("predictions.single_case", low=low, high=high, rough=_is_skewed(speaker)))
         yield " ".join(sentences)

@@ -2,26 +2,24 @@
 
 from reportgen.compose.appendix import appendix
 from reportgen.compose.brief import brief
-from reportgen.compose.builder import Builder, numbered
+from reportgen.compose.builder import Builder
+from reportgen.compose.content import Content
 from reportgen.compose.results import Json
 from reportgen.compose.update import update
 from reportgen.document.blocks import Document, Section, SectionRole
 from reportgen.errors import InputError, listing
-from reportgen.study.analysis import Study
-from reportgen.wording.names import Names
 from reportgen.wording.speaker import Speaker
 
 ROLES: dict[str, SectionRole] = {"summary": "summary", "methods": "technical"}
 
 
-def compose(
-    study: Study, names: Names, results: Json, group: str | None = None, previous: Json | None = None
-) -> Document:
+def compose(content: Content, results: Json, group: str | None = None, previous: Json | None = None) -> Document:
+    study, names = content.study, content.names
     config, build = study.config, Builder(names)
     if config.template == "update":
         outline = update(build, study, results, previous)
     else:
-        outline = (brief if config.template == "brief" else appendix)(build, study, results)
+        outline = (brief if config.template == "brief" else appendix)(build, content, results)
     sections: list[Section] = []
     for key in dict.fromkeys(outline if config.sections is None else config.sections):
         if key not in outline:
@@ -29,15 +27,13 @@ def compose(
                 f"{config.place('sections')}: the {config.template} has no '{key}'. It has: {listing(outline)}."
             )
         blocks = list(outline[key]())
-        if key == "findings":
+        if key in ("findings", "models"):
             sections += [block for block in blocks if isinstance(block, Section)]
         else:
             role = ROLES.get(key, "body") if config.template == "brief" or key == "summary" else "body"
             sections += build.section(build.say(f"section.{key}"), blocks, role, anchor=key)
-    outcomes = {Speaker(names, analysis.model).outcome for analysis in study.analyses}
+    outcomes = {Speaker(names, analysis.model).outcome for analysis in content.detailed}
     title = config.title or build.say("title.default", outcome=outcomes.pop() if len(outcomes) == 1 else "")
     if config.by and group is not None:
         title = build.words.phrase("title.group", title=title, value=names.group_title(group))
-    return build.document(
-        title, config.subtitle or "", numbered(sections) if config.template == "appendix" else sections
-    )
+    return build.document(title, config.subtitle or "", sections)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.compose.content import Content
 from reportgen.design.columns import Level, moment
 from reportgen.design.panel import TREATMENT
 from reportgen.design.variables import Variable
@@ -27,8 +28,8 @@ from reportgen.study.summary import described_variables
 from reportgen.syntax.tree import Name, quote
 from reportgen.version import FORMAT_VERSION, VERSION, library_versions
 from reportgen.wording.effects import effect_sentence, reading_sentence, turn_sentence
-from reportgen.wording.names import Names
-from reportgen.wording.notes import note_text
+from reportgen.wording.headlines import KeyFinding
+from reportgen.wording.notes import note_advice, note_text
 from reportgen.wording.speaker import Speaker
 
 Json = dict[str, Any]
@@ -36,7 +37,8 @@ Json = dict[str, Any]
 SPECIFICATION = {"formula", "family", "se", "filter", "did", "weights", "exposure", "absorb", "instruments"}
 
 
-def results(study: Study, names: Names) -> Json:
+def results(content: Content) -> Json:
+    study, names = content.study, content.names
     config, dataset = study.config, study.dataset
     # Paths are left out, so that the hash does not depend on where the files lie.
     settings = config.model_dump(mode="json", exclude={"data": {"path"}, "brand": {"logo", "font"}, "templates": True})
@@ -52,10 +54,39 @@ def results(study: Study, names: Names) -> Json:
                 "libraries": library_versions(),
             },
             "period": _period(study),
+            "findings": [_finding(Speaker(names, found.answer.model), found) for found in content.findings],
             "variables": [_variable(variable) for variable in described_variables(study)],
-            "models": [_model(study, analysis, Speaker(names, analysis.model)) for analysis in study.analyses],
+            "models": [_model(study, a, Speaker(names, a.model)) | _answered(content, a) for a in study.analyses],
         }
     )
+
+
+def _finding(speaker: Speaker, found: KeyFinding) -> Json:
+    answer, effect = found.answer, found.answer.effect
+    raw_effect = answer.raw if answer.is_adjusted else effect
+    return {
+        "outcome": answer.model.outcome.name,
+        "model": answer.analysis.spec.name,
+        **_effect(speaker, effect),
+        "variable": public(answer.variable),
+        "raw_estimate": raw_effect.estimate.value if raw_effect else None,
+        "direction": answer.direction,
+        "cautions": list(dict.fromkeys(note.code for note in answer.cautions)),
+        "headline": found.headline,
+        "sentence": " ".join(found.sentences),
+    }
+
+
+def _answered(content: Content, analysis: Analysis) -> Json:
+    """The model's role, and what accounts for the difference between raw and adjusted in its findings."""
+    question = next(question for question in content.questions if analysis in question.roles)
+    answers = [a for a in (*question.answers, *question.details.get(analysis, ())) if a.analysis is analysis]
+    rows = [
+        {**move_fields(answer.model, answer.effect.moves[0]), "by": ":".join(part.names), **_numbers(part.estimate)}
+        for answer in {answer.variable: answer for answer in answers}.values()
+        for part in answer.contributions
+    ]
+    return {"role": question.roles[analysis]} | ({"decomposition": rows} if rows else {})
 
 
 def _period(study: Study) -> list[str] | None:
@@ -127,6 +158,8 @@ def move_fields(model: Model, move: Move) -> Json:
     fields: Json = {"variable": public(move.variable)}
     if move.kind == "between":
         return fields | {"level": raw(variable, move.end), "reference": raw(variable, move.start)}
+    if move.kind == "apart":
+        return fields | {"level": raw(variable, move.end), "reference": None}
     if move.kind == "jump":
         return fields | {"threshold": move.start}
     return fields | ({} if move.kind == "slope" else {move.kind: move.size})
@@ -196,7 +229,7 @@ def _prediction(speaker: Speaker, prediction: Prediction) -> Json:
         row["mean"] = prediction.mean
     if prediction.difference:
         row["versus_first"] = {"scale": speaker.model.scale.name, **_numbers(prediction.difference)}
-    return row | {"extrapolated": [outside.variable for outside in prediction.outside]}
+    return row | {"extrapolated": [*(outside.variable for outside in prediction.outside), *prediction.unseen]}
 
 
 def _note(speaker: Speaker, note: Note) -> Json:
@@ -204,7 +237,7 @@ def _note(speaker: Speaker, note: Note) -> Json:
     for found in (fact for fact in note.facts.values() if isinstance(fact, Subgroups)):
         quoted += [_effect(Speaker(speaker.names, found.model), slope) for slope in found.slopes]
     row = {"code": note.code, "variable": public(note.about) or None, "message": note_text(speaker, note)}
-    return row | {"effects": quoted}
+    return row | {"advice": note_advice(speaker, note) or None, "effects": quoted}
 
 
 def _trace(model: Model, trace: Trace) -> Json:

@@ -2,55 +2,55 @@
 
 from collections.abc import Iterator
 
-from reportgen.compose.builder import Builder
+from reportgen.compose.builder import Builder, Pointer
+from reportgen.compose.content import Content
+from reportgen.compose.outcome_section import callouts
 from reportgen.document.blocks import Block, Items, Span
-from reportgen.study.analysis import Study
-from reportgen.wording.headlines import Lead, headline, support
+from reportgen.wording.evidence import overall_level
 from reportgen.wording.speaker import Speaker
 
-
-def largest(leads: list[Lead], most: int) -> list[Lead]:
-    """By size over a realistic change, and never by p-value."""
-    return sorted(leads, key=lambda lead: -lead.size)[:most]
+MOST_LEVELS = 3
 
 
 def summary_section(
-    build: Builder, study: Study, chosen: list[Lead], more: bool, in_levels: bool = False
+    build: Builder, content: Content, figures: tuple[Block, ...] = (), pointer: Pointer | str = ""
 ) -> Iterator[Block]:
-    speakers = [Speaker(build.names, analysis.model) for analysis in study.analyses]
-    counts = {speaker.model.count for speaker in speakers}
-    topics = list(dict.fromkeys(speaker.topic for speaker in speakers))
-    opening = build.say(
-        "summary.lead",
-        one=len(speakers) == 1,
-        models=len(speakers),
-        outcomes=build.words.joined(topics, 5),
-        several=len(topics) > 1,
-        most=len(counts) > 1,
-        count=build.numbers.count(max(counts)),
-        ranked=len(chosen) > 1,
-    )
-    yield from build.paragraph(
-        [
-            opening,
-            build.say("summary.held") * any(len(lead.speaker.variables) > 1 and bool(lead.finding) for lead in chosen),
-        ],
-        "lead",
-    )
-    items = [
-        (Span(build.fresh([headline(lead)]) + ". ", bold=True), Span(build.fresh([support(lead, in_levels)])))
-        for lead in chosen
+    answers = [finding.answer for finding in content.findings]
+    mains = [Speaker(build.names, question.main.model) for question in content.questions]
+    several = [answer for answer in answers if answer.is_adjusted] if len(answers) > 2 else []
+    outcomes = {speaker.model.outcome.name: speaker for speaker in reversed(mains)}.values()
+    firsts = [speaker for speaker in mains if speaker in outcomes or speaker.spec.filter][:MOST_LEVELS]
+    samples = [(speaker.model.count, speaker.spec.filter, speaker.spec.weights) for speaker in firsts]
+    levels = [
+        overall_level(firsts[index], counted=sample not in samples[:index]) for index, sample in enumerate(samples)
     ]
-    if items := [item for item in items if item[0].text != ". "]:
-        yield Items(tuple(items), "findings")
-    for speaker in (speaker for speaker in speakers if not speaker.variables and not chosen):
-        yield from build.paragraph(
-            [speaker.say("support.mean", subject=speaker.full_subject, **speaker.level(speaker.model.level({})))]
-        )
-    assumed = [bool(lead.analysis.spec.causal or lead.analysis.spec.instruments or not lead.finding) for lead in chosen]
-    closing = (
-        [build.say("model.association", mixed=any(assumed))] * (not all(assumed))
-        + [build.say("summary.interval")]
-        + [build.say("summary.more")] * more
+    controls = [
+        name for answer in several for name in answer.model.variables if name not in {a.variable for a in several}
+    ]
+    named = build.names.labels(list(dict.fromkeys(controls)), 6)
+    opening = [*levels, build.say("summary.held", controls=named) if several else "", pointer]
+    yield from build.paragraph(opening, "lead")
+    items = tuple(
+        (Span(f"{found.headline}. ", bold=True), Span(build.fresh(found.sentences))) for found in content.findings
     )
-    yield from build.paragraph(closing, "aside")
+    if items:
+        yield Items(items, "findings")
+    for question, speaker in zip(content.questions, mains, strict=True):
+        if not speaker.variables:
+            yield from build.paragraph(
+                [speaker.say("support.mean", **speaker.as_level, **speaker.level(speaker.model.level({})))]
+            )
+        if question.unsupported and not question.answers:
+            slots = {"variables": build.names.labels(question.unsupported), "one": len(question.unsupported) == 1}
+            yield from build.paragraph([speaker.say("evidence.unsupported", **slots)])
+    for answer in answers:
+        yield from callouts(
+            build, Speaker(build.names, answer.model), [note for note in answer.cautions if not note.about]
+        )
+    yield from figures
+    assumed = [
+        answer.is_causal or answer.shape == "did" or bool(answer.analysis.spec.instruments) for answer in answers
+    ]
+    left_out = len(answers) < sum(len(question.answers) + len(question.lesser) for question in content.questions)
+    closing = {"model.association": not all(assumed), "summary.interval": True, "summary.more": left_out}
+    yield from build.paragraph((build.say(key, mixed=any(assumed)) for key in closing if closing[key]), "aside")

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reportgen.answers.questions import CAUTIONS, is_caution
 from reportgen.compose import cells, plotting
 from reportgen.compose.builder import Builder, Drawing, Outline
 from reportgen.compose.commentary import commentary
-from reportgen.compose.model_section import TOLD_ELSEWHERE
 from reportgen.compose.model_tables import difference_header
 from reportgen.compose.observations import may_compare
 from reportgen.compose.results import Json, estimate_of, move_fields
@@ -17,7 +17,6 @@ from reportgen.document.blocks import Block, Cell, Column, Row
 from reportgen.document.charts import Axis, Chart, Panel, Rule
 from reportgen.effects.engine import Effect
 from reportgen.study.analysis import Analysis, Study
-from reportgen.wording.headlines import SERIOUS
 from reportgen.wording.notes import note_text, note_title
 from reportgen.wording.speaker import Speaker
 
@@ -101,20 +100,11 @@ def _summary(build: Builder, results: Json, previous: Json | None, runs: list[Ru
         speaker = Speaker(build.names, analysis.model)
         yield from build.paragraph(_model_sentences(speaker, row, before, movements, first=previous is None))
         known = {(note["code"], note["variable"]) for note in before["notes"]} if before else set()
-        standing: dict[str, None] = {}
         for note, stored in zip(analysis.notes, row["notes"], strict=True):
-            new, title = (stored["code"], stored["variable"]) not in known, note_title(speaker, note)
-            if note.code in TOLD_ELSEWHERE:
-                continue
-            if new or note.code in SERIOUS:
-                heading = speaker.say("update.new_note", title=title) if new and before else title
+            new, title = before and (stored["code"], stored["variable"]) not in known, note_title(speaker, note)
+            if is_caution(note) or (new and note.code == "rows_dropped"):
+                heading = speaker.say("update.new_note", title=title) if new else title
                 yield from build.callout(heading, [note_text(speaker, note)])
-            else:
-                standing[speaker.phrase("grammar.quoted", text=title)] = None
-        titles = speaker.words.joined(list(standing))
-        yield from build.paragraph(
-            [speaker.say("update.still", titles=titles, one=len(standing) == 1)] * bool(standing)
-        )
     current = {row["name"] for _, row, *_ in runs}
     gone = [model["name"] for model in previous["models"] if model["name"] not in current] if previous else []
     yield from build.paragraph(build.say("update.model_gone", name=name) for name in gone)
@@ -146,7 +136,7 @@ def _model_sentences(
         paired = len(movement.now.moves) > 1
         text = speaker.say("update.moved_did" if paired else "update.moved", **speaker.slots(movement.now) | values)
         yield f"{text} {speaker.say('update.became', **_directions(speaker, movement))}" if movement.flipped else text
-    codes = dict.fromkeys(note["code"] for note in before["notes"] if note["code"] in SERIOUS)
+    codes = dict.fromkeys(note["code"] for note in before["notes"] if note["code"] in CAUTIONS)
     if cleared := [code for code in codes if code not in {note["code"] for note in row["notes"]}]:
         titles = [speaker.phrase("grammar.quoted", text=speaker.phrase(f"note.{code}.title")) for code in cleared]
         yield speaker.say("update.gone_notes", titles=speaker.words.joined(titles))
@@ -211,7 +201,7 @@ def _then_and_now(speaker: Speaker, movements: list[Movement]) -> Drawing | None
         for side, estimates in sides.items()
     ]
     rows = Axis(ticks=tuple((float(row), _label(speaker, movement)) for row, movement in enumerate(movements)))
-    x = plotting.difference_axis(speaker, speaker.say("figure.difference", topic=speaker.bare_topic))
+    x = plotting.difference_axis(speaker)
     largest = movements[int(np.argmax([movement.size for movement in movements]))]
     caption = speaker.say("update.figure" if largest.size else "update.figure_still", label=_label(speaker, largest))
     return caption, Chart((Panel(x, rows, (Rule(x=0), *marks)),)), speaker.say("update.figure_note")

@@ -86,6 +86,10 @@ class ModelConfig(ConfigSection):
     """The model's name in `results.json`. By default `model-1`, `model-2` and so on."""
     title: str | None = None
     """The model's heading. By default its name."""
+    role: Literal["main", "check", "placebo"] | None = None
+    """The model's part in the report. By default the last of the models that build on the first is the main one."""
+    detail: bool = False
+    """Give this model's findings, figures, readings, predictions and centering, as the main model's are."""
     family: FamilyName = "ols"
     """The kind of model. `ols` of two values is a linear probability model. `binomial` means `logit`."""
     se: Annotated[StandardErrors, BeforeValidator(_named_errors)] | None = None

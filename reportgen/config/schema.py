@@ -14,7 +14,7 @@ from reportgen.config.variable import UNDESCRIBED, VariableConfig
 Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 SectionKey = Literal[
     "summary", "commentary", "data", "comparison", "models", "findings", "predictions", "caveats", "centering",
-    "changes", "methods",
+    "residuals", "changes", "methods",
 ]  # fmt: skip
 
 
@@ -134,6 +134,8 @@ class Config(ConfigSection):
         given = [model.name or f"model-{number}" for number, model in enumerate(models, 1)]
         if repeated := [name for name in given if given.count(name) > 1]:
             raise ValueError(f"two models are named '{repeated[0]}'. Rename one.")
+        if all(model.role in ("check", "placebo") for model in models):
+            raise ValueError("every model is a check or a placebo. Give one `role: main`.")
         return tuple(model.model_copy(update={"name": name}) for model, name in zip(models, given, strict=True))
 
     @property

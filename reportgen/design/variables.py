@@ -94,12 +94,13 @@ class Variable:
 
     @cached_property
     def quartiles(self) -> tuple[float, ...]:
-        """Round values near the quartiles, or further out where the quartiles coincide."""
+        """Round values near the quartiles. Where most rows have one value, that value and the median of the rest."""
         q = self.quantiles
-        for near in ((q[25], q[50], q[75]), (q[10], q[50], q[90]), (self.low, q[50], self.high)):
-            if len(values := sorted({self.rounded(value, near[-1] - near[0]) for value in near})) > 1:
-                return tuple(values)
-        return (self.low, self.high)
+        near = [q[25], q[50], q[75]]
+        if q[25] == q[75] and self.low < self.high:
+            near = sorted([q[50], float(np.quantile(self.values[self.values != q[50]], 0.5, method="nearest"))])
+        values = sorted({self.rounded(value, near[-1] - near[0]) for value in near})
+        return tuple(values) if len(values) > 1 else (self.low, self.high)
 
     def rounded(self, value: float, spread: float) -> float:
         """The roundest number near a value that lies within the data."""
@@ -111,6 +112,14 @@ class Variable:
             if self.low <= candidate <= self.high and abs(candidate - value) <= max(spread / 8, 0.5 * self.whole):
                 return candidate
         return value
+
+    def inward(self, low: float, high: float) -> tuple[float, float]:
+        """A range with round ends that claims no more than the exact one."""
+        places = int(np.ceil(-np.log10(min(self.sd, high - low or self.sd) / 3)))
+        unit = 10.0 ** -(min(places, 0) if self.whole else places)
+        start = low if low == self.low else round(float(np.ceil(low / unit) * unit), places + 1) + 0.0
+        end = high if high == self.high else round(float(np.floor(high / unit) * unit), places + 1) + 0.0
+        return (start, end) if start < end else (low, high)
 
     @cached_property
     def at(self) -> tuple[float, ...]:

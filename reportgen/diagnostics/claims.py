@@ -1,18 +1,21 @@
 """Checks on what the findings would lead a reader to believe."""
 
 from collections.abc import Iterable, Iterator
+from itertools import permutations
 
 import numpy as np
 
+from reportgen.design.columns import Coded, categorical
 from reportgen.diagnostics.clusters import can_test_trends
 from reportgen.diagnostics.form import MOST_GROUPS
-from reportgen.diagnostics.note import Note, Share, Value, labels
+from reportgen.diagnostics.note import DesignColumn, Note, Share, Value, labels
 from reportgen.effects.curves import THIN_ROWS
 from reportgen.effects.did import EventStudy
 from reportgen.effects.engine import Model
 from reportgen.effects.findings import Finding, Interaction
 from reportgen.effects.predictions import Prediction, outside_data, value_range
 from reportgen.effects.readings import Reading
+from reportgen.models.estimate import rejects
 
 WEAK_F = 10
 
@@ -25,8 +28,11 @@ def intercept_outside_data(model: Model, readings: list[Reading]) -> Iterator[No
 
 def extrapolation(predictions: Iterable[Prediction]) -> Iterator[Note]:
     for number, prediction in enumerate(predictions, 1):
+        scenario: dict[str, object] = {"scenario": prediction.scenario.name or str(number)}
         for outside in prediction.outside:
-            yield Note("extrapolation", {"scenario": prediction.scenario.name or str(number), "outside": outside})
+            yield Note("extrapolation", scenario | {"outside": outside})
+        if prediction.unseen:
+            yield Note("extrapolation", scenario | {"variables": labels(*prediction.unseen)}, variant="combination")
 
 
 def turning_points(model: Model, findings: Iterable[Finding]) -> Iterator[Note]:
@@ -80,12 +86,34 @@ def poor_overlap(model: Model, interactions: Iterable[Interaction], focus: list[
 def instruments(model: Model) -> Iterator[Note]:
     for stage in model.fit.first_stages:
         if stage.test is None or stage.test.statistic < WEAK_F:
-            facts = {"term": stage.term, "statistic": stage.test.statistic if stage.test else None}
+            facts = {"term": DesignColumn(stage.term), "statistic": stage.test.statistic if stage.test else None}
             yield Note("weak_instrument", facts)
-    if (test := model.fit.overidentification) and test.p_value < 0.01:
+    if rejects(test := model.fit.overidentification):
         yield Note("instruments_disagree", {"test": test})
 
 
 def pre_trend(model: Model, study: EventStudy) -> Iterator[Note]:
-    if study.pre_trend and study.pre_trend.p_value < 0.01 and can_test_trends(model, study):
+    if rejects(study.pre_trend) and can_test_trends(model, study):
         yield Note("pre_trend", {"test": study.pre_trend})
+
+
+def staggered_timing(model: Model, focus: list[str]) -> Iterator[Note]:
+    """A flag that units switch on at different times, under effects for both the unit and the time."""
+    many = {name: v.column for name, v in model.variables.items() if isinstance(v.column, Coded) and len(v.levels) > 2}
+    effects = [*model.problem.absorb.values(), *many.values()]
+    for name in (name for name in focus if len(model.variables[name].levels) == 2):
+        for unit, time in permutations(effects[:4], 2):
+            if not isinstance(time.levels[0], str) and (count := _starts(model.rows[name] == 1, unit, time)) > 1:
+                yield Note("staggered_timing", {"variable": labels(name), "count": count}, about=name)
+                break
+
+
+def _starts(treated: np.ndarray, unit: Coded, time: Coded) -> int:
+    """How many different times units switch on at, or none if a switch back is common."""
+    times = time.spread(np.array(time.levels))
+    first_on, last_off = np.full(len(unit.levels), np.inf), np.full(len(unit.levels), -np.inf)
+    np.minimum.at(first_on, unit.codes[treated], times[treated])
+    np.maximum.at(last_off, unit.codes[~treated], times[~treated])
+    switching = np.isfinite(first_on) & np.isfinite(last_off)
+    lasting = switching & (first_on > last_off)
+    return len(categorical(first_on[lasting]).levels) if lasting.sum() >= max(0.9 * switching.sum(), 2) else 0

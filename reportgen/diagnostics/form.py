@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.config.model import StandardErrors
 from reportgen.design.columns import Array, thinned
 from reportgen.design.terms import Term
-from reportgen.diagnostics.note import Note, labels
+from reportgen.diagnostics.note import Average, Note, Value, labels
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.moves import breaks, natural_moves
 from reportgen.errors import InputError
@@ -162,7 +162,27 @@ def missed_curvature(model: Model, scores: Scores, focus: list[str]) -> Iterator
             p_value = interval(score, float(np.sqrt(max(variance, 1e-300))), model.fit.covariance.df).p_value
             if p_value < CURVATURE_LEVEL / len(lone):
                 added = show(call("I", call("^", unwrap(term.written[0]), 2)))
-                yield Note("missed_curvature", {"variable": labels(name), "term": added}, about=name)
+                yield Note(
+                    "missed_curvature",
+                    {"variable": labels(name), "term": added} | _sharpest_step(model, name),
+                    about=name,
+                )
+
+
+def _sharpest_step(model: Model, name: str) -> dict[str, object]:
+    """Where the raw outcome changes most along a number, with its average on either side."""
+    variable, rows = model.variables[name], thinned(model.count, 10 * SCREEN_ROWS)
+    x, y = variable.values[rows], model.outcome.values[rows]
+    cuts = {variable.rounded(cut, variable.sd) for cut in np.quantile(x, np.linspace(0.05, 0.95, 19), method="nearest")}
+    gains = {cut: np.sum(y[x >= cut] - y.mean()) ** 2 / np.var(x >= cut) for cut in sorted(cuts) if cut > x.min()}
+    if not gains:
+        return {"cut": None, "below": None, "above": None}
+    above = variable.values >= (cut := max(gains, key=gains.__getitem__))
+    return {
+        "cut": Value(variable, cut),
+        "below": Average(model.observed(~above)),
+        "above": Average(model.observed(above)),
+    }
 
 
 def near_collinearity(model: Model, scores: Scores, focus: list[str]) -> Iterator[Note]:

@@ -25,6 +25,18 @@ class Labels:
 
 
 @dataclass(frozen=True)
+class DesignColumn:
+    name: str
+
+
+@dataclass(frozen=True)
+class Average:
+    """Of the outcome."""
+
+    value: float
+
+
+@dataclass(frozen=True)
 class Note:
     code: str
     facts: dict[str, Any] = field(default_factory=dict)

@@ -1,6 +1,6 @@
 """The one engine. Every estimate is a weighted sum of predictions, with its variance from that sum's gradient."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,9 +9,20 @@ import numpy as np
 from reportgen.design.columns import Array
 from reportgen.design.panel import TREATMENT
 from reportgen.design.terms import Factor, Piece, Rows, Term, combine, dense, totals
-from reportgen.effects.moves import At, Moves, alike, anchored, contrast_rows, searching_rows, settings, touched
+from reportgen.effects.moves import (
+    At,
+    Moves,
+    Setting,
+    alike,
+    anchored,
+    contrast_rows,
+    searching_rows,
+    settings,
+    touched,
+    without_rounding,
+)
 from reportgen.errors import InputError, suggestion
-from reportgen.models.estimate import Estimate
+from reportgen.models.estimate import Estimate, JointTest
 from reportgen.models.fit import Fit
 from reportgen.models.links import IDENTITY, Link
 from reportgen.models.problem import Problem
@@ -47,6 +58,7 @@ class Model:
         self.rows: Rows = {name: values[chosen] for name, values in self.design.rows.items()}
         self.offset = problem.offset if isinstance(problem.offset, float) else problem.offset[chosen]
         self.count = len(problem.outcome.values[chosen])
+        self._chosen = chosen
         self._weights = problem.weights if isinstance(chosen, slice) else None
         self._averages: dict[Hashable, Array] = {}
 
@@ -148,14 +160,17 @@ class Model:
 
     @cached_property
     def _eta(self) -> Array:
-        return np.zeros(self.count) + combine((p for pieces in self._observed.values() for p in pieces), self.fit.beta)
+        """Of the rows in their raw variables, with any offset and fixed effects."""
+        if self.fixed_effects:
+            return self.fit.eta[self._chosen]
+        pieces = (piece for own in self._observed.values() for piece in own)
+        return np.zeros(self.count) + combine(pieces, self.fit.beta) + self.offset
 
-    def _through(self, link: Link, at: At, moves: Moves = ()) -> Estimate:
-        """The comparison of average means, by the delta method."""
+    def _through(self, link: Link, weighted: list[Setting]) -> tuple[Array, float]:
+        """A weighted sum of average means: its gradient, and its value."""
         beta, value, gradient = self.fit.beta, 0.0, np.zeros(self.design.width)
-        weighted = settings(self.design, self.rows, at, moves)
         terms = list(dict.fromkeys(term for name in weighted[0][1] for term in self.design.terms_of[name]))
-        rest = self._eta + self.offset - combine((p for term in terms for p in self._observed[term]), beta)
+        rest = self._eta - combine((p for term in terms for p in self._observed[term]), beta)
         slopes = np.zeros(self.count)  # of the comparison in each row's linear predictor
         with np.errstate(all="ignore"):
             for weight, changed in weighted:
@@ -167,17 +182,40 @@ class Model:
                 gradient += self._totals(pieces, shares)
                 slopes += shares
             fixed = [piece for term, pieces in self._observed.items() if term not in terms for piece in pieces]
-            return self.fit.estimate(gradient + self._totals(fixed, slopes), value)
+            return gradient + self._totals(fixed, slopes), value
+
+    def _linearised(self, at: At, moves: Moves, scale: Scale) -> tuple[Array, float | None]:
+        """A comparison before its last conversion: its gradient, and its value unless that is the gradient times β."""
+        if not (link := scale.through) or (scale.pooled and len(moves) == 1 and self.is_constant(at, moves)):
+            return self.gradient(at, moves), None
+        weighted = settings(self.design, self.rows, at, moves)
+        if not scale.pooled:
+            return self._through(link, weighted)
+        if len(moves) == 1 and np.ndim(weighted[0][0]):  # a slope, whose weights differ from row to row
+            change_gradient, change = self._through(link, weighted)
+            mean_gradient, mean = self._through(link, [(0.5, changed) for _, changed in weighted])
+            parts, value = [change_gradient / mean, -change * mean_gradient / mean**2], change / mean
+        else:
+            sides = [(np.mean(weight), *self._through(link, [(1.0, changed)])) for weight, changed in weighted]
+            with np.errstate(all="ignore"):
+                parts = [weight * gradient / mean for weight, gradient, mean in sides]
+                value = float(sum(weight * np.log(mean) for weight, _, mean in sides))
+        return without_rounding(parts, 1e-12), value
 
     def estimate(self, at: At, moves: Moves, scale: Scale | None = None) -> Estimate:
         scale = scale or self.scale
-        difference = self._through(scale.through, at, moves) if scale.through else self.index(at, moves)
-        return scale.of(difference, instant=moves[0].kind == "slope")
+        return scale.of(self.fit.estimate(*self._linearised(at, moves, scale)), instant=moves[0].kind == "slope")
+
+    def test(self, comparisons: Sequence[Moves]) -> JointTest | None:
+        """That all are zero on the report's scale, leaving out any that can't be estimated."""
+        rows = [self._linearised({}, moves, self.scale) for moves in comparisons]
+        known = [(row, row @ self.fit.beta if x is None else x) for row, x in rows if self.fit.identifies(row)]
+        return self.fit.covariance.test(*map(np.array, zip(*known, strict=True))) if known else None
 
     def effect(self, at: At, moves: Moves, scale: Scale | None = None) -> Effect:
         scale = scale or self.scale
         pinned = {*at, *(move.variable for move in moves if move.kind == "between")}
-        averaged = bool(self.variables.keys() - pinned) if scale.through else not self.is_constant(at, moves)
+        averaged = bool(self.variables.keys() - pinned) if scale.bends else not self.is_constant(at, moves)
         return Effect(moves, dict(at), scale, self.estimate(at, moves, scale), averaged)
 
     def level(self, at: At) -> Estimate:
@@ -186,8 +224,15 @@ class Model:
             offset = float(np.sum(self.shares * self.offset)) if self.setup.offset else 0.0
             return self.meaning.level(self.index(at).mapped(lambda x: x + offset) if offset else self.index(at))
         exposure = float(np.sum(self.shares * np.exp(self.offset))) if self.setup.exposure else 1.0
-        mean, link = self._through(self.meaning.link, at), self.meaning.interval_link
+        mean = self.fit.estimate(*self._through(self.meaning.link, settings(self.design, self.rows, at, ())))
+        link = self.meaning.interval_link
         return mean.mapped(link.index).symmetric().mapped(lambda index: link.mean(index) / exposure)
+
+    def observed(self, rows: Array | slice = slice(None)) -> float:
+        """The raw average of the outcome in some rows, taken as `level` takes that of predictions."""
+        sizes = self.shares * np.exp(self.offset) if self.setup.exposure else self.shares
+        mean = float(self.shares[rows] @ self.outcome.values[rows] / sizes[rows].sum())
+        return float(np.exp(mean * self.meaning.log_unit)) if self.meaning.log_unit else mean
 
     @cached_property
     def focus(self) -> list[str]:
@@ -200,6 +245,11 @@ class Model:
         sides = (spec.did.group, spec.did.period) if spec.did else ()
         designed = tuple(name for name in sides if name in self.variables) or tuple(spec.instruments)
         return list(raw(spec.focus or designed) or self.variables)
+
+    def is_causal(self, name: str) -> bool:
+        spec = self.setup.spec
+        claimed = self.setup.raw(spec.focus or tuple(spec.instruments))
+        return bool(spec.causal) and (name in claimed or not (claimed or spec.did))
 
     @cached_property
     def absorbed(self) -> frozenset[str]:

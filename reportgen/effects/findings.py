@@ -61,7 +61,8 @@ class Interaction:
     test: JointTest | None
     differences: tuple[Effect, ...]
     traces: tuple[Trace, ...]  # of each one's effect along the other, where that is a number
-    lines: tuple[GroupLine, ...] = ()
+    lines: tuple[GroupLine, ...]
+    shown_test: JointTest | None  # on the report's scale, where `test` is on that of the linear predictor
 
 
 def find(model: Model, name: str) -> Finding:
@@ -69,7 +70,7 @@ def find(model: Model, name: str) -> Finding:
     moderators = tuple(other for other in model.design.partners(name) if _moderates(model, moves, other))
     abrupt = not variable.levels and bool(breaks(model.design, name))
     curved = not variable.levels and (abrupt or model.depends_on(moves, name))
-    sloped = not variable.levels and not abrupt and (curved or model.scale.through is not None)
+    sloped = not variable.levels and not abrupt and (curved or model.scale.bends)
     conditions = [*moderators, *[name] * curved]
     effects = [
         effect
@@ -139,7 +140,7 @@ def _on_each_scale(model: Model, at: At, moves: Moves) -> Iterator[Effect]:
     if any(move.kind == "slope" for move in moves):
         return
     for scale in model.meaning.companions:
-        if (model.predicts and not at) if scale.through else model.is_constant(at, moves):
+        if (model.predicts and not at) if scale.bends else scale.pooled or model.is_constant(at, moves):
             yield model.effect(at, moves, scale)
 
 
@@ -180,7 +181,9 @@ def _interaction(model: Model, findings: dict[str, Finding], first: str, second:
     ]
     straight = first in findings and not findings[first].curved and not model.variables[first].levels
     lines = _lines(model, first, second) if straight and model.variables[second].levels else ()
-    return Interaction(first, second, _test(model, both[0]), tuple(differences), tuple(traces), lines)
+    test = _test(model, both[0])
+    shown = model.test(both) if model.scale.through and test and test.df == len(both) <= MOST_DIFFERENCES else test
+    return Interaction(first, second, test, tuple(differences), tuple(traces), lines, shown)
 
 
 def _lines(model: Model, number: str, group: str) -> tuple[GroupLine, ...]:

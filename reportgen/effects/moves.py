@@ -22,11 +22,12 @@ Setting = tuple[Values, dict[str, Values]]  # a weight, and the variables that i
 class Move:
     """`step` adds `size`, `percent` multiplies, and `between` goes from `start` to `end`.
 
+    `apart` sets the level `end` against the sample as it is.
     `slope` is the derivative, `bend` is how a step or percent move changes when repeated, and `jump` crosses `start`.
     """
 
     variable: str
-    kind: Literal["step", "percent", "between", "slope", "bend", "jump"]
+    kind: Literal["step", "percent", "between", "apart", "slope", "bend", "jump"]
     size: float = 1.0
     start: float = 0.0
     end: float = 0.0
@@ -37,6 +38,8 @@ class Move:
         match self.kind:
             case "between":
                 return [(1.0, self.end), (-1.0, self.start)]
+            case "apart":
+                return [(1.0, self.end), (-1.0, x)]
             case "jump":
                 return [(1.0, self.start + 1e-5 * nudge), (-1.0, self.start - 1e-5 * nudge)]
             case "percent":
@@ -103,9 +106,13 @@ def contrast_rows(design: Design, rows: Rows, at: At, moves: Moves) -> Array:
             np.reshape(weight, (-1, 1)) * dense(design.pieces({**rows, **changed}, terms), count, design.width)
             for weight, changed in settings(design, rows, at, moves)
         ]
-        total = np.sum(parts, axis=0)
-        # What cancels down to rounding error is zero, or it could pass for a tiny contrast.
-        return np.where(np.abs(total) < 1e-15 * np.abs(parts).sum(axis=0), 0, total)
+        return without_rounding(parts, 1e-15)
+
+
+def without_rounding(parts: list[Array], share: float) -> Array:
+    """Their sum. What cancels down to this share of them is zero, or it could pass for a tiny contrast."""
+    total = np.sum(parts, axis=0)
+    return np.where(np.abs(total) < share * np.abs(parts).sum(axis=0), 0, total)
 
 
 def alike(first: Array, second: Array, spreads: Array) -> bool:

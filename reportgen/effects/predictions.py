@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from reportgen.design.algebra import invert
-from reportgen.design.columns import Array, typed_number
+from reportgen.design.columns import Array, thinned, typed_number
 from reportgen.design.dates import typed_as
 from reportgen.design.evaluate import numbers
 from reportgen.effects.engine import Model
@@ -17,6 +17,9 @@ from reportgen.errors import InputError, listing, located, suggestion
 from reportgen.models.estimate import NOT_ESTIMABLE, Estimate, critical_value
 from reportgen.models.links import IDENTITY
 from reportgen.syntax.tree import Name, names
+
+SCREEN_ROWS = 5000
+UNLIKELY_ABSENCE = 7  # with this many rows expected, chance leaves none once in a thousand times
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ class Prediction:
     mean: float | None  # the smearing estimate, for a logged outcome
     outside: tuple[Outside, ...]
     difference: Estimate | None = None  # from the first scenario, on the report's scale
+    unseen: tuple[str, ...] = ()  # two variables whose values, each usual, never occur together
 
 
 def outside_data(model: Model, at: At) -> tuple[Outside, ...]:
@@ -63,6 +67,23 @@ def outside_data(model: Model, at: At) -> tuple[Outside, ...]:
         if not low - 1e-9 * variable.sd <= value <= high + 1e-9 * variable.sd and low <= high:
             found.append(Outside(name, value, low, high, among))
     return tuple(found)
+
+
+def unseen_pair(model: Model, at: At) -> tuple[str, ...]:
+    """Two variables that no row has near these values together, where chance would have given several that do."""
+
+    def near(name: str, rows: Array | slice) -> Array:
+        variable = model.variables[name]
+        return np.abs(variable.values[rows] - at[name]) <= (0 if variable.levels else variable.sd / 2)
+
+    if len(names := list(at)) < 2:
+        return ()
+    marks = np.array([near(name, thinned(model.count, SCREEN_ROWS)) for name in names], dtype=np.float32)
+    expected = np.outer(marks.sum(axis=1), marks.mean(axis=1))
+    for first, second in np.argwhere(np.triu((marks @ marks.T == 0) & (expected >= UNLIKELY_ABSENCE))):
+        if not np.any(near(names[first], slice(None)) & near(names[second], slice(None))):
+            return names[first], names[second]
+    return ()
 
 
 def value_range(model: Model, name: str, among: At) -> tuple[float, float]:
@@ -170,7 +191,9 @@ def predict(model: Model, scenarios: list[Scenario]) -> list[Prediction]:
             single = (spread.low, spread.high)
         difference = _difference(model, scenario, scenarios[0]) if predictions else None
         mean = smearing and smearing * estimate.value
-        predictions.append(Prediction(scenario, estimate, single, mean, outside_data(model, scenario.at), difference))
+        outside = outside_data(model, scenario.at)
+        unseen = () if outside else unseen_pair(model, scenario.at)
+        predictions.append(Prediction(scenario, estimate, single, mean, outside, difference, unseen))
     return predictions
 
 
@@ -179,7 +202,7 @@ def _difference(model: Model, scenario: Scenario, base: Scenario) -> Estimate:
     if not all(map(fit.identifies, rows)):
         return NOT_ESTIMABLE
     eta = np.array(rows) @ fit.beta + [_offset(model, one) for one in (scenario, base)]
-    link = model.scale.through or IDENTITY
+    link = model.meaning.link if model.scale.bends else IDENTITY
     means = link.mean(eta)
     gradient = (link.derivative(eta, means) * [1, -1]) @ np.array(rows)
     return model.scale.of(fit.estimate(gradient, means[0] - means[1]))

@@ -15,7 +15,7 @@ from reportgen.models.scales import PERCENT, UNITS, Sentences
 MEANING = Meaning(
     kind="amount",
     link=LOG,
-    scale=PERCENT,
+    scale=replace(PERCENT, through=LOG, pooled=True),
     companions=(replace(UNITS, through=LOG, sentences=Sentences(aside=("", "ratio.amount"))),),
     reading=PERCENT,
     method="family.gamma",

@@ -17,7 +17,7 @@ MEANING = replace(poisson.MEANING, method="family.negative_binomial", estimator=
 
 
 def read(left: LeftSide) -> Outcome:
-    outcome, fix = poisson.read(left), "Use family: poisson for an amount."
+    outcome, fix = poisson.read_counts(left), "Use family: poisson for an amount."
     left.sample.refuse(outcome.values % 1 != 0, f"{left.name} is not a whole number", fix)
     return replace(outcome, meaning=MEANING)
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.design.algebra import log_base
-from reportgen.design.columns import Coded
 from reportgen.models.family import Family
 from reportgen.models.fit import Fit
 from reportgen.models.instruments import fit_two_stage
@@ -46,7 +45,7 @@ CHANCE = Meaning(
 
 
 def read(left: LeftSide) -> Outcome:
-    if isinstance(left.column, Coded) or np.all((left.column == 0) | (left.column == 1)):
+    if left.is_binary:
         return left.two_levels(CHANCE)
     node = left.node
     if (base := log_base(node)) and isinstance(node, Call) and not _is_shifted(node.args[0]):

@@ -11,13 +11,13 @@ from reportgen.models.likelihood import Law, Likelihood, Point
 from reportgen.models.links import LOG
 from reportgen.models.outcome import LeftSide, Meaning, Outcome
 from reportgen.models.problem import Problem
-from reportgen.models.scales import PERCENT, UNITS, Sentences
+from reportgen.models.scales import PERCENT, POINTS, UNITS, Scale, Sentences
 
 LAW = Law(LOG, lambda mean: mean, lambda y, mean: special.xlogy(y, mean) - mean, (0, np.inf))
 MEANING = Meaning(
     kind="count",
     link=LOG,
-    scale=PERCENT,
+    scale=replace(PERCENT, through=LOG, pooled=True),
     companions=(replace(UNITS, through=LOG, sentences=Sentences(aside=("", "ratio.rate"))),),
     reading=PERCENT,
     method="family.poisson",
@@ -26,9 +26,32 @@ MEANING = Meaning(
     index="index.count",
     left_side="model.left_side.count",
 )
+RISK = Sentences(
+    change=("risk.unclear", "risk.clear"),
+    shift=("risk.shift", "risk.shift"),
+    aside=("risk.aside", "risk.aside"),
+    column="column.risk_ratio",
+)
+# Of two levels, with no exposure, the mean is a chance and its ratio a risk ratio.
+CHANCE = replace(
+    MEANING,
+    companions=(
+        Scale("risk_ratio", "ratio", LOG, pooled=True, sentences=RISK),
+        replace(POINTS, through=LOG, sentences=Sentences(aside=("", "ratio.amount"))),
+    ),
+    is_chance=True,
+    subject="subject.event",
+    left_side="model.left_side.chance",
+)
 
 
 def read(left: LeftSide) -> Outcome:
+    if not left.has_offset and left.is_binary:
+        return left.two_levels(CHANCE)
+    return read_counts(left)
+
+
+def read_counts(left: LeftSide) -> Outcome:
     values, fix = left.numbers(), f"A {left.family} model needs zero or more. Use ols."
     left.sample.refuse(values < 0, f"the outcome {left.name} is negative", fix)
     return Outcome(MEANING, values, left.node, left.node)

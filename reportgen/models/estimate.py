@@ -63,6 +63,10 @@ class JointTest:
     p_value: float
 
 
+def rejects(test: JointTest | None) -> bool:
+    return test is not None and test.p_value < 1 - CONFIDENCE
+
+
 def critical_value(df: float, confidence: float = CONFIDENCE) -> float:
     return float(special.stdtrit(df, (1 + confidence) / 2) if np.isfinite(df) else special.ndtri((1 + confidence) / 2))
 

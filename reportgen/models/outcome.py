@@ -43,7 +43,7 @@ class Meaning:
     @property
     def interval_link(self) -> Link:
         """On its scale an average prediction's interval is symmetric, and so stays within what is possible."""
-        return LOGIT if self.is_chance else self.link
+        return LOGIT if self.is_chance and self.scale.bends else self.link
 
     def level(self, index: Estimate) -> Estimate:
         """A value of the linear predictor as a mean, a geometric mean, a probability or an expected count."""
@@ -77,6 +77,7 @@ class LeftSide:
     sample: Sample
     spec: VariableConfig
     family: str
+    has_offset: bool
 
     @property
     def name(self) -> str:
@@ -86,6 +87,11 @@ class LeftSide:
     def column(self) -> Column:
         with np.errstate(all="ignore"):
             return evaluate(self.formula.outcome, self.sample.columns.__getitem__)
+
+    @property
+    def is_binary(self) -> bool:
+        """Or else a category with the wrong number of levels."""
+        return isinstance(self.column, Coded) or bool(np.all((self.column == 0) | (self.column == 1)))
 
     def numbers(self) -> Array:
         if isinstance(column := self.column, Coded):

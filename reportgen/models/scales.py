@@ -25,6 +25,7 @@ class Scale:
     name: str  # in results.json
     form: Literal["amount", "points", "percent", "ratio", "index"]
     through: Link | None = None  # it compares averages of this link's means, and not of the linear predictor
+    pooled: bool = False  # it compares the logs of those averages, and so gives their ratio
     logs: float = 1.0  # natural logs in one unit of what it compares
     sentences: Sentences = Sentences()  # noqa: RUF009 (a tuple can't be changed)
 
@@ -35,6 +36,11 @@ class Scale:
     @property
     def is_ratio(self) -> bool:
         return self.form == "ratio"
+
+    @property
+    def bends(self) -> bool:
+        """Whether the same change in the linear predictor counts for more in some rows than in others."""
+        return self.through is not None and not self.pooled
 
     def of(self, difference: Estimate, instant: bool = False) -> Estimate:
         """An `instant` difference is a slope, which does not compound."""

@@ -49,7 +49,7 @@ class Setup:
         spec, sample, formula = self.spec, self.sample, self.formula
         require_computable(formula.outcome, sample, is_outcome=True)
         node, outcome_spec = unwrap(resolve(formula.outcome, self.definitions)), self.spec_of(names(formula.outcome)[0])
-        outcome = self.family.read(LeftSide(formula, node, sample, outcome_spec, spec.family))
+        outcome = self.family.read(LeftSide(formula, node, sample, outcome_spec, spec.family, bool(self.offset)))
         absorb = coded(sample.columns, absorbed_columns(spec))
         design = self.design((formula.plus(()) if absorb else formula).terms)
         endogenous = set(self.raw(tuple(spec.instruments)))

@@ -14,7 +14,7 @@ from reportgen.study.analysis import Analysis, Study
 from reportgen.study.loading import Dataset
 from reportgen.syntax.tree import Name
 
-MOST_LISTED = 20
+MOST_LISTED, MOST_ADVICE = 20, 8
 SIGNS_OF_MISREADING = ("suspected_missing_code", "id_as_category")
 
 
@@ -29,6 +29,18 @@ def data_warnings(results: Json) -> list[str]:
     """The notes that suggest the data were misread, which should not wait until someone opens the report."""
     notes = [note for model in results["models"] for note in model["notes"]]
     return list(dict.fromkeys(note["message"] for note in notes if note["code"] in SIGNS_OF_MISREADING))
+
+
+def advice(results: Json) -> list[str]:
+    """What the author might do about each note. The document keeps only what bears on belief."""
+    notes = {
+        note["advice"]: (model["name"], note)
+        for model in results["models"]
+        for note in model["notes"]
+        if note["advice"]
+    }
+    lines = [f"Model '{name}': {note['message']} {text}" for text, (name, note) in notes.items()]
+    return lines if len(lines) <= MOST_ADVICE else [*lines[:MOST_ADVICE], "The notes in results.json hold more advice."]
 
 
 def data_failures(config: Config, dataset: Dataset) -> Iterator[str]:
@@ -94,7 +106,7 @@ def _effect_failures(check: EffectCheck, analyses: list[Analysis]) -> Iterator[s
                 yield f"{about} not estimable."
             elif not low <= value <= high:
                 limit = f"below {low:g}" if value < low else f"above {high:g}"
-                yield f"{about} {value:.4g} ({effect.scale}), {limit}."
+                yield f"{about} {value:.4g} ({effect.scale.name}), {limit}."
 
 
 def _checked_effects(check: EffectCheck, analysis: Analysis) -> list[Effect]:

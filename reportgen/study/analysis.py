@@ -168,6 +168,7 @@ def _notes(config: Config, dataset: Dataset, model: Model, analysis: Analysis) -
     yield from claims.thin_ranges(model, analysis.interactions)
     yield from claims.poor_overlap(model, analysis.interactions, focus)
     yield from claims.instruments(model)
+    yield from claims.staggered_timing(model, focus)
     yield from cluster_notes(model, findings, analysis.did)
     if isinstance(analysis.did, EventStudy):
         yield from claims.pre_trend(model, analysis.did)

@@ -123,6 +123,13 @@ def known_slots(key: str) -> set[str]:
     return set().union(*(slots_of(parsed(text)) for text in texts))
 
 
+def is_retired(key: str, text: str) -> bool:
+    """Whether a replacement is for a sentence of an earlier release that has gone or has lost a slot that it uses."""
+    retired = built_in("retired")
+    lost = retired.get(f"slots.{key}", "").split()
+    return key in retired["keys"].split() or any(re.search(rf"\{{{slot}[?}}]", text) for slot in lost)
+
+
 def check_override(key: str, text: str) -> None:
     if key not in built_in("en"):
         raise InputError(f"'{key}' is not a key of the wording. {suggestion(key, built_in('en'))}")

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 
-from reportgen.design.columns import Coded
+from reportgen.design.columns import Coded, typed_number
+from reportgen.design.panel import TREATMENT
 from reportgen.design.variables import YEAR, Variable
 from reportgen.effects.moves import At, Move
 from reportgen.wording.numbers import PERCENT, PLAIN, Unit
@@ -17,12 +18,18 @@ class Comparisons(Subjects):
         if move.kind == "percent" or (move.kind == "bend" and self.variables[move.variable].logged):
             return self.numbers.exact(move.size, PERCENT)
         if self.variables[move.variable].is_date and move.size == YEAR:
-            return self.numbers.exact(1, self.numbers.unit(self.words.phrase("grammar.one_year")))
+            return self.numbers.exact(1, self._year)
         return self.numbers.exact(move.size, self._step_unit(move.variable))
+
+    @property
+    def _year(self) -> Unit:
+        return self.numbers.unit(self.words.phrase("grammar.one_year"))
 
     def _step_unit(self, name: str) -> Unit:
         if self.variables[name].is_date:
             return self.numbers.unit(self.words.phrase("grammar.day"))
+        if not self.names.unit_of(self.variables[name]).grouping:
+            return self._year
         return self.names.difference_unit(self.names.unit(name))
 
     def ends(self, move: Move, quoted: bool = True) -> dict[str, str]:
@@ -37,32 +44,40 @@ class Comparisons(Subjects):
         variable = self.variables[name]
         return {first: self.names.value(variable, low, bare=True), second: self.names.value(variable, high)}
 
-    def comparison(self, move: Move, *, steady: bool = True, comparative: bool = False) -> str:
-        """`steady` says that every step does the same. `comparative` is for use after "higher" or "lower"."""
+    def comparison(self, move: Move, *, steady: bool = True, comparative: bool = False, named: bool = True) -> str:
+        """`steady` says that every step does the same. `comparative` is for use after "higher" or "lower".
+
+        A step need not be `named` by its variable where that has just been named, and the step has a unit.
+        """
         name, variable = move.variable, self.variables[move.variable]
-        slots = {"variable": self.names.label(name), "plural": self.names.is_plural(name), "comparative": comparative}
-        if move.kind in ("between", "jump"):
-            end, start = self.named_groups(move)
-            if end:
-                return self.phrase("comparison.groups", start=start, end=end, **slots)
-            if name in self.model.design.siblings:
-                members = next(group for group in self.model.design.categories if name in group)
-                return self.phrase(
-                    "comparison.member",
-                    members=self.words.joined(
-                        [self.phrase("grammar.quoted", text=self.names.label(m)) for m in members]
-                    ),
-                    **slots,
-                )
-            return self.phrase(f"comparison.{move.kind}", **self.ends(move), **slots)
-        if move == Move(name, "step") and (one := self.names.counted(name)):
-            return self.phrase("comparison.counted", one=one, steady=steady, **slots)
+        slots = {"variable": self.names.noun(name), "plural": self.names.is_plural(name), "comparative": comparative}
+        if name == TREATMENT:
+            return self.phrase("comparison.treatment", **slots)
+        if move.kind == "apart":
+            return self.phrase("comparison.apart", group=self.level_phrase(name, move.end), **slots)
+        if move.kind == "jump" or (move.kind == "between" and not variable.levels):
+            key = "comparison.jump" if move.kind == "jump" else "comparison.between"
+            key = "comparison.times" if self.names.is_time(name) and move.kind == "between" else key
+            return self.phrase(key, date=variable.is_date, **self.ends(move), **slots)
+        if move.kind == "between":
+            return self._between_levels(move, slots)
+        if move.kind == "step" and (variable.is_date or not self.names.unit_of(variable).grouping):
+            amount = (
+                self.phrase("comparison.a_year")
+                if self.step(move) == self.numbers.exact(1, self._year)
+                else self.step(move)
+            )
+            return self.phrase("comparison.later", amount=amount, time=self.names.is_time(name), **slots)
+        if move.kind == "step" and (forms := self.names.counted(name)):
+            many = "" if move.size == 1 else f"{self.numbers.exact(move.size, PLAIN)} {forms[1]}"
+            amount = self.numbers.exact(move.size, PLAIN)
+            return self.phrase("comparison.counted", one=forms[0], many=many, amount=amount, steady=steady, **slots)
         unit = self._step_unit(name)
         single = unit.singular if unit.is_word and unit.multiple == move.size == 1 else ""
         if unit == PLAIN and move.size == 1 and move.kind != "percent":
             single = self.words.phrase("grammar.unit")
         measure = self.words.phrase("grammar.measure", unit=unit.plural)
-        measured = slots | {"variable": self.names.label(name).removeprefix(measure)}
+        measured = slots | {"variable": self.names.noun(name).removeprefix(measure)}
         if move.kind == "slope":
             return self.phrase(
                 "comparison.slope", unit=single or (self.step(move) if unit != PLAIN else ""), **measured
@@ -74,31 +89,79 @@ class Comparisons(Subjects):
         if (unit == PLAIN and not single) or variable.is_date or self.names.label(name) in (unit.singular, unit.plural):
             return self.phrase("comparison.each_plain", amount=self.step(move), **slots)
         return self.phrase(
-            "comparison.each_unit" if single else "comparison.each", unit=single, amount=self.step(move), **measured
+            "comparison.each_unit" if single else "comparison.each",
+            unit=single,
+            amount=self.step(move),
+            named=named or not unit.is_word,
+            **measured,
         )
 
+    def _between_levels(self, move: Move, slots: dict[str, object]) -> str:
+        name, variable = move.variable, self.variables[move.variable]
+        end, start = self.named_groups(move)
+        bare = slots | {"variable": self.names.label(name)}
+        if end:
+            return self.phrase("comparison.groups", start=start, end=end, **slots)
+        if name in self.model.design.siblings:
+            members = next(group for group in self.model.design.categories if name in group)
+            quoted = [self.phrase("grammar.quoted", text=self.names.label(member)) for member in members]
+            return self.phrase("comparison.member", members=self.words.joined(quoted), **bare)
+        if self.is_flag(name) and move.end:
+            return self.phrase("comparison.flag", **bare)
+        assert isinstance(variable.column, Coded)
+        first = variable.levels[0]
+        dated = self.names.is_time(name) and (
+            variable.is_date or (self.names.value(variable, 0)[:4].isdigit() and len(self.names.value(variable, 0)) > 3)
+        )
+        if self.names.is_month(name, variable.column) or (dated and not variable.cuts):
+            return self.phrase("comparison.times", date=variable.is_date, **self.ends(move, quoted=False), **slots)
+        if variable.cuts or variable.spec.levels or self._is_yes_or_no(name):
+            return self.phrase("comparison.between", **self.ends(move), **slots)
+        numbered = not (variable.column.labels or isinstance(first, str))
+        return self.phrase("comparison.named", numbered=numbered, **self.ends(move), **bare)
+
+    def _is_yes_or_no(self, name: str) -> bool:
+        column = self.variables[name].column
+        return isinstance(column, Coded) and [typed_number(text) for text in column.texts] == [0, 1]
+
+    def is_flag(self, name: str) -> bool:
+        """Whether a variable is something that a case has or lacks: labelled as a thing, not a kind or a state."""
+        spec, kinds = self.variables[name].spec, tuple(self.words.listed("grammar.not_things"))
+        thing = bool(spec.label) and not str(spec.label).endswith(kinds)
+        return thing and not (spec.levels or spec.groups or self.variables[name].cuts) and self._is_yes_or_no(name)
+
+    def level_phrase(self, name: str, code: float) -> str:
+        """One level, to follow "for"."""
+        value = self.names.value(self.variables[name], code, quoted=True)
+        return self._group(name, code) or self.phrase("comparison.level", variable=self.names.label(name), value=value)
+
     def action(self, move: Move) -> str:
-        label = self.names.label(move.variable)
+        label = self.names.noun(move.variable)
         end, start = self.named_groups(move)
         if end:
             return self.phrase("action.groups", start=start, end=end)
         if move.kind in ("between", "jump"):
-            return self.phrase(f"action.{move.kind}", variable=label, **self.ends(move))
+            return self.phrase(
+                "action.jump" if move.kind == "jump" else "action.between", variable=label, **self.ends(move)
+            )
         return self.phrase("action.step", variable=label, amount=self.step(move))
 
     def short(self, move: Move) -> str:
         """A comparison as the name of a row."""
         label, variable = self.names.label(move.variable), self.variables[move.variable]
-        if move.kind in ("between", "jump"):
-            if move.kind == "between" and not variable.levels:
-                return self.say(
-                    "brief_label.range",
-                    variable=label,
-                    **self.span(move.variable, move.start, move.end, "start", "end"),
-                )
-            key = "groups" if all(self.named_groups(move)) else move.kind
-            return self.say(f"brief_label.{key}", variable=label, **self.ends(move, quoted=False))
-        return self.say("brief_label.step", variable=label, amount=self.step(move))
+        if move.kind == "apart":
+            return self.say("brief_label.apart", variable=label, end=self.names.value(variable, move.end))
+        if move.kind == "jump":
+            return self.say("brief_label.jump", variable=label, **self.ends(move))
+        if move.kind != "between":
+            return self.say("brief_label.step", variable=label, amount=self.step(move))
+        if not variable.levels:
+            ends = self.span(move.variable, move.start, move.end, "start", "end")
+            return self.say("brief_label.range", variable=label, **ends)
+        key = "brief_label.groups" if all(self.named_groups(move)) else "brief_label.between"
+        return self.say(
+            "brief_label.flag" if self.is_flag(variable.name) else key, variable=label, **self.ends(move, quoted=False)
+        )
 
     def setting(self, name: str, value: float, listed: bool = False) -> str:
         """A variable at a value. Within a list, a colon would be one mark too many."""
@@ -125,7 +188,15 @@ class Comparisons(Subjects):
         return (end, start) if end and start else ("", "")
 
     def where(self, at: At, at_zero_offset: bool = False) -> str:
+        if len(at) == 1 and not at_zero_offset and self.is_flag(flag := next(iter(at))):
+            return self.phrase("where.flag", variable=self.names.label(flag), marked=at[flag])
         groups = {name: group for name in at if (group := self._group(name, at[name]))}
+        if len(at) == 1 and not groups and not at_zero_offset and (only := self.variables[next(iter(at))]).levels:
+            return self.phrase(
+                "where.conditions",
+                groups="",
+                clauses=self.clause([only.name], self.names.value(only, at[only.name], quoted=True)),
+            )
         # Only where every variable is set can a clause speak of "every other" one.
         crowded = len(at) > MOST_CLAUSES and len(at) >= len(self.variables) - 1
         by_value: dict[str, list[str]] = defaultdict(list)
@@ -141,9 +212,7 @@ class Comparisons(Subjects):
         # A clause that lists variables has its own "and", so a comma keeps the clauses apart.
         if len(clauses) == 2 and any(len(names) > 1 for text, names in by_value.items() if text not in CATCH_ALL):
             clauses[0] += self.words.phrase("where.pause")
-        among = self.words.joined(list(groups.values()), 200)
-        if len(groups) > 1:
-            among = self.phrase("where.all_groups", groups=among)
+        among = self.names.all_of(list(groups.values()))
         key = "where.both" if groups and clauses else "where.groups" if groups else "where.conditions"
         return self.phrase(key, groups=among, clauses=self.words.joined(clauses, 200)) if groups or clauses else ""
 
@@ -153,7 +222,7 @@ class Comparisons(Subjects):
 
     @property
     def on_average(self) -> str:
-        return self.phrase("where.averaged", probability=self.model.meaning.is_chance)
+        return self.phrase("where.averaged")
 
     def _anchor(self, name: str, value: float, crowded: bool) -> str:
         """A value's text, or the key of a clause that covers many variables at once."""

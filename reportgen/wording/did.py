@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from reportgen.diagnostics.clusters import can_test_trends
 from reportgen.effects.did import EventStudy, TwoByTwo
+from reportgen.models.estimate import rejects
 from reportgen.study.analysis import Analysis
-from reportgen.wording.findings import rejects
 from reportgen.wording.speaker import Speaker
 
 
@@ -14,7 +14,7 @@ def did_sentences(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
     if isinstance(did, TwoByTwo):
         control, treated = (speaker.slots(change) for change in did.changes)
         if all(mean.estimable for mean in did.means.values()):
-            moved = {"treated": treated["signed"], "control": control["signed"], "subject": speaker.full_subject}
+            moved = {"treated": treated["signed"], "control": control["signed"]} | speaker.as_level
             yield speaker.say("did.changes", treated_where=treated["where"], control_where=control["where"], **moved)
         slots = speaker.slots(did.effect)
         yield f"{speaker.say('did.effect', **slots)} {speaker.say('did.assumption', **slots)}"
@@ -27,9 +27,9 @@ def did_sentences(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
         }
         stated = speaker.say("did.panel" if slots["clear"] else "did.panel_unclear", **slots)
         yield f"{stated} {speaker.say('did.panel_assumption', **units)}"
-        few = not can_test_trends(analysis.model, did)
-        key = "none" if not did.pre_trend else "unreliable" if few else "found" if rejects(did.pre_trend) else "unclear"
-        yield speaker.say(f"did.pre_trend_{key}", test=speaker.numbers.test(did.pre_trend))
+        key = "did.pre_trend_found" if rejects(did.pre_trend) else "did.pre_trend_unclear"
+        key = key if can_test_trends(analysis.model, did) else "did.pre_trend_unreliable"
+        yield speaker.say(key if did.pre_trend else "did.pre_trend_none", test=speaker.numbers.test(did.pre_trend))
 
 
 def time_text(speaker: Speaker, column: str, value: float, named: bool = False) -> str:

@@ -18,17 +18,11 @@ from reportgen.wording.speaker import Speaker
 
 # The textbook approximation is offered only where it comes this close to the exact value.
 CLOSE = 0.06
+UNREAD = {"no_meaning": "reading.no_meaning", "unidentified": "reading.unidentified", "aliased": "reading.aliased"}
 
 
-def is_causal(speaker: Speaker, name: str) -> bool:
-    spec = speaker.spec
-    claimed = speaker.model.setup.raw(spec.focus or tuple(spec.instruments))
-    return bool(spec.causal) and (name in claimed or not (claimed or spec.did))
-
-
-def effect_sentence(speaker: Speaker, effect: Effect, hedged: bool = True) -> str:
-    """A causal sentence names its assumption, unless the one before it has just `hedged`."""
-    slots, estimate, keys = speaker.slots(effect), effect.estimate, effect.scale.sentences
+def effect_sentence(speaker: Speaker, effect: Effect) -> str:
+    slots, estimate, keys = speaker.slots(effect, precise=True), effect.estimate, effect.scale.sentences
     if _is_bare_zero(estimate) and speaker.model.gradient(effect.at, effect.moves).any():
         return speaker.say("change.exact", **slots | {"comparison": " ".join(map(speaker.comparison, effect.moves))})
     if len(effect.moves) == 2:
@@ -39,10 +33,11 @@ def effect_sentence(speaker: Speaker, effect: Effect, hedged: bool = True) -> st
         return speaker.say(key, **slots | {"comparison": slots["difference"]})
     if effect.moves[0].kind == "slope":
         return speaker.say("slope.clear" if estimate.direction else "slope.unclear", **slots)
-    if estimate.direction and not effect.scale.is_ratio and is_causal(speaker, effect.variable):
-        return speaker.say("change.causal", hedged=hedged, **slots)
+    if estimate.direction and not effect.scale.is_ratio and speaker.model.is_causal(effect.variable):
+        of_levels = bool(speaker.variables[effect.variable].levels)
+        return speaker.say("change.caused" if of_levels else "change.causal", hedged=True, **slots)
     if effect.scale.form == "amount" and speaker.model.setup.exposure:
-        slots["subject"] = speaker.whole_subject
+        slots |= {"subject": speaker.whole_subject, "plural": False}
     return speaker.say(keys.change[slots["clear"]], **slots)
 
 
@@ -83,26 +78,25 @@ def reading_sentence(
     design = speaker.model.design
     term = design.column_terms[reading.column][0]
     if reading.status != "read":
-        key = "no_baseline" if reading.status == "no_meaning" and not term.factors else reading.status
+        part = "reading.no_baseline" if reading.status == "no_meaning" and not term.factors else UNREAD[reading.status]
         label = speaker.names.column(design, reading.column, speaker.model.setup.definitions)
-        part = f"reading.{key}"
         return speaker.say(part, term=label, variables=speaker.names.labels(term.variables))
     sentences = _comparison(speaker, reading) if reading.moves else _baseline(speaker, reading, retold)
     moved = {move.variable for move in reading.moves}
     if isinstance(did, TwoByTwo) and moved and moved | set(reading.at or ()) == {did.group, did.period}:
-        role = "effect" if len(moved) == 2 else "gap" if did.group in moved else "change"
+        role = "did.role_effect" if len(moved) == 2 else "did.role_gap" if did.group in moved else "did.role_change"
         if not any((reading.at or {}).values()):
-            sentences.append(speaker.say(f"did.role_{role}"))
-    return " ".join(sentences)
+            sentences.append(speaker.say(role))
+    return " ".join(filter(None, sentences))
 
 
 def _baseline(speaker: Speaker, reading: Reading, retold: bool) -> list[str]:
     model, at = speaker.model, reading.at or {}
     level = model.meaning.level(reading.index)
     where = speaker.where(at, at_zero_offset=bool(model.setup.offset and not model.setup.exposure))
-    slots = speaker.level(level) | {"subject": speaker.full_subject, "where": where}
-    key = "retold" if retold else "baseline" if where else "mean"
-    sentences = [speaker.say(f"reading.{key}", count=speaker.numbers.count(model.count), **slots)]
+    slots = speaker.level(level) | speaker.as_level | {"where": where}
+    key = "reading.retold" if retold else "reading.baseline" if where else "reading.mean"
+    sentences = [speaker.say(key, count=speaker.numbers.count(model.count), **slots)]
     if model.meaning.is_chance and not 0 <= level.value <= 1:
         sentences.append(speaker.say("reading.impossible"))
     for outside in outside_data(model, at)[:1]:
@@ -147,12 +141,22 @@ def _comparison(speaker: Speaker, reading: Reading) -> list[str]:
     if len(moves) == 2:
         return [speaker.say(scale.sentences.shift_reading, **slots | _pair(speaker, effect))]
     if moves[0].kind in ("slope", "bend"):
-        return [speaker.say("reading.bend" if bends else "reading.slope", step=speaker.step(moves[0]), **slots)]
+        step = speaker.step(moves[0])
+        unit = (
+            step.removeprefix("1 ") if step.startswith("1 ") else speaker.phrase("grammar.unit") if step == "1" else ""
+        )
+        return [speaker.say("reading.bend" if bends else "reading.slope", step=step, unit=unit, **slots)]
     log_odds = speaker.amounts(reading.index, INDEX)["signed"]
     sentences = [speaker.say(scale.sentences.reading[bool(effect.estimate.direction)], log_odds=log_odds, **slots)]
+    if moves[0].kind == "percent" and scale.is_percent and not effect.at:
+        sentences.append(
+            speaker.say("reading.elasticity")
+            if np.isclose(reading.multiple * scale.logs, np.log1p(moves[0].size / 100))
+            else ""
+        )
     if moves[0].kind == "between" and not isinstance(speaker.variables[moves[0].variable].column, Coded):
         sentences.append(speaker.say("reading.depends_on_start"))
-    elif (shortcut := textbook_shortcut(speaker, reading, effect)) is not None:
+    elif effect.estimate.direction and (shortcut := textbook_shortcut(speaker, reading, effect)) is not None:
         places = max(places_of(effect.estimate), places_for(shortcut, 2))
         text = speaker.numbers.amount(abs(shortcut), places, speaker.unit(scale))
         if text != slots["amount"]:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from reportgen.design.panel import TREATMENT
+from reportgen.effects.engine import Model
+from reportgen.models.estimate import rejects
 from reportgen.study.analysis import Analysis
 from reportgen.syntax.tree import names as columns_of
-from reportgen.wording.findings import rejects
+from reportgen.wording.names import Names
 from reportgen.wording.speaker import Speaker
 
 
@@ -19,15 +21,15 @@ def errors_phrase(speaker: Speaker) -> str:
         speaker.phrase("errors.cluster_count", variable=names.label(name), count=speaker.numbers.count(count))
         for name, count in errors.clusters.items()
     ]
-    key = "given" if errors.given else "robust" if errors.kind.startswith("HC") else errors.kind
-    key = "corrected" if errors.corrected else key
+    kinds = {"classical": "errors.classical", "cluster": "errors.cluster", "newey_west": "errors.newey_west"}
+    key = "errors.corrected" if errors.corrected else kinds.get(errors.kind, "errors.robust")
     slots = {
         "kind": errors.kind,
         "clusters": speaker.words.joined(clusters),
         "lags": errors.lags,
         "one": errors.lags == 1,
     }
-    return speaker.phrase(f"errors.{key}", time=names.label(errors.time), **slots)
+    return speaker.phrase("errors.given" if errors.given else key, time=names.label(errors.time), **slots)
 
 
 def fitted_outcome(speaker: Speaker) -> str:
@@ -35,46 +37,66 @@ def fitted_outcome(speaker: Speaker) -> str:
     return speaker.outcome if outcome.fitted == outcome.measured else speaker.names.expression(outcome.fitted)
 
 
-def description(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
-    names, spec, model = speaker.names, speaker.spec, speaker.model
-    yield speaker.say(
+def description(speaker: Speaker, main: bool = False) -> str:
+    names, spec = speaker.names, speaker.spec
+    return speaker.say(
         "model.fitted",
+        main=main,
         family=method_name(speaker),
         outcome=fitted_outcome(speaker),
-        count=speaker.numbers.count(model.count),
-        filter=names.filter(spec.filter),
+        count=speaker.numbers.count(speaker.model.count),
+        cases=names.scope(spec.filter),
         weights=names.label(spec.weights) if spec.weights else "",
         errors=errors_phrase(speaker),
     )
-    if (smaller := analysis.extends) and (added := _added(speaker, analysis, smaller)):
-        yield speaker.say("model.extends", terms=speaker.words.joined(added), other=names.model(smaller.spec))
 
 
-def _added(speaker: Speaker, analysis: Analysis, smaller: Analysis) -> list[str]:
-    model, new = analysis.model, analysis.model.setup.formula.beyond(smaller.model.setup.formula)
-    added = [
-        " × ".join(speaker.names.factor(model.design, factor, None, model.setup.definitions) for factor in term.factors)
-        for term in model.design.terms
-        if term.factors and term.written in new
-    ]
-    groups = [name for name in model.fixed_effects if name not in smaller.model.fixed_effects]
-    return added + [speaker.phrase("model.fixed_effects", groups=speaker.names.labels(groups))] * bool(groups)
+def departures(speaker: Speaker, main: Speaker) -> str:
+    """What a model does that the main one does not, as a clause with no subject."""
+    names, spec, theirs = speaker.names, speaker.spec, main.spec
+    instruments = columns_of(*sum(spec.instrument_terms, ()))
+    clauses = {
+        "departure.outcome": fitted_outcome(speaker) != fitted_outcome(main) and fitted_outcome(speaker),
+        "departure.family": speaker.model.meaning.method != main.model.meaning.method and method_name(speaker),
+        "departure.adds": _beyond(names, speaker.model, main.model),
+        "departure.drops": _beyond(names, main.model, speaker.model),
+        "departure.instruments": spec.instruments != theirs.instruments and names.labels(instruments),
+        "departure.no_instruments": theirs.instruments and not spec.instruments,
+        "departure.filter": spec.filter != theirs.filter and spec.filter and names.scope(spec.filter),
+        "departure.no_filter": theirs.filter and not spec.filter,
+        "departure.weights": spec.weights != theirs.weights and spec.weights and names.label(spec.weights),
+        "departure.no_weights": theirs.weights and not spec.weights,
+    }
+    said = [speaker.phrase(key, what=what) for key, what in clauses.items() if what]
+    if not said and errors_phrase(speaker) != errors_phrase(main):
+        said = [speaker.phrase("departure.errors", what=errors_phrase(speaker))]
+    return speaker.words.phrase("departure.and").join(said)
+
+
+def _beyond(names: Names, model: Model, other: Model) -> str:
+    """A variable that is wholly new is named once, however many terms it has."""
+    new, parts = model.setup.formula.beyond(other.setup.formula), []
+    for term in (term for term in model.design.terms if term.factors and term.written in new):
+        labels = (names.factor(model.design, factor, None, model.setup.definitions) for factor in term.factors)
+        whole = len(term.variables) == 1 and term.variables[0] not in other.variables
+        parts.append(names.mention(names.label(term.variables[0]) if whole else " × ".join(labels)))
+    if groups := [name for name in model.fixed_effects if name not in other.fixed_effects]:
+        parts.append(names.words.phrase("model.fixed_effects", groups=names.labels(groups)))
+    return names.words.joined(list(dict.fromkeys(parts)), 6)
 
 
 def conditions(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
     """Said once for each model, so that its findings need not repeat them."""
     names, spec, model = speaker.names, speaker.spec, speaker.model
-    others = [name for name in analysis.findings if name not in analysis.focus]
+    controls = [name for name in analysis.findings if name not in (*analysis.focus, TREATMENT)]
     if len(analysis.spoken) + bool(analysis.did) > 1:
         yield speaker.say(
             "model.held", one=len(analysis.findings) == 2, variables=names.labels([*analysis.findings], 12)
         )
-    if others:
-        yield speaker.say("model.held_focus", controls=names.labels([name for name in others if name != TREATMENT], 12))
-    if model.fixed_effects:
-        yield speaker.say(
-            "model.within", groups=names.labels([*model.fixed_effects]), one=len(model.fixed_effects) == 1
-        )
+    elif controls:
+        yield speaker.say("model.held_focus", controls=names.labels(controls, 12))
+    if groups := [*model.fixed_effects]:
+        yield speaker.say("model.within", groups=names.labels(groups), one=len(groups) == 1)
     if model.meaning.explanation and (model.variables or not model.scale.through):
         yield speaker.say(model.meaning.explanation)
     if trials := model.fit.statistics.get("trials"):
@@ -83,8 +105,6 @@ def conditions(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
         yield speaker.say("model.exposure", exposure=names.expression(exposure))
     elif offset := model.setup.offset:
         yield speaker.say("model.offset", offset=names.expression(offset))
-    if spec.causal:
-        yield speaker.say("model.causal", assumption=spec.assumption)
     if spec.instruments:
         instruments = columns_of(*sum(spec.instrument_terms, ()))
         endogenous = names.labels(model.setup.raw(tuple(spec.instruments)))

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from functools import reduce
 from itertools import pairwise
 
-from babel.dates import format_date
+from babel.dates import format_date, get_month_names
 
 from reportgen.config.model import ModelConfig
 from reportgen.config.schema import Config
@@ -19,7 +20,7 @@ from reportgen.design.variables import Variable
 from reportgen.errors import located
 from reportgen.syntax.parser import parse
 from reportgen.syntax.tree import Call, Constant, Name, Node, rewrite, shortened, show, unwrap
-from reportgen.wording.catalogue import Catalogue, check_override
+from reportgen.wording.catalogue import Catalogue, check_override, is_retired
 from reportgen.wording.numbers import MINUS, SUPERSCRIPTS, Numbers, Unit, places_for
 
 SIGNS = {" == ": " = ", " != ": " ≠ ", " >= ": " ≥ ", " <= ": " ≤ ", " * ": " × "}
@@ -27,13 +28,18 @@ NUMERAL = re.compile(r"(?<![\0\w])\d+(?:\.\d+)?(?:e[-+]\d+)?")
 OPERATOR = re.compile(r"\b(?:and|or|not|in|missing)\b")
 
 
+def _head(words: list[str], prepositions: list[str]) -> str:
+    return next((before for before, word in pairwise(words) if word in prepositions), words[-1])
+
+
 class Names:
     def __init__(self, config: Config, file_labels: Mapping[str, str] | None = None) -> None:
-        for key, text in config.wording.items():
+        overrides = {key: text for key, text in config.wording.items() if not is_retired(key, text)}
+        for key, text in overrides.items():
             with located(config.place("wording", key)):
                 check_override(key, text)
         self.config, self.file_labels = config, file_labels or {}
-        self.words = Catalogue(config.language, config.template, config.wording)
+        self.words = Catalogue(config.language, config.template, overrides)
         self.numbers = Numbers(self.words, config.language, config.style)
         self.cases = config.cases or self.words.phrase("grammar.cases")
         self._units: dict[str, Unit] = {}
@@ -51,7 +57,16 @@ class Names:
 
     def mention(self, label: str) -> str:
         """A label as a name within a sentence, which a language with cases sets in quotation marks."""
-        return self.words.phrase("grammar.name", label=label)
+        return self.words.phrase("grammar.name", label=self.with_article(label))
+
+    def with_article(self, label: str) -> str:
+        """As "number of arrests" and "crime rate" need, and "years of schooling" does not."""
+        words, needing = label.split(), self.words.listed("grammar.needs_article")
+        needs = len(words) > 1 and (words[-1] in needing or (words[1] == "of" and not self.is_plural_text(label)))
+        return self.words.phrase("grammar.article") + label if needing and needs and words[0] != "the" else label
+
+    def noun(self, name: str) -> str:
+        return self.with_article(self.label(name))
 
     def labels(self, names: tuple[str, ...] | list[str], most: int = 8) -> str:
         return self.words.joined([self.mention(self.label(name)) for name in names], most)
@@ -59,9 +74,10 @@ class Names:
     def is_plural(self, name: str) -> bool:
         if (declared := self.config.variable(name).plural) is not None:
             return declared
-        stops = self.words.listed("grammar.prepositions")
-        words = re.split(r"[(,]", self.label(name))[0].split() or [""]
-        head = next((before for before, word in pairwise(words) if word in stops), words[-1])
+        return self.is_plural_text(self.label(name))
+
+    def is_plural_text(self, label: str) -> bool:
+        head = _head(re.split(r"[(,]", label)[0].split() or [""], self.words.listed("grammar.prepositions"))
         plural, singular = (tuple(self.words.listed(f"grammar.{kind}_endings")) for kind in ("plural", "singular"))
         # A short name such as `vs` or `ses` is an abbreviation, not a plural.
         return len(head) > 3 and head.lower().endswith(plural) and not head.lower().endswith(singular)
@@ -73,13 +89,33 @@ class Names:
         return self._units[name]
 
     def unit(self, name: str) -> Unit:
+        """None where the label says it already."""
         return Unit() if self.counted(name) else self._typed_unit(name)
 
-    def counted(self, name: str) -> str:
-        """Where a label already ends in its unit, as "doctor visits" does, one of what it counts."""
+    def counted(self, name: str) -> tuple[str, str] | None:
+        """Where a label names what it counts, as "doctor visits" and "number of children" do: one of them, and many."""
         unit, label = self._typed_unit(name), self.label(name)
-        ends_so = unit.is_word and unit.multiple == 1 and f" {label}".endswith(f" {unit.plural}")
-        return label.removesuffix(unit.plural) + unit.singular if ends_so else ""
+        words = label.removeprefix(self.words.phrase("grammar.number_of")).split()
+        if not unit.name and words and len(words) < len(label.split()) and self.is_plural_text(" ".join(words)):
+            unit = self.numbers.unit(_head(words, self.words.listed("grammar.prepositions")))
+        place = next((index for index, word in enumerate(words) if word == unit.plural), None)
+        if place is None and words[-1:] == [unit.singular] and len(words) < len(label.split()):
+            place = len(words) - 1
+        if place is None or not unit.is_word or unit.multiple != 1:
+            return None
+        one, many = (" ".join([*words[:place], form, *words[place + 1 :]]) for form in (unit.singular, unit.plural))
+        return one, many
+
+    def many(self, name: str) -> str:
+        """The groups that a column marks, in the plural."""
+        unit = self.numbers.unit(self.label(name))
+        return self.words.phrase(
+            "grammar.groups_of", plural=unit.plural if unit.is_word else "", variable=self.label(name)
+        )
+
+    def is_time(self, name: str) -> bool:
+        """Whether a column is simply when a row happened."""
+        return name == self.config.data.time or self.label(name).lower() in self.words.listed("grammar.times")
 
     def unit_of(self, variable: Variable) -> Unit:
         """Calendar years are written with no thousands mark."""
@@ -93,8 +129,8 @@ class Names:
         )
 
     def model(self, spec: ModelConfig) -> str:
-        """An update has no section that introduces the models, so there they go by their titles."""
-        if self.config.template == "update" and spec.title:
+        """Only an appendix introduces the models by number, so elsewhere they go by their titles."""
+        if self.config.template != "appendix" and spec.title and "methods" not in (self.config.sections or ()):
             return self.words.phrase("model.titled", title=spec.title)
         return self.words.phrase("model.name", number=self.number(spec))
 
@@ -136,14 +172,24 @@ class Names:
         spec, level = self.config.variable(name), column.levels[code]
         if label := self._listed(spec.levels, column, code) or (None if quoted else self.group(name, column, code)):
             return label
+        if self.is_month(name, column):
+            return get_month_names(locale=self.config.language)[int(level)]
         if not (column.labels or isinstance(level, str)):
             return (
                 self.date(level)
                 if dated
                 else level_text(level).replace("-", MINUS).replace(".", self.numbers.decimal_mark)
             )
-        text = column.labels[code] if column.labels else str(level)
-        return self.words.phrase("grammar.quoted", text=text) if quoted else text
+        text = column.labels[code] if column.labels else re.sub(r"(?<=[^\W\d_])_(?=[^\W_])", " ", str(level))
+        return (
+            self.words.phrase("grammar.quoted", text=text) if quoted and text.casefold() not in ("yes", "no") else text
+        )
+
+    def is_month(self, name: str, column: Coded) -> bool:
+        named = set(re.findall(r"[^\W_]+", f"{name} {self.label(name)}".lower())) & set(
+            self.words.listed("grammar.month")
+        )
+        return bool(named) and not column.labels and len(column.levels) > 9 and set(column.levels) <= set(range(1, 13))
 
     def value(self, variable: Variable, value: float, *, quoted: bool = False, bare: bool = False) -> str:
         if variable.cuts and not (isinstance(variable.column, Coded) and variable.column.labels):
@@ -189,6 +235,11 @@ class Names:
                 case Call("in", (left, Call(_, values))):
                     column = left.name if isinstance(left, Name) else ""
                     return Call("in", (left, Call("", tuple(level(column, value) for value in values))))
+                case Call("not", (Call("missing", (Name(name),)),)):
+                    return Name(placeholder(self.words.phrase("operator.known", variable=self.label(name))))
+                case Call("center" | "scale" as how, (Name(name),)):
+                    slots = {"variable": self.label(name), "scaled": how == "scale"}
+                    return Name(placeholder(self.words.phrase("operator.centered", **slots)))
             return part
 
         def name_texts(part: Node) -> Node:
@@ -210,6 +261,31 @@ class Names:
 
     def filter(self, text: str | None) -> str:
         return self.expression(parse(text)) if text else ""
+
+    def scope(self, text: str | None) -> str:
+        """The cases that a filter keeps, by the names of their groups where it has them."""
+        parts, groups, rest = [parse(text)] if text else [], [], []
+        for part in parts:
+            match part:
+                case Call("and", both):
+                    parts += both
+                case Call("==", (Name(name), Constant(level))) if group := self.group(name, Coded(None, (level,)), 0):
+                    groups.append(group)
+                case _:
+                    rest.append(part)
+        conditions = self.expression(reduce(lambda left, right: Call("and", (left, right)), rest)) if rest else ""
+        return self.words.phrase("grammar.scope", cases=self.all_of(groups) or self.cases, conditions=conditions)
+
+    def all_of(self, groups: list[str]) -> str:
+        """The cases that belong to every one of some groups."""
+        if len(groups) < 2:
+            return "".join(groups)
+        slots = {
+            "first": groups[0],
+            "rest": self.words.joined(groups[1:], 200),
+            "groups": self.words.joined(groups, 200),
+        }
+        return self.words.phrase("where.all_groups", cases=self.cases, **slots)
 
     def factor(self, design: Design, factor: Factor, index: int | None, definitions: Mapping[str, Node]) -> str:
         """One column of a factor, or the whole factor if `index` is None."""

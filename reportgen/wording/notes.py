@@ -3,29 +3,44 @@
 from reportgen.config.model import ModelConfig
 from reportgen.design.sample import Dropped
 from reportgen.diagnostics.form import Subgroups
-from reportgen.diagnostics.note import Labels, Note, Share, Value
+from reportgen.diagnostics.note import Average, DesignColumn, Labels, Note, Share, Value
 from reportgen.effects.engine import Effect
 from reportgen.effects.moves import Move
 from reportgen.effects.predictions import Outside
 from reportgen.models.estimate import JointTest
+from reportgen.wording.models import stage_label
 from reportgen.wording.names import Names
 from reportgen.wording.speaker import Speaker
 
 
-def note_title(speaker: Speaker, note: Note, mid_sentence: bool = False) -> str:
-    title = speaker.phrase(f"note.{note.code}.title")
-    return title[:1].lower() + title[1:] if mid_sentence and not speaker.phrase("grammar.capital_nouns") else title
+def note_title(speaker: Speaker, note: Note) -> str:
+    return speaker.phrase(f"note.{note.code}.title")
 
 
 def note_text(speaker: Speaker, note: Note) -> str:
+    """What bears on belief."""
+    return _said(speaker, note, f"note.{note.code}.{note.variant or 'text'}")
+
+
+def note_advice(speaker: Speaker, note: Note) -> str:
+    """What the author might do, which no reader needs."""
+    keys = (f"note.{note.code}.{note.variant}_advice", f"note.{note.code}.advice")
+    return next((_said(speaker, note, key) for key in keys if key in speaker.words.texts), "")
+
+
+def _said(speaker: Speaker, note: Note, key: str) -> str:
     slots: dict[str, object] = {key: _fact(speaker, fact) for key, fact in note.facts.items()}
     if isinstance(low := note.facts.get("low"), Value):
         slots["low"] = speaker.names.value(low.variable, low.value, bare=True)
     if "meaning" in slots:
         slots["meaning"] = speaker.names.expression(speaker.model.setup.definitions[note.facts["column"]])
     counted = next((note.facts[key] for key in ("count", "rows", "events") if key in note.facts), None)
-    slots |= {"one": counted == 1, "none": counted == 0, "same": note.facts.get("other_rows") == counted}
-    key = f"note.{note.code}.{note.variant or 'text'}"
+    slots |= {
+        "one": counted == 1,
+        "none": counted == 0,
+        "level_subject": speaker.level_subject,
+        "same": note.facts.get("other_rows") == counted,
+    }
     # A column's own name keeps its case.
     return (
         speaker.phrase(key, **slots) if speaker.words.texts[key].startswith("{column}") else speaker.say(key, **slots)
@@ -56,6 +71,10 @@ def _fact(speaker: Speaker, fact: object) -> str | bool:
             return names.mention(speaker.outcome) if columns == (speaker.model.outcome.name,) else names.labels(columns)
         case Value(variable, value):
             return names.value(variable, value, quoted=True)
+        case DesignColumn(name):
+            return stage_label(speaker, name)
+        case Average(value):
+            return speaker.rough(value, value)
         case Move():
             return speaker.comparison(fact, steady=False)
         case Effect():

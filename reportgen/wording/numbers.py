@@ -53,12 +53,13 @@ def places_of(estimate: Estimate) -> int:
     return min(places, places_for(size, MOST_DIGITS + 2)) if size > width else places
 
 
-def effect_places(estimate: Estimate, least: int | None = None) -> tuple[int, int]:
-    """For a difference, which keeps two significant digits, and for the ends of its interval, which follow it."""
+def effect_places(estimate: Estimate, least: int | None = None, precise: bool = False) -> tuple[int, int]:
+    """For a difference and for the ends of its interval. It keeps two digits, unless it is lost in that interval."""
     places = places_of(estimate)
     # A very narrow interval does not make a fourth digit worth reading, so long as its ends stay apart.
     places = min(places, max(places_for(estimate.value, 3), places - 1))
-    own = max(places, places_for(estimate.value, 2), places if least is None else least)
+    negligible = abs(estimate.value) < (estimate.high - estimate.low) / 10 and not precise
+    own = max(places, places_for(estimate.value, 1 if negligible else 2), places if least is None else least)
     return own, min(own, places + 1)
 
 
@@ -132,7 +133,8 @@ class Numbers:
         if unit.is_chance and (0 < value < 0.01 or 99.99 < value < 100):
             bound = self.amount(0.01 if value < 1 else 99.99, 2, PERCENT)
             return self.words.phrase("number.less_than" if value < 1 else "number.more_than", number=bound)
-        places = min(places, max(2, places_for(value, 2))) if unit.is_chance else places
+        if unit.is_chance:  # and a near certainty does not round to 100%
+            places = max(min(places, max(2, places_for(value, 2))), places_for(100 - value, 1) if value < 100 else 0)
         text = self.fixed(value, places, signed=signed, grouping=unit.grouping)
         if spoken and (power := next((power for power in SCALES if 10**power <= abs(value) < 1e15), 0)):
             short = f"{value / 10**power:.4g}"

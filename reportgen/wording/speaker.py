@@ -1,5 +1,6 @@
 """One model's voice: its subjects and comparisons, with the amounts that complete a sentence."""
 
+import math
 from typing import Any
 
 from reportgen.effects.engine import Effect
@@ -8,6 +9,8 @@ from reportgen.models.scales import Scale
 from reportgen.wording.comparisons import Comparisons
 from reportgen.wording.numbers import CHANCE, PERCENT, PLAIN, POINTS, Unit, effect_places, level_places, places_for
 
+MOST_PERCENT = 10_000  # beyond this an end of an interval means only that nothing bounds it
+
 
 class Speaker(Comparisons):
     def unit(self, scale: Scale) -> Unit:
@@ -15,35 +18,50 @@ class Speaker(Comparisons):
         units = {"amount": self.names.difference_unit(self.outcome_unit), "percent": PERCENT, "points": POINTS}
         return units.get(scale.form, PLAIN)
 
-    def amounts(self, estimate: Estimate, scale: Scale) -> dict[str, Any]:
+    def amounts(self, estimate: Estimate, scale: Scale, precise: bool = False) -> dict[str, Any]:
         """Every way in which a sentence may quote an estimate."""
         unit = self.unit(scale)
-        own, places = effect_places(estimate, 2 if scale.is_ratio and estimate.value < 10 else None)
-        number = self.numbers.amount
+        own, places = effect_places(estimate, 2 if scale.is_ratio and estimate.value < 10 else None, precise)
+
+        def number(value: float, places: int, signed: bool = False, bare: bool = False) -> str:
+            if scale.is_percent and abs(value) >= MOST_PERCENT:
+                return self.words.phrase(
+                    "number.over", number=self.numbers.amount(MOST_PERCENT, 0, unit, signed=signed)
+                )
+            return self.numbers.amount(value, places, unit, signed=signed, bare=bare)
 
         def between(key: str, low: float, high: float) -> str:
             if estimate.unbounded:
                 return self.words.phrase("interval.none")
-            ends = [number(end, places, unit, bare=True) for end in (low, high)]
+            ends = [number(end, places, bare=True) for end in (low, high)]
             return (
-                self.words.phrase(f"interval.{key}", low=ends[0], high=ends[1])
-                if ends[0] != ends[1] or key == "span"
+                self.words.phrase(key, low=ends[0], high=ends[1])
+                if ends[0] != ends[1] or key != "interval.range"
                 else ""
             )
 
-        signed_interval = between("range", estimate.low, estimate.high)
+        signed_interval = between("interval.range", estimate.low, estimate.high)
         return {
-            "amount": number(abs(estimate.value), own, unit),
-            "signed": number(estimate.value, own, unit, signed=True),
-            "signed_bare": number(estimate.value, own, unit, signed=True, bare=True),
-            "ratio": number(estimate.value, own, unit),
-            "interval": between("range", *sorted(map(abs, (estimate.low, estimate.high)))),
-            "span": between("span", abs(estimate.low), abs(estimate.high)),
+            "amount": number(abs(estimate.value), own),
+            "signed": number(estimate.value, own, signed=True),
+            "signed_bare": number(estimate.value, own, signed=True, bare=True),
+            "ratio": number(estimate.value, own),
+            "interval": between("interval.range", *sorted(map(abs, (estimate.low, estimate.high)))),
+            "span": between("interval.span", abs(estimate.low), abs(estimate.high)),
+            "allowed": "" if estimate.unbounded else between("interval.allowed", abs(estimate.low), abs(estimate.high)),
+            "anywhere": ""
+            if estimate.unbounded
+            else self.words.phrase(
+                "interval.allowed",
+                low=number(abs(estimate.low), places),
+                high=number(abs(estimate.high), places, bare=True),
+            ),
             "signed_interval": signed_interval,
             "ratio_interval": signed_interval,
             "up": estimate.value > estimate.null,
             "clear": bool(estimate.direction),
             "proportional": scale.is_percent,
+            "relative": scale.is_percent and (self.model.meaning.is_chance or self.outcome_unit.plural == "%"),
         }
 
     def signed(self, effect: Effect) -> str:
@@ -70,13 +88,23 @@ class Speaker(Comparisons):
             value, max(places_for(spread, 2), places_for(max(abs(value), spread), 3)), self.level_unit, bare=bare
         )
 
-    def slots(self, effect: Effect) -> dict[str, Any]:
+    def levels_apart(self, start: float, end: float) -> dict[str, str]:
+        """Two levels of the outcome, with the digits that a reader needs to find their difference again."""
+        largest, gap = max(abs(start), abs(end)), end - start
+        places = max(places_for(gap, 2) if gap else 0, places_for(largest, 2))
+        coarse = places - round(math.log10(self.level_unit.multiple)) <= 0
+        blurred = abs(round(end, places) - round(start, places) - gap) > 0.01 * abs(gap)
+        places = min(places + (coarse and blurred), places_for(largest, 5))
+        ends = {"start_level": start, "end_level": end}
+        return {key: self.numbers.amount(value, places, self.level_unit) for key, value in ends.items()}
+
+    def slots(self, effect: Effect, precise: bool = False) -> dict[str, Any]:
         move = effect.moves[0]
-        steady = not effect.averaged and move.variable not in effect.at
-        groups = move.kind == "between" and bool(self.variables[move.variable].levels) and not effect.at
-        return self.amounts(effect.estimate, effect.scale) | {
-            "subject": self.full_subject if groups else self.subject,
-            "variable": self.names.label(move.variable),
+        steady = move.variable not in effect.at and not (
+            effect.averaged and self.model.depends_on((move,), move.variable)
+        )
+        return self.amounts(effect.estimate, effect.scale, precise) | {
+            "variable": self.names.noun(move.variable),
             "comparison": self.comparison(move, steady=steady, comparative=True),
             "difference": self.comparison(move, steady=steady),
             "group": self.named_groups(move)[0],

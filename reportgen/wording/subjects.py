@@ -18,9 +18,8 @@ class Subjects:
         self.outcome = names.label(outcome.name) if plain else names.expression(outcome.measured)
         self.outcome_unit = names.unit(outcome.name) if plain else PLAIN
         self.outcome_plural = plain and names.is_plural(outcome.name)
-        self.plural = self.outcome_plural and model.meaning.agrees and not model.setup.exposure
         self._derived = bool(outcome.levels or model.setup.formula.hits or model.setup.exposure)  # a chance or a rate
-        self.topic_plural = self.outcome_plural and not self._derived
+        self.plural = self.outcome_plural and not self._derived
 
     def say(self, key: str, /, **slots: object) -> str:
         return self.words.sentence(key, **self._common | slots)
@@ -48,36 +47,51 @@ class Subjects:
         if outcome.levels is None:
             return self.words.phrase(key, outcome=self.outcome)
         spec, level = self.names.config.variable(outcome.name), outcome.levels.levels[1]
-        affirmative = level == 1 or TRUTH.get(str(level).casefold()) == 1
-        if not isinstance(outcome.measured, Name) or (affirmative and spec.label and not spec.levels):
+        if not isinstance(outcome.measured, Name):
             return self.words.phrase(key, outcome=self.outcome)
+        if (level == 1 or TRUTH.get(str(level).casefold()) == 1) and not spec.levels:
+            # A column's name, or a label such as "war resumes", is no noun phrase until it is quoted.
+            sure = (
+                spec.label and (not self.outcome_plural or self.outcome.split()[0].endswith("ing"))
+            ) or self.words.phrase("grammar.capital_nouns")
+            return self.words.phrase(
+                key, outcome=self.outcome if sure else self.words.phrase("grammar.quoted", text=self.outcome)
+            )
         named = self.names.level(outcome.name, outcome.levels, 1, quoted=True)
         return self.words.phrase(level_key, outcome=self.outcome, level=named, plural=self.outcome_plural)
 
     @cached_property
     def subject(self) -> str:
+        """Of a difference. That it is one of averages is said once, with the model."""
+        level = self.level_subject
         return (
-            self.words.phrase("subject.rate", outcome=self.outcome) if self.model.setup.exposure else self.whole_subject
+            level
+            if self._derived
+            else self.words.phrase("subject.changing", outcome=self.names.with_article(self.outcome), level=level)
         )
+
+    @cached_property
+    def level_subject(self) -> str:
+        if self.model.setup.exposure:
+            return self.words.phrase("subject.rate", outcome=self.outcome)
+        return self.whole_subject
 
     @property
     def whole_subject(self) -> str:
         """Not per unit of any exposure."""
-        key = self.model.meaning.subject
-        named_average = self.outcome.partition(" ")[0].lower() in self.words.listed("subject.average_word")
+        key, meaning = self.model.meaning.subject, self.model.meaning
         if self.model.outcome.levels:
             return self._event(key, "subject.event_level")
-        if named_average and self.model.meaning.agrees and not self.model.meaning.log_unit:
-            key = "subject.plain"
-        return self.words.phrase(key, outcome=self.outcome, plural=self.outcome_plural and not self.outcome_unit.symbol)
+        named_average = self.outcome.partition(" ")[0].lower() in self.words.listed("subject.average_word")
+        if named_average:
+            key = "subject.typical_value" if meaning.log_unit else "subject.plain"
+        plural = self.outcome_plural and (meaning.agrees or not self.outcome_unit.symbol)
+        return self.words.phrase(key, outcome=self.outcome, plural=plural)
 
     @property
-    def full_subject(self) -> str:
-        """For comparisons of groups, where a ratio of geometric means could pass for one of means."""
-        logged = self.model.meaning.log_unit
-        return (
-            self.words.phrase("subject.geometric", outcome=self.outcome, plural=self.plural) if logged else self.subject
-        )
+    def as_level(self) -> dict[str, object]:
+        """The slots of a sentence that gives the outcome's level, and not a difference in it."""
+        return {"subject": self.level_subject, "plural": self.plural and self.model.meaning.agrees}
 
     @cached_property
     def topic(self) -> str:
@@ -85,7 +99,7 @@ class Subjects:
 
     @property
     def bare_topic(self) -> str:
-        """With no article, for an axis."""
+        """With no article, for an axis or a heading."""
         return self.subject.removeprefix(self.words.phrase("grammar.article")) if self._derived else self.outcome
 
     @property
@@ -94,4 +108,6 @@ class Subjects:
         meaning = self.model.meaning
         if meaning.log_unit not in (0, 1):
             return self.names.expression(self.model.outcome.fitted)
-        return self.phrase(meaning.index, rate=bool(self.model.setup.exposure)) if meaning.index else self.subject
+        if not meaning.index:
+            return self.subject
+        return self.phrase(meaning.index, subject=self.level_subject, rate=bool(self.model.setup.exposure))

@@ -25,6 +25,8 @@ TERMS = "x + z + d + I(z^2)"
 MEANS = {"logit": special.expit, "probit": special.ndtr, "poisson": np.exp, "negative_binomial": np.exp}
 # These state a fact about the sample or the estimates, so they can't be false.
 FACTS = {"few_events", "probability_out_of_range", "unsupported_turn", "turning_point_outside_data", "rows_dropped"}
+# These are 5% tests that the report prints in any case, so they alarm that often by design.
+FACTS |= {"pre_trend", "instruments_disagree"}
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,9 @@ def covered(design, analysis, columns, random):
     for name in "xzd":
         ends = (1, 0) if name == "d" else (rows[name] + 1, rows[name])
         after, before = (index(**rows | {name: end}) for end in ends)
-        if model.scale.is_percent:
+        if model.scale.pooled:
+            truth = 100 * (model.shares @ mean(after) / (model.shares @ mean(before)) - 1)
+        elif model.scale.is_percent:
             truth = 100 * np.expm1(model.shares @ (after - before))
         else:
             truth = model.shares @ (mean(after) - mean(before)) * (100 if family else 1)

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.document.blocks import Figure, Items, Table
+from reportgen.document.blocks import Figure, Items, Paragraph, Table
 from reportgen.errors import InputError
 from tests.compose.reports import (
     EXAMPLES,
@@ -13,7 +13,6 @@ from tests.compose.reports import (
     build,
     example,
     of_kind,
-    plain,
     restyled,
     sentences,
     simulated,
@@ -37,11 +36,40 @@ def test_no_sentence_is_printed_twice(name, template, language):
     assert [text for text, count in Counter(sentences(document)).items() if count > 1] == []
 
 
-def test_a_nested_model_tells_only_what_is_new():
-    models = next(s for s in build("y ~ x", "y ~ x + z").document.sections if s.anchor == "models")
-    second = " ".join(plain(block.text) for block in models.blocks[1].blocks if hasattr(block, "role"))
-    assert "Model 2 adds z to Model 1." in second
-    assert "unit of z" in second and "unit of x" not in second
+def test_an_appendix_has_a_section_for_each_outcome_and_a_step_costs_a_clause():
+    document = build("y ~ x", "y ~ x + z", {"formula": "won ~ x", "family": "logit"}).document
+    assert [section.title for section in document.sections[2:5]] == [
+        "Y",
+        "Chance of “won”",
+        "How to read the coefficients",
+    ]
+    assert [text for text in sentences(document) if "Model 1" in text] == ["Model 1 leaves out z.", "Model 1: y ~ x"]
+
+
+def test_detail_gives_another_model_its_readings_predictions_and_centering():
+    for detail, count in ((False, 2), (True, 4)):
+        tables = of_kind(build({"formula": "y ~ x", "detail": detail}, "y ~ x + z").document, Table)
+        assert sum(table.caption.startswith("Model") for table in tables) == count
+
+
+@pytest.mark.parametrize("template", ["appendix", "brief"])
+@pytest.mark.parametrize("name", [*EXAMPLES, None])
+def test_prose_refers_to_every_table_and_figure_and_they_are_numbered_in_order(name, template):
+    document = restyled(example(name) if name else unusual(), template=template).document
+    spans = [span for block in of_kind(document, Paragraph) for span in block.text if span.link.startswith("#")]
+    assert {(span.link, span.text) for span in spans} == {
+        (f"#{b.anchor}", b.label) for b in of_kind(document, Table | Figure)
+    }
+    assert [figure.anchor for figure in of_kind(document, Figure)] == [
+        f"figure-{n + 1}" for n in range(len(document.charts()))
+    ]
+
+
+@pytest.mark.parametrize("name", [*EXAMPLES, None])
+def test_a_brief_is_technical_only_on_request(name):
+    report, technical = example(name) if name else unusual(), r"Model \d|Modell \d|[Oo]dds|R²|SHA-256|log\("
+    assert not re.findall(technical, all_text(restyled(report, template="brief", commentary=None).document))
+    assert re.findall(technical, all_text(restyled(report, template="brief", sections=("methods",)).document))
 
 
 def test_sections_are_dropped_and_reordered_and_numbered_as_they_stand():
@@ -85,22 +113,22 @@ def test_a_large_category_gets_a_table_of_its_own(style, columns):
 def test_a_lone_standardised_coefficient_is_the_correlation():
     data = pd.DataFrame(np.random.default_rng(2).normal(size=(50, 2)).cumsum(axis=1), columns=["x", "y"])
     tables = of_kind(build("y ~ x", data=data, standardized=True).document, Table)
-    table = next(table for table in tables if table.caption.startswith("Standardised"))
+    table = next(table for table in tables if table.caption.startswith("Standardized"))
     assert row(table, "X")[0].value == pytest.approx(data.x.corr(data.y))
 
 
 def test_the_brief_ranks_five_findings_by_size_and_not_by_p_value():
     rng = np.random.default_rng(3)
     data = pd.DataFrame(rng.normal(size=(2000, 6)), columns=list("abcdef"))
-    data["rare"] = (np.arange(2000) < 5) * 1
-    data["y"] = data @ np.array([0.2, 1.0, -0.8, 0.6, 0.1, 0.4, 2.5]) + rng.normal(size=2000)
+    data["rare"] = (np.arange(2000) < 10) * 1
+    data["y"] = data @ np.array([0.2, 1.0, -0.8, 0.6, 0.1, 0.4, 2.0]) + rng.normal(size=2000)
     report = build("y ~ a + b + c + d + e + f + rare", data=data, template="brief")
     p = report.coefficients.set_index("term").p_value
     assert p["rare"] > p["a"]
     findings = next(items for items in of_kind(report.document, Items) if items.role == "findings")
     assert [re.search(r"\b(rare|[a-f])\b", item[0].text)[1] for item in findings.items] == ["rare", "b", "c", "d", "f"]
-    sections = [section for section in report.document.sections if section.role == "finding"]
-    assert [sum(isinstance(block, Figure) for block in section.blocks) for section in sections] == [1] * 5
+    ranking = of_kind(report.document, Figure)[0].chart.panels[0].y.ticks
+    assert [re.match("[a-z]+", label.lower())[0] for _, label in ranking] == ["rare", "b", "c", "d", "f", "a", "e"]
 
 
 def test_controls_stay_out_of_the_findings():

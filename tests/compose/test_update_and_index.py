@@ -18,7 +18,7 @@ def test_an_update_tells_which_conclusion_changed():
     document = updated(before, now)
     assert sentences(document)[:2] == [
         "Of 2 estimates followed since the last run, 1 changed its conclusion.",
-        "Model 1 now uses 240 rows, against 200 before.",
+        "Model 1 now uses 240 observations, against 200 before.",
     ]
     _, then, after, verdict = of_kind(document, Table)[0].rows[1].cells
     assert [then.value, after.value] == pytest.approx([r.coefficients.estimate[2] for r in (before, now)])

@@ -117,6 +117,20 @@ class Case:
             gradient += weight * (self.shares * (link.inverse_deriv(eta) if through_link else 1)) @ matrix
         return values, np.linalg.norm(gradient @ root)
 
+    def log_ratio(self, at, moves):
+        """The comparison of the logs of average predictions, and its standard error by central differences."""
+        corners = [(1.0, self.rows | {name: np.full(len(self.frame), value) for name, value in at.items()})]
+        for name, points in moves:
+            corners = [(a * b, rows | {name: x}) for a, rows in corners for b, x in points(rows[name])]
+        (beta, root), corners = self.solution, [(weight, self.matrix(rows)) for weight, rows in corners]
+
+        def value(beta):
+            return sum(weight * np.log(self.shares @ np.exp(matrix @ beta)) for weight, matrix in corners)
+
+        return value(beta), np.linalg.norm(
+            [(value(beta + step / 100) - value(beta - step / 100)) * 50 for step in root.T]
+        )
+
 
 def random_case(seed, rows=300):
     random = np.random.default_rng(seed)

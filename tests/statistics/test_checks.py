@@ -51,6 +51,7 @@ FAULTS = {
     "weak_instrument": ({}, "y ~ x", {"instruments": {"x": ["other"]}}),
     "instruments_disagree": (INSTRUMENTED | {"y": "x + 2 * w + noise"}, "y ~ x", {"instruments": {"x": ["z", "w"]}}),
     "few_treated_clusters": ({"treated": "1 * (unit < 2)"}, "y ~ 1", {"did": PANEL}),
+    "staggered_timing": ({"d": "1 * (year > unit % 12)"}, "y ~ d", {"absorb": ["unit", "year"]}),
     "pre_trend": ({"y": "noise + treated * year"}, "y ~ 1", {"did": PANEL}),
 }
 # The columns to change, for y ~ x and then y ~ x + z.

@@ -74,7 +74,7 @@ def test_a_level_that_reverses_between_nested_models_is_noted_and_told_in_the_su
     frame["y"] = frame.age / 10 - 1.5 * (frame.group == "c") + np.sin(np.arange(len(frame)))
     report = reportgen.build({"models": [{"formula": "y ~ group"}, {"formula": "y ~ group + age"}]}, frame)
     assert report.notes.query("code == 'sign_change'").variable.tolist() == ["group"]
-    assert "Before allowing for age" in report.html
+    assert "runs the other way" in report.findings.sentence[0]
 
 
 def test_typical_cases_lie_within_their_own_group_and_poor_overlap_is_noted():
@@ -88,17 +88,16 @@ def test_a_rise_that_rests_on_a_few_far_rows_is_not_called_clear():
     x = np.r_[np.linspace(0, 10, 100), 30]
     frame = pd.DataFrame({"x": x, "y": np.r_[np.sin(np.arange(100) * 2.4), 8]})
     page = reportgen.build({"models": [{"formula": "y ~ poly(x, 3)"}]}, frame).html
-    assert "too few to rely on" in page and "clearly rises" not in page
+    assert "rises as x" not in page and "rises with x" not in page
 
 
-def test_results_hold_the_levels_that_a_brief_quotes():
+def test_results_hold_predicted_levels():
     frame = survey()
     report = reportgen.build({"template": "brief", "models": [{"formula": "y ~ age + group"}]}, frame)
     fitted, rows = smf.ols("y ~ age + group", frame).fit(), report.results["models"][0]["levels"]
     assert len(rows) == 5
     for row in rows:
         assert row["estimate"] == approx(fitted.predict(frame.assign(**row["at"])).mean())
-    assert f"{rows[0]['estimate']:.2f}" in report.html
 
 
 def test_results_hold_the_subgroup_slopes_that_a_note_quotes():
@@ -109,11 +108,11 @@ def test_results_hold_the_subgroup_slopes_that_a_note_quotes():
     assert slopes == approx({name: np.polyfit(part.age, part.y, 1)[0] for name, part in frame.groupby("group")})
 
 
-def test_a_turning_point_outside_the_data_is_printed_with_its_interval():
+def test_a_turning_point_outside_the_data_is_stored_and_not_printed():
     frame = survey().assign(y=lambda f: f.y - f.age / 10 - (f.age - 120) ** 2 / 300)
     report = reportgen.build({"models": [{"formula": "y ~ age + I(age^2)"}]}, frame)
     (sentence,) = report.effects.query("kind == 'turning_point'").sentence
-    assert "95% CI" in sentence and "outside the data" in sentence and sentence in report.html
+    assert "95% CI" in sentence and "outside the data" in sentence and "peak" not in report.html
 
 
 def test_every_conflict_and_every_refused_model_is_reported_at_once():

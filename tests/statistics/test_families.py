@@ -21,12 +21,14 @@ CLAIMS = {
     "units": lambda after, before, mean: mean(after - before),
     "points": lambda after, before, mean: 100 * mean(after - before),
     "percent": lambda after, before, mean: 100 * np.expm1(mean(np.log(after / before))),
+    "ratio of means": lambda after, before, mean: 100 * (mean(after) / mean(before) - 1),
+    "risk_ratio": lambda after, before, mean: mean(after) / mean(before),
     "odds_ratio": lambda after, before, mean: mean(after / (1 - after) / (before / (1 - before))),
 }
 READINGS = {
-    r"odds ratio of ([\d.]+)": "odds_ratio",
-    r"([\d.]+)% higher": "percent",
-    r"([\d.]+) percentage points": "points",
+    r"odds ratio .* is ([\d.]+)": "odds_ratio",
+    r" is ([\d.]+)% higher": "percent",
+    r" is ([\d.]+) percentage points": "points",
 }
 PANEL = {"group": "treated", "unit": "site", "time": "year", "start": 3}
 VARIANTS = {
@@ -72,7 +74,8 @@ def test_each_quantity_is_the_difference_of_predictions_that_it_names(frame, fam
         table = pd.Series(column(model["predictions"]), pd.MultiIndex.from_frame(grid))
         weights = frame["count"] + frame.y_whole if "cbind" in outcome else None
 
-        def claim(scale, after, before, table=table, weights=weights):
+        def claim(scale, after, before, table=table, weights=weights, logged=model["outcome"]["kind"] == "log"):
+            scale = "ratio of means" if scale == "percent" and not logged else scale
             ends = (table[pd.MultiIndex.from_frame(frame.assign(**at)[["x", "d", "g"]])] for at in (after, before))
             return CLAIMS[scale](*(end.to_numpy() for end in ends), lambda values: np.average(values, weights=weights))
 

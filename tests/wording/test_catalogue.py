@@ -1,10 +1,11 @@
+import json
 import re
 from functools import cache
 
 import pytest
 
 from reportgen.errors import InputError
-from reportgen.wording.catalogue import Catalogue, built_in, capitalised, check_override, known_slots
+from reportgen.wording.catalogue import Catalogue, built_in, capitalised, check_override, is_retired, known_slots
 from tests.compose.reports import EXAMPLES, ROOT, all_text, build, example, restyled, unusual
 
 KEYS = [key for key in built_in("en") if "_template." not in key]
@@ -99,8 +100,8 @@ def test_a_bad_override_is_refused_with_its_place(key, text, message):
 
 def test_an_override_reaches_the_document_and_the_results():
     report = build("y ~ x", wording={"change.clear": "{subject} goes {up?up|down} with it.", "section.data": "Rows"})
-    assert report.results["models"][0]["effects"][0]["sentence"] == "The average y goes up with it."
-    assert "goes up with it." in all_text(report.document)
+    assert report.results["models"][0]["effects"][0]["sentence"] == "Y goes up with it."
+    assert "y goes up with it" in all_text(report.document)
     assert report.document.sections[1].title == "Rows"
 
 
@@ -124,3 +125,12 @@ def test_no_override_crashes(form):
         assert restyled(example("wages"), wording=wording).document
     for template in ("appendix", "brief", "update"):
         assert restyled(unusual(), wording=wording, template=template).html
+
+
+def test_every_replacement_that_format_1_took_still_builds():
+    for key, slots in json.loads((ROOT / "tests/wording/slots-v1.json").read_text()).items():
+        for text in ("plain", *(f"{{{slot}}}" for slot in slots)):
+            if not is_retired(key, text) and key != "number.date":
+                check_override(key, text)
+    with pytest.warns(UserWarning, match="summary.lead.*rewritten"):
+        assert "Old words" not in all_text(build("y ~ x", wording={"summary.lead": "Old words"}).document)

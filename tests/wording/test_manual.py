@@ -6,7 +6,10 @@ import yaml
 import reportgen
 from tests.compose.reports import ROOT
 
-EXAMPLES = re.findall(r"(?s)```yaml\n(.*?)```", (ROOT / "docs" / "wording.md").read_text(encoding="utf-8"))
+EXAMPLES = re.findall(
+    r"(?s)```yaml\n(.*?)```",
+    "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("wording.md", "findings.md")),
+)
 
 
 @pytest.mark.parametrize("text", EXAMPLES, ids=range(len(EXAMPLES)))

@@ -1,0 +1,134 @@
+"""What the summary, headlines, charts, captions, index page and `findings` all read, so that they can't disagree."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from reportgen.diagnostics.note import Note
+from reportgen.effects.curves import Stretch
+from reportgen.effects.engine import Effect, Model
+from reportgen.effects.findings import Interaction
+from reportgen.models.estimate import Estimate
+from reportgen.study.analysis import Analysis
+
+Role = Literal["main", "step", "check", "placebo"]
+Direction = Literal["up", "down", "mixed", "unclear"]
+Shape = Literal["line", "curve", "jump", "groups", "levels", "did"]
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """What one control accounts for of the raw estimate less the adjusted, on the scale of the linear predictor."""
+
+    names: tuple[str, ...]  # one variable, those of an interaction, or the absorbed columns
+    estimate: Estimate
+    absorbed: bool = False
+
+
+@dataclass(frozen=True)
+class Variation:
+    """Under fixed effects only the groups within which a predictor varies bear on its estimate."""
+
+    column: str
+    varying: int
+    groups: int
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    """The same comparison in another model."""
+
+    analysis: Analysis
+    role: Role
+    effect: Effect
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    analysis: Analysis
+    effect: Effect
+    shape: Shape
+    direction: Direction
+    # A curve's clear stretches, and where it turns.
+    stretches: tuple[Stretch, ...] = ()
+    turn: float | None = None
+    # A category's supported comparisons from highest to lowest, and the levels that are too small for one.
+    levels: tuple[Effect, ...] = ()
+    thin: tuple[int, ...] = ()
+    # A clear interaction, and the comparison at its two extremes.
+    pair: Interaction | None = None
+    sides: tuple[Effect, ...] = ()
+    tied: tuple[str, ...] = ()  # predictors that can't be held constant, because only one of the groups has any
+    raw: Effect | None = None
+    contributions: tuple[Contribution, ...] = ()
+    variation: Variation | None = None
+    rivals: tuple[Rival, ...] = ()
+    cautions: tuple[Note, ...] = ()
+
+    @property
+    def model(self) -> Model:
+        return self.analysis.model
+
+    @property
+    def variable(self) -> str:
+        return self.effect.moves[-1].variable
+
+    @property
+    def moderator(self) -> str:
+        return ({self.pair.first, self.pair.second} - {self.variable}).pop() if self.pair else ""
+
+    @property
+    def quotes_two_values(self) -> bool:
+        """Of a number, and not a step from every row."""
+        return self.shape in ("line", "curve") and self.effect.moves[0].kind == "between"
+
+    @property
+    def opposite(self) -> Effect | None:
+        """A category's comparison at the other extreme."""
+        ends = (level for level in self.levels[:1] + self.levels[-1:] if level is not self.effect)
+        return max(ends, key=lambda end: abs(end.estimate.value - self.effect.estimate.value), default=None)
+
+    @property
+    def is_causal(self) -> bool:
+        """Whether the config claims so, and no caution undoes the claim."""
+        doubted = {note.code for note in self.cautions} & {"staggered_timing", "pre_trend", "weak_instrument"}
+        return self.model.is_causal(self.variable) and not doubted
+
+    @property
+    def is_adjusted(self) -> bool:
+        return len(self.model.variables) > 1 or bool(self.model.fixed_effects or self.analysis.spec.instruments)
+
+    @property
+    def adjustment_matters(self) -> bool:
+        """Whether the raw estimate is over a quarter larger or smaller, and by more than a standard error."""
+        if self.raw is None:
+            return False
+        raw, adjusted = self.raw.estimate, self.effect.estimate
+        return abs(raw.value - adjusted.value) > max(abs(adjusted.value) / 4, min(adjusted.std_error, raw.std_error))
+
+    @property
+    def is_explained(self) -> bool:
+        """Whether there is a difference from the raw estimate, and more than one control to share it."""
+        return self.adjustment_matters and len(self.contributions) > 1
+
+    @property
+    def main_control(self) -> Contribution | None:
+        """The one that accounts for most of the difference from the raw estimate, if one does."""
+        total = sum(part.estimate.value for part in self.contributions)
+        largest = max(self.contributions, key=lambda part: part.estimate.value * total, default=None)
+        return largest if largest and total and largest.estimate.value / total > 0.5 else None
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """One outcome: its models in the config's order, and what they say of it."""
+
+    main: Analysis
+    roles: dict[Analysis, Role]
+    answers: list[Answer] = field(default_factory=list)  # those that get prose, in the order of the formulas
+    lesser: list[Answer] = field(default_factory=list)
+    unsupported: list[str] = field(default_factory=list)  # predictors with no comparison that the data support
+    details: dict[Analysis, list[Answer]] = field(default_factory=dict)  # of other models that ask for them
+
+    @property
+    def detailed(self) -> list[Analysis]:
+        return [analysis for analysis in self.roles if analysis is self.main or analysis in self.details]

@@ -1,0 +1,154 @@
+"""From fitted models to each outcome's findings, with their rivals and cautions."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.answers.adjustment import with_adjustment
+from reportgen.answers.answer import Answer, Question, Rival
+from reportgen.answers.comparison import DIRECTIONS, quoted
+from reportgen.answers.roles import with_roles
+from reportgen.answers.support import ties
+from reportgen.design.variables import standard_deviation
+from reportgen.diagnostics.nested import comparable
+from reportgen.diagnostics.note import Note
+from reportgen.effects.engine import Effect, Model
+from reportgen.effects.predictions import outside_data
+from reportgen.study.analysis import Analysis, Study, analyse
+
+MOST_FINDINGS = 8
+FEWEST_RANKED = 3
+# Notes that could change what a reader takes from a finding, so they travel with it.
+CAUTIONS = {
+    *("masked_subgroups", "missed_curvature", "near_collinearity", "thin_data", "step_beyond_data"),
+    *("influential_rows", "unequal_variance", "serial_correlation", "few_events", "few_clusters"),
+    *("few_treated_clusters", "pre_trend", "staggered_timing", "weak_instrument", "instruments_disagree"),
+    *("perfect_fit", "suspected_missing_code", "missing_main_term", "overdispersion", "rows_dropped"),
+}
+MUCH_LOST = 0.1
+
+
+def questions_of(study: Study) -> list[Question]:
+    return [_answered(study, question) for question in with_roles(study.analyses)]
+
+
+def _answered(study: Study, question: Question) -> Question:
+    main = question.main
+    sources: dict[Analysis, list[str]] = {}  # a predictor that the main model lacks is read from the first that has it
+    for analysis in dict.fromkeys((main, *(other for other in question.roles if not other.spec.role))):
+        known = {name for earlier in sources for name in earlier.model.variables}
+        sources[analysis] = [name for name in analysis.focus if name not in known]
+    found = {name: answer for analysis, names in sources.items() for name, answer in _chosen(study, analysis, names)}
+    answers = [answer for answer in found.values() if answer]
+    kept = sorted(answers, key=importance, reverse=True)[: max(MOST_FINDINGS, len(main.spec.focus))]
+    details = {
+        other: [_deepened(question, a) for _, a in _chosen(study, other, other.focus) if a][:MOST_FINDINGS]
+        for other in question.roles
+        if other.spec.detail and other is not main
+    }
+    return replace(
+        question,
+        answers=[_deepened(question, answer) for answer in answers if answer in kept],
+        lesser=[answer for answer in answers if answer not in kept],
+        unsupported=[name for name, answer in found.items() if not answer],
+        details=details,
+    )
+
+
+def _chosen(study: Study, analysis: Analysis, names: list[str]) -> Iterator[tuple[str, Answer | None]]:
+    if analysis.did and analysis.designed & set(names):
+        effect = analysis.did.effect
+        answer = Answer(analysis, effect, "did", DIRECTIONS[effect.estimate.direction])
+        yield effect.moves[-1].variable, answer if effect.estimate.estimable else None
+    names = [name for name in names if name not in analysis.designed]
+    every_tie, ranked, told = ties(analysis.model) if names else [], len(names) >= FEWEST_RANKED, []
+    for name in names:
+        if tied := tuple(tie.number for tie in every_tie if tie.group == name):
+            found = quoted(_without(study, analysis, name, tied), name, ranked)
+            yield name, found and replace(found, tied=tied)
+            continue
+        found = quoted(analysis, name, ranked, next((tie for tie in every_tie if tie.number == name), None))
+        if found and found.pair in told and (found.direction != "mixed" or found.shape == "curve"):
+            found = replace(found, sides=())  # an interaction's numbers are given from one side
+        told += [found.pair] if found and found.pair else []
+        yield name, found
+
+
+def _without(study: Study, analysis: Analysis, name: str, tied: tuple[str, ...]) -> Analysis:
+    """The model less these numbers: one of the config's if it is there, or else a refit."""
+    model = analysis.model
+    terms = tuple(term.written for term in model.design.terms if set(tied).isdisjoint(term.variables))
+    spec = analysis.spec.model_copy(update={"focus": (name,), "predict": ()})
+    setup = replace(model.setup, spec=spec, formula=replace(model.setup.formula, terms=terms))
+    step = analysis.extends
+    serves = step and name in step.findings and set(tied).isdisjoint(step.model.variables)
+    if step and serves and not setup.formula.beyond(step.model.setup.formula) and step.spec.absorb == spec.absorb:
+        return step
+    return analyse(study.config, study.dataset, Model.fitted(setup))
+
+
+def _deepened(question: Question, answer: Answer) -> Answer:
+    rivals = [Rival(other, role, e) for other, role in question.roles.items() if (e := _again(answer, other))]
+    about = {"", *(move.variable for move in answer.effect.moves)}
+    cautions = tuple(note for note in answer.analysis.notes if note.about in about and is_caution(note))
+    return replace(with_adjustment(answer), rivals=tuple(rivals), cautions=cautions)
+
+
+def is_caution(note: Note) -> bool:
+    """Not where the intervals allow for it, few rows were lost, or it concerns a range that no sentence quotes."""
+    if note.code == "rows_dropped":
+        return bool(note.facts["share"].value > MUCH_LOST)
+    return note.code in CAUTIONS and note.variant not in ("corrected", "robust", "number", "group")
+
+
+def _again(answer: Answer, other: Analysis) -> Effect | None:
+    """The answer's own comparison in another model, if that model can make it."""
+    effect, model = answer.effect, other.model
+    if other is answer.analysis:
+        return effect
+    if answer.shape == "did":
+        return other.did.effect if other.did and other.did.effect.estimate.estimable else None
+    needed = {answer.variable, *effect.at}
+    if not needed <= other.findings.keys() or not all(comparable(answer.model, model, name) for name in needed):
+        return None
+    move = effect.moves[0]
+    ends = (move.start, move.end) if move.kind == "between" else ()
+    if model.variables.keys() & answer.tied or any(outside_data(model, {move.variable: end}) for end in ends):
+        return None
+    found = model.effect(effect.at, effect.moves)
+    return found if found.estimate.std_error > 0 else None
+
+
+def standard_size(model: Model, effect: Effect) -> float:
+    """In standard deviations of the outcome, so that outcomes on different scales can be ranked together."""
+    value, spread = effect.estimate.value, standard_deviation(model.outcome.values, model.problem.weights)
+    if effect.scale.is_percent:
+        spread *= model.meaning.log_unit or 1 / model.outcome.values.mean()
+        return float(abs(np.log1p(max(value / 100, -1 + 1e-12))) / spread)
+    return float(abs(value) / spread / (100 if model.meaning.is_chance else 1))
+
+
+def importance(answer: Answer) -> tuple[bool, float]:
+    """Clear findings first, by size over a realistic change, however small a step the author chose to quote."""
+    realistic = answer.analysis.findings[answer.variable].realistic[:1] if answer.shape == "line" else ()
+    effects = [effect for effect in (*realistic, answer.effect, *answer.sides) if effect.estimate.estimable]
+    return answer.direction != "unclear", max(standard_size(answer.model, effect) for effect in effects)
+
+
+def largest_first(answers: Iterable[Answer]) -> list[Answer]:
+    """By the comparisons as they are quoted, with the unclear ones last."""
+    return sorted(
+        answers, key=lambda answer: (answer.direction == "unclear", -standard_size(answer.model, answer.effect))
+    )
+
+
+def key_findings(questions: list[Question], most: int, ranked: bool) -> list[Answer]:
+    """Every outcome's most important finding, and then the most important of the rest."""
+    firsts = [max(question.answers, key=importance) for question in questions if question.answers]
+    rest = sorted(
+        (a for question in questions for a in question.answers if a not in firsts), key=importance, reverse=True
+    )
+    chosen = [*firsts, *rest][: max(most, len(firsts))]
+    own = ([answer for answer in question.answers if answer in chosen] for question in questions)
+    return [answer for answers in own for answer in (largest_first(answers) if ranked else answers)]

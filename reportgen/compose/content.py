@@ -1,0 +1,37 @@
+"""All that a template composes from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from reportgen.answers.answer import Question
+from reportgen.answers.questions import key_findings, questions_of
+from reportgen.study.analysis import Analysis, Study
+from reportgen.wording.headlines import KeyFinding, worded
+from reportgen.wording.names import Names
+
+MOST_IN_A_BRIEF, MOST_ELSEWHERE = 5, 8
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    study: Study
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.study.config, self.study.dataset.labels)
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        return questions_of(self.study)
+
+    @cached_property
+    def findings(self) -> list[KeyFinding]:
+        """The summary."""
+        brief = self.study.config.template == "brief"
+        chosen = key_findings(self.questions, MOST_IN_A_BRIEF if brief else MOST_ELSEWHERE, ranked=brief)
+        return worded(self.names, chosen, [question.main for question in self.questions])
+
+    @property
+    def detailed(self) -> list[Analysis]:
+        """Each outcome's main model, and any other that asks for the same detail."""
+        return [analysis for question in self.questions for analysis in question.detailed]

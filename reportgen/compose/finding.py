@@ -1,0 +1,82 @@
+"""The evidence for one finding, as prose and figures. What the summary has said is not said again."""
+
+from collections.abc import Iterator
+
+from reportgen.answers.answer import Answer
+from reportgen.compose import answer_charts, design_charts, effect_charts, model_tables
+from reportgen.compose.builder import Builder, Drawing, Pointer
+from reportgen.compose.interaction_charts import interaction_chart
+from reportgen.document.blocks import Block
+from reportgen.wording import evidence
+from reportgen.wording.catalogue import capitalised
+from reportgen.wording.did import did_sentences
+from reportgen.wording.notes import note_text
+from reportgen.wording.speaker import Speaker
+
+
+def title(speaker: Speaker, answer: Answer) -> str:
+    if answer.shape == "did":
+        return speaker.say("section.did")
+    move, label = answer.effect.moves[0], speaker.variables[answer.variable].spec.label
+    by_groups = answer.shape == "groups" and all(speaker.named_groups(move)) and not label
+    return speaker.short(move) if by_groups else capitalised(speaker.names.label(answer.variable))
+
+
+def own_chart(speaker: Speaker, answer: Answer) -> Drawing | None:
+    if answer.shape == "did" and answer.analysis.did:
+        return design_charts.did_chart(speaker, answer.analysis.did)
+    if answer.pair and answer.shape != "curve" and (drawing := interaction_chart(speaker, answer.pair)):
+        return drawing
+    if answer.shape == "levels":
+        return answer_charts.levels(speaker, answer)
+    if answer.shape == "groups":
+        return answer_charts.groups(speaker, answer)
+    return effect_charts.curve(speaker, answer, with_slope=speaker.names.config.template == "appendix")
+
+
+def finding_blocks(build: Builder, answer: Answer, drawn: bool, explained: bool, technical: bool) -> Iterator[Block]:
+    speaker, did = Speaker(build.names, answer.model), answer.analysis.did
+    chart = build.figures([own_chart(speaker, answer)] if drawn else [])
+    waterfall = build.figures([answer_charts.waterfall(speaker, answer)] if explained else [])
+    masked = [note.facts for note in answer.cautions if note.code == "masked_subgroups"]
+    subgroups = build.figures(answer_charts.subgroups(speaker, facts["slopes"], facts["overall"]) for facts in masked)
+    tables = list(model_tables.did_table(build, speaker, did)) if did and answer.shape == "did" and technical else []
+    raw_is_told = any(build.has_printed(evidence.before_adjustment(speaker, answer, way)) for way in (False, True))
+    raw_is_told |= technical and answer.shape == "groups" and not answer.adjustment_matters
+    spell_out = answer.shape != "groups" and (not technical or answer.shape != "line" or bool(answer.pair))
+    told = did_sentences(speaker, answer.analysis) if answer.shape == "did" else _sentences(speaker, answer, technical)
+    first, *rest = [text for text in told if text and not build.has_printed(text)] or [""]
+    about = {"variable": build.names.noun(answer.variable), "did": answer.shape == "did"}
+    sentences: list[str | Pointer] = [
+        first,
+        build.pointer("pointer.finding", [*chart, *tables], attaches=True, **about),
+        *rest,
+        evidence.observed_groups(speaker, answer),
+        "" if raw_is_told else evidence.before_adjustment(speaker, answer, spelled_out=spell_out),
+        build.pointer("pointer.waterfall", waterfall, attaches=True),
+        evidence.within(speaker, answer),
+        *evidence.robustness(speaker, answer),
+        *(note_text(speaker, note) for note in answer.cautions if note.about),
+        build.pointer("pointer.subgroups", subgroups),
+    ]
+    yield from build.paragraph(sentences, lead=title(speaker, answer) if technical else "")
+    yield from (*chart, *tables, *waterfall, *subgroups)
+
+
+def _sentences(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[str]:
+    if answer.shape == "curve":
+        yield from evidence.shape(speaker, answer, technical)
+    if technical:
+        yield evidence.restated(speaker, answer)
+    if not technical or answer.quotes_two_values or (answer.shape == "groups" and not answer.is_adjusted):
+        yield evidence.predicted(speaker, answer)
+    yield from evidence.other_scales(speaker, answer, technical)
+    yield evidence.elasticity(speaker, answer)
+    if answer.shape == "levels":
+        yield from evidence.levels(speaker, answer)
+    for pair in answer.analysis.interactions:
+        # An appendix tells each interaction once, with the first of its variables.
+        teller = next((name for name in (pair.first, pair.second) if name in answer.analysis.focus), "")
+        if answer.variable == teller if technical else pair is answer.pair:
+            yield from evidence.dependence(speaker, answer, pair)
+    yield from evidence.sides(speaker, answer)

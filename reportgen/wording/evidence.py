@@ -1,0 +1,300 @@
+"""What an analyst would say next of a finding. Each function gives nothing where it has nothing to add."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from reportgen.answers.answer import Answer, Contribution, Rival
+from reportgen.design.variables import Variable
+from reportgen.effects.curves import Stretch, Trace
+from reportgen.effects.findings import Interaction
+from reportgen.effects.moves import anchored
+from reportgen.models.estimate import Estimate, rejects
+from reportgen.wording.catalogue import capitalised
+from reportgen.wording.effects import effect_sentence, turn_sentence
+from reportgen.wording.models import departures
+from reportgen.wording.numbers import effect_places, places_of
+from reportgen.wording.speaker import Speaker
+
+
+def overall_level(speaker: Speaker, counted: bool = True) -> str:
+    model = speaker.model
+    value = speaker.rough(level := model.observed(), level)
+    per = speaker.names.expression(model.setup.exposure) if model.setup.exposure else ""
+    slots = {
+        "count": speaker.numbers.count(model.count) if counted else "",
+        "cases": speaker.names.scope(speaker.spec.filter),
+        "per": per,
+    }
+    trials = speaker.numbers.count(model.fit.statistics["trials"]) if model.outcome.trials else ""
+    weighted = bool(speaker.spec.weights) and not trials
+    return speaker.say("summary.level", value=value, weighted=weighted, trials=trials, **slots, **speaker.as_level)
+
+
+def source(speaker: Speaker, answer: Answer) -> str:
+    """Where the outcome has no one main model that a reader would assume."""
+    known = speaker.spec.title or speaker.names.config.template == "appendix"
+    return speaker.say("support.source", variable=speaker.names.noun(answer.variable), known=bool(known))
+
+
+def restated(speaker: Speaker, answer: Answer) -> str:
+    """The estimate once more, with its model."""
+    effect, moderated = answer.effect, answer.analysis.findings[answer.variable].moderators
+    where = speaker.where(effect.at) or (speaker.on_average if moderated else "")
+    clause = speaker.phrase(
+        effect.scale.sentences.change[bool(effect.estimate.direction)], **speaker.slots(effect) | {"where": where}
+    )
+    return speaker.say("evidence.estimate", clause=clause, sentence=capitalised(clause))
+
+
+def _ends(answer: Answer) -> tuple[float, float] | None:
+    """Two values whose average predictions differ by exactly the quoted comparison. A step starts from a usual one."""
+    move, variable = answer.effect.moves[0], answer.model.variables[answer.effect.variable]
+    if move.kind == "between":
+        return move.start, move.end
+    if answer.shape != "line" or answer.effect.averaged or answer.effect.at or variable.is_date:
+        return None
+    start = variable.quartiles[0]
+    end = float(f"{start + move.size if move.kind == 'step' else start * (1 + move.size / 100):.10g}")
+    return (start, end) if end <= variable.high else None
+
+
+def predicted_ends(answer: Answer) -> tuple[Estimate, Estimate] | None:
+    model, effect = answer.model, answer.effect
+    if not model.predicts or answer.shape == "did" or not (ends := _ends(answer)):
+        return None
+    start, end = (model.level(anchored(model.design, {**effect.at, effect.variable: x}, effect.moves)) for x in ends)
+    return (start, end) if start.estimable and end.estimable else None
+
+
+def _wheres(speaker: Speaker, name: str, start: float, end: float) -> dict[str, str]:
+    wheres = {"start_where": speaker.where({name: start}), "end_where": speaker.where({name: end})}
+    if speaker.is_flag(name):
+        wheres["start_where"] = speaker.phrase("where.the_rest")
+    elif not speaker.variables[name].levels:
+        wheres["start_where"] = speaker.phrase("where.again", value=speaker.names.value(speaker.variables[name], start))
+    return wheres
+
+
+def predicted(speaker: Speaker, answer: Answer) -> str:
+    if (
+        not (levels := predicted_ends(answer))
+        or not (ends := _ends(answer))
+        or answer.variable in speaker.model.design.siblings
+    ):
+        return ""
+    slots = speaker.levels_apart(levels[0].value, levels[1].value)
+    slots |= _wheres(speaker, answer.variable, *ends) | {"where": speaker.where(answer.effect.at)}
+    return speaker.say("support.levels", **slots, **speaker.as_level)
+
+
+def observed_groups(speaker: Speaker, answer: Answer) -> str:
+    """The raw level and the size of each of two groups."""
+    if answer.shape != "groups" or answer.variable in speaker.model.design.siblings:
+        return ""
+    variable = speaker.variables[answer.variable]
+    start, end = (speaker.model.observed(variable.values == code) for code in (0, 1))
+    slots = speaker.levels_apart(start, end) | _wheres(speaker, variable.name, 0, 1)
+    slots |= {
+        "start_count": speaker.numbers.count(variable.counts[0]),
+        "end_count": speaker.numbers.count(variable.counts[1]),
+    }
+    key = "evidence.observed" if answer.is_adjusted else "support.sizes"
+    return speaker.say(key, weighted=bool(speaker.spec.weights), **slots, **speaker.as_level)
+
+
+def elasticity(speaker: Speaker, answer: Answer) -> str:
+    effect, move = answer.effect, answer.effect.moves[0]
+    if not (effect.scale.is_percent and move.kind == "percent" and effect.estimate.direction) or effect.averaged:
+        return ""
+    found = effect.estimate.mapped(lambda percent: np.log1p(percent / 100) / np.log1p(move.size / 100))
+    return speaker.say("evidence.elasticity", value=speaker.numbers.fixed(found.value, effect_places(found)[0]))
+
+
+def other_scales(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[str]:
+    """The same comparison as a ratio or in the outcome's own units. Odds are for technical readers alone."""
+    model, effect = answer.model, answer.effect
+    for scale in model.meaning.companions if answer.shape != "did" and not answer.pair else ():
+        if scale.bends and (not model.predicts or model.setup.exposure or predicted_ends(answer) or answer.levels):
+            continue
+        if not scale.through and not (
+            technical and not answer.quotes_two_values and model.is_constant(effect.at, effect.moves)
+        ):
+            continue
+        slots = speaker.slots(model.effect(effect.at, effect.moves, scale))
+        if effect.scale.is_percent and not scale.is_ratio:
+            ratio = effect.estimate.mapped(lambda percent: 1 + percent / 100)
+            slots |= {"ratio": speaker.numbers.fixed(ratio.value, places_of(ratio)), "count": slots["signed"]}
+        if key := scale.sentences.aside[bool(effect.estimate.direction)]:
+            yield speaker.say(key, **slots)
+
+
+def impossible(speaker: Speaker, answer: Answer) -> str:
+    found, ends = answer.effect.estimate, predicted_ends(answer) if answer.model.meaning.is_chance else None
+    too_far = answer.effect.scale.form == "points" and max(abs(found.low), abs(found.high)) > 100
+    return speaker.say("evidence.impossible") if too_far or any(not 0 <= end.value <= 1 for end in ends or ()) else ""
+
+
+def control_name(speaker: Speaker, part: Contribution) -> str:
+    if part.absorbed:
+        return speaker.phrase("evidence.lasting", groups=speaker.names.labels(part.names))
+    return " × ".join(map(speaker.names.label, part.names))
+
+
+def before_adjustment(speaker: Speaker, answer: Answer, spelled_out: bool) -> str:
+    """The comparison is `spelled_out` where it is not the one just made."""
+    if not (raw := answer.raw):
+        return ""
+    slots, part = speaker.slots(raw), answer.main_control if answer.is_explained else None
+    alike = abs(raw.estimate.value - answer.effect.estimate.value) <= abs(answer.effect.estimate.value) / 8
+    slots |= {"difference": slots["difference"] if spelled_out else "", "instruments": bool(speaker.spec.instruments)}
+    if part:
+        slots |= {"plural": part.absorbed or speaker.names.is_plural(part.names[0])}
+    control = control_name(speaker, part) if part else ""
+    slots["control"] = control if part and part.absorbed else control and speaker.names.mention(control)
+    slots["overall"] = bool(answer.sides) and not spelled_out
+    slots["reverses"] = raw.estimate.direction * answer.effect.estimate.direction < 0
+    return speaker.say("evidence.raw_alike" if alike else "evidence.raw", **slots)
+
+
+def within(speaker: Speaker, answer: Answer) -> str:
+    if not (found := answer.variation) or answer.shape == "did" or found.varying == found.groups:
+        return ""
+    counts = {"varying": speaker.numbers.count(found.varying), "count": speaker.numbers.count(found.groups)}
+    labels = {"variable": speaker.names.noun(answer.variable), "groups": speaker.names.many(found.column)}
+    return speaker.say("evidence.varying", plural=speaker.names.is_plural(answer.variable), **counts, **labels)
+
+
+def rival_name(speaker: Speaker, rival: Rival) -> str:
+    """A client knows no model by its number, so there an untitled one goes by what it changes."""
+    other = Speaker(speaker.names, rival.analysis.model)
+    if speaker.names.config.template == "appendix":
+        return other.phrase("evidence.numbered", title=other.spec.title)
+    if other.spec.title:
+        return other.title
+    return speaker.phrase("evidence.unnamed", departures=departures(other, speaker))
+
+
+def robustness(speaker: Speaker, answer: Answer) -> Iterator[str]:
+    if checks := [r for r in answer.rivals if r.role == "check" and r.analysis is not answer.analysis]:
+        yield _checks(speaker, answer, checks)
+    if placebos := [rival for rival in answer.rivals if rival.role == "placebo"]:
+        failed = [rival for rival in placebos if rival.effect.estimate.direction]
+        names = [
+            rival_name(speaker, r) if _same_outcome(answer, r) else Speaker(speaker.names, r.analysis.model).topic
+            for r in failed or placebos
+        ]
+        slots = {"placebos": speaker.words.joined(names, 4), "one": len(names) == 1, "did": answer.shape == "did"}
+        key = "evidence.placebo_fails" if failed else "evidence.placebo_passes"
+        yield speaker.say(key, variable=speaker.names.noun(answer.variable), **slots)
+
+
+def _checks(speaker: Speaker, answer: Answer, checks: list[Rival]) -> str:
+    """A check that is less precise has not contradicted the finding, so its estimate comes with its verdict."""
+    direction = answer.effect.estimate.direction
+
+    def signed(rival: Rival) -> str:
+        return str(Speaker(speaker.names, rival.analysis.model).slots(rival.effect)["signed"])
+
+    def named(rivals: Sequence[Rival]) -> str:
+        each = (speaker.phrase("evidence.check", check=rival_name(speaker, r), value=signed(r)) for r in rivals)
+        return speaker.words.joined(list(each), 4)
+
+    others = [rival for rival in checks if rival.effect.estimate.direction != direction]
+    unclear = [rival for rival in others if not rival.effect.estimate.direction]
+    comparable = all(r.effect.scale.form == answer.effect.scale.form and _same_outcome(answer, r) for r in checks)
+    lowest, *_, highest = sorted(checks * 2, key=lambda rival: rival.effect.estimate.value)
+    key = "evidence.checks_differ" if others else "evidence.checks_agree"
+    return speaker.say(
+        key if direction else "evidence.checks_of_unclear",
+        count=len(checks),
+        checks=named(checks) if len(checks) < 3 else "",
+        agreeing=len(checks) - len(others),
+        unclear=named(unclear),
+        clear=named([rival for rival in others if rival not in unclear]),
+        lowest=signed(lowest) if comparable else "",
+        highest=signed(highest),
+        alike=all(_is_alike(answer, rival) for rival in checks),
+    )
+
+
+def _is_alike(answer: Answer, rival: Rival) -> bool:
+    ours, theirs = answer.effect, rival.effect
+    near = abs(theirs.estimate.value - ours.estimate.value) <= abs(ours.estimate.value) / 3
+    return near and ours.scale.form == theirs.scale.form and _same_outcome(answer, rival)
+
+
+def _same_outcome(answer: Answer, rival: Rival) -> bool:
+    return rival.analysis.model.outcome.name == answer.model.outcome.name
+
+
+def spans_most(variable: Variable, stretch: Stretch) -> bool:
+    return stretch.low <= variable.quantiles[25] and stretch.high >= variable.quantiles[75]
+
+
+def shape(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[str]:
+    name, stretches = answer.variable, answer.stretches
+    variable, finding = speaker.variables[name], answer.analysis.findings[name]
+    slots = {"variable": speaker.names.noun(name), "variable_plural": speaker.names.is_plural(name)}
+    slots |= {"where": speaker.on_average if finding.moderators else ""}
+    whole = len(stretches) == 1 and (stretches[0].low, stretches[0].high) == (variable.low, variable.high)
+    for index, stretch in enumerate(stretches):
+        key = "curve.throughout" if whole else "curve.then" if index else "curve.stretch"
+        yield speaker.say(key, up=stretch.direction > 0, **speaker.span(name, stretch.low, stretch.high), **slots)
+    if stretches and (stretches[0].low > variable.quantiles[10] or stretches[-1].high < variable.quantiles[90]):
+        yield speaker.say("curve.otherwise", **slots)
+    if answer.turn is not None and technical:
+        near = (turn for turn in finding.turns if not turn.at and turn.value == answer.turn)
+        yield from (turn_sentence(speaker, turn) for turn in near)
+    if not stretches and finding.test and finding.test.df > 1:
+        yield speaker.say("curve.test", clear=rejects(finding.test), test=speaker.numbers.test(finding.test), **slots)
+
+
+def levels(speaker: Speaker, answer: Answer) -> Iterator[str]:
+    variable, test = speaker.variables[answer.variable], answer.analysis.findings[answer.variable].test
+    slots = {"count": len(variable.levels), "variable": speaker.names.label(variable.name)}
+    if tested := speaker.numbers.test(test):
+        yield speaker.say("category.differs" if rejects(test) else "category.may_differ", test=tested, **slots)
+    if answer.thin:
+        thin = [speaker.names.value(variable, code, quoted=True) for code in answer.thin]
+        yield speaker.say("category.thin", levels=speaker.words.joined(thin, 5), one=len(thin) == 1, **slots)
+
+
+def sides(speaker: Speaker, answer: Answer) -> Iterator[str]:
+    for side in answer.sides:
+        yield speaker.say(
+            "change.again_clear" if side.estimate.direction else "change.again_unclear", **speaker.slots(side)
+        )
+
+
+def dependence(speaker: Speaker, answer: Answer, pair: Interaction) -> Iterator[str]:
+    """Whether an interaction is clear on the scale that is shown, and where along a number the direction is."""
+    name, names = answer.variable, speaker.names
+    other = pair.second if name == pair.first else pair.first
+    if speaker.numbers.test(pair.shown_test):
+        key = "interaction.depends" if rejects(pair.shown_test) else "interaction.may_depend"
+        yield speaker.say(
+            key, first=names.noun(name), second=names.noun(other), test=speaker.numbers.test(pair.shown_test)
+        )
+    differences = [effect for effect in pair.differences if effect.scale == speaker.model.scale]
+    if len(differences) == 1 and rejects(pair.shown_test) and speaker.variables[pair.first].levels:
+        yield effect_sentence(speaker, differences[0])
+    if rejects(pair.shown_test) and answer.shape != "curve":
+        yield from (_clear_ranges(speaker, trace) for trace in pair.traces if trace.moves[0].variable == name)
+
+
+def _clear_ranges(speaker: Speaker, trace: Trace) -> str:
+    name, along, names = trace.moves[0].variable, speaker.variables[trace.along], speaker.names
+    slots = {"variable": names.noun(name), "moderator": names.noun(along.name), "plural": names.is_plural(along.name)}
+    ranges = [
+        speaker.phrase(
+            "interaction.range",
+            up=part.direction > 0,
+            **speaker.span(along.name, *along.inward(part.low, part.high)),
+            **slots,
+        )
+        for part in trace.solid
+    ]
+    key = "interaction.clear_throughout" if len(trace.stretches) == 1 else "interaction.clear_range"
+    slots |= {"up": trace.stretches[0].direction > 0, "comparison": speaker.comparison(trace.moves[0], steady=False)}
+    return speaker.say(key, ranges=speaker.words.joined(ranges), **slots) if ranges else ""
