@@ -70,12 +70,18 @@ def side_by_side(panel: Panel) -> list[Estimates]:
     return layers if len(set(positions)) < len(positions) and not joined else []
 
 
+def is_spread(group: list[Estimates]) -> bool:
+    """Markers of one row stand close, so that they read as a group, unless several need room for a text."""
+    return any(layer.bars for layer in group) or sum(bool(layer.texts) for layer in group) > 1
+
+
 def _lane(layer: Estimates, panel: Panel) -> tuple[float, float]:
     """How far a layer stands from its positions, and the room that it has there, in the units of the axis."""
     group = side_by_side(panel) or [layer]
     centres = np.unique([p for other in panel.layers if isinstance(other, Estimates) for p in other.position])
     slot = np.diff(centres).min() if len(centres) > 1 else 1.0
-    room = slot * (0.68 if layer.bars and len(group) == 1 else 0.8) / len(group)
+    share = 0.68 if layer.bars and len(group) == 1 else 0.8 if is_spread(group) or not layer.horizontal else 0.6
+    room = slot * share / len(group)
     if not layer.horizontal:  # a few categories across a wide plot should still stand in groups
         room = min(room, slot * len(centres) * (0.12 if layer.bars or layer.texts else 0.03))
     return (group.index(layer) - (len(group) - 1) / 2) * room, room

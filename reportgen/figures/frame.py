@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib import rcParams
 
 from reportgen.document.charts import Histogram
-from reportgen.figures.estimates import side_by_side
+from reportgen.figures.estimates import is_spread, side_by_side
 from reportgen.figures.legend import add_legend
 from reportgen.figures.plot import Plot, Spot
 from reportgen.figures.ticks import STRIP, ticks
@@ -51,8 +51,10 @@ class Frame:
 
     def _height_of_rows(self, names: list[list[str]], texts: list[list[str]]) -> float:
         name_lines, text_lines = (max(map(len, lines), default=1) for lines in (names, texts))
-        lanes = max(len(side_by_side(self.plot.panel)), 1)
-        pitch = max(name_lines * self.plot.type.body.leading + 2.5, lanes * text_lines * 12.5, 21 - len(names) / 2)
+        layers = side_by_side(self.plot.panel)
+        lanes = max(len(layers), 1)
+        lane = text_lines * 12.5 if is_spread(layers) else max(9, text_lines * 12.5 / lanes)
+        pitch = max(name_lines * self.plot.type.body.leading + 2.5, lanes * lane, 21 - len(names) / 2)
         return max(len(names), 1) * (pitch + 3 * (name_lines > 1 or lanes > 1))
 
     def write_foot(self, width: float, label_room: float | None) -> None:

@@ -7,6 +7,7 @@ font or style sheet. Lengths are in CSS pixels.
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 Part = dict[str, Any]  # a block of the view
@@ -100,7 +101,9 @@ class _Filler:
         """Tables keep their order, and so do figures."""
         waiting = [block]
         while self.queue and (following := self.queue[0]).zone == block.zone:
-            fits = following.height + _SLACK <= self.room
+            # An equation stays with the line that introduces it.
+            tied = sum(other.height for other in islice(self.queue, 1, 2) if other.part.get("role") == "equation")
+            fits = following.height + tied + _SLACK <= self.room
             if fits and all(other.part["kind"] != following.part["kind"] for other in waiting):
                 self.room, self.changed = self.room - following.height, True
                 for other in reversed(waiting):

@@ -109,7 +109,9 @@
 {% endif %}
 {{ loop(part.blocks) }}
 {% elif part.kind == "paragraph" %}
-{{ paragraph("BodyText" if part.role == "body" else part.role | capitalize, text(part.text), template == "brief" and loop.first and loop.nextitem is defined and loop.nextitem.kind == "figure") }}
+{% set next = loop.nextitem | default({}) %}
+{% set keep = next.get("role") == "equation" or (template == "brief" and loop.first and next.get("kind") == "figure") %}
+{{ paragraph("BodyText" if part.role == "body" else part.role | capitalize, text(part.text), keep) }}
 {% elif part.kind == "list" %}
 {% set counted.lists = counted.lists + 1 %}
 {% set stacked = part.role == "findings" and template != "appendix" %}

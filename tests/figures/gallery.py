@@ -139,6 +139,12 @@ CHARTS = {
         Estimates((1,), (7,), (3,), (11,), "Main model", horizontal=True, texts=("+7.0%",)),
         Estimates((0, 2), (12, 6), (8, -1), (16, 13), "Checks", 1, horizontal=True, texts=("+12.0%", "+6.0%")),
     ),
+    "raw beside adjusted": single(
+        CHANGE,
+        named(JOBS[:3]),
+        Estimates((0, 1, 2), (7, 4, 2), (3, 1, -1), (11, 7, 5), "Adjusted", horizontal=True, texts=("7%", "4%", "2%")),
+        Estimates((0, 1, 2), (12, 6, 2), label="Raw", series=1, horizontal=True),
+    ),
     "columns": single(
         named(JOBS),
         CHANGE,

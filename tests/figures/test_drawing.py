@@ -189,6 +189,7 @@ def test_few_rows_and_small_panels_take_little_height():
 
     two, four = (height(single(CHANGE, named(JOBS[:n]), rows(JOBS[:n], horizontal=True))) for n in (2, 4))
     assert two < 80 and two + 30 < four < 120
+    assert height(CHARTS["raw beside adjusted"]) < 120
     assert height(CHARTS["four residuals"]) < 230
 
 

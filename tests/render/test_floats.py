@@ -31,6 +31,13 @@ def test_text_moves_up_past_a_table_and_a_later_table_does_not():
     assert re.findall(r"Table A\d", second) == ["Table A1", "Table A2"]
 
 
+@pytest.mark.parametrize("lines", range(13, 17))
+def test_no_table_comes_between_an_equation_and_its_introduction(lines):
+    after = (*[say("Afterwards.")] * lines, say("It is:"), say("y = " + "x + " * 90, "equation"), say("Closing."))
+    text = pages(pdf_of(holding(*HALF_A_PAGE[:14], levels(30), *after)), "-layout")
+    assert any("Itis:y=" in page.replace(" ", "") for page in text)
+
+
 def test_a_figure_stays_within_its_finding():
     tall = Figure("f", "Figure 1", "Facets", replace(CHARTS["facets"], columns=2))
     one = Section("one", "One", (*HALF_A_PAGE, say("Before."), tall, say("Afterwards.")), role="finding")
