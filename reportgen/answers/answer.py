@@ -51,6 +51,7 @@ class Answer:
     # A curve's clear stretches, and where it turns.
     stretches: tuple[Stretch, ...] = ()
     turn: float | None = None
+    landmarks: dict[float, Estimate] = field(default_factory=dict)  # chances that show an uneven rise or fall
     # A category's supported comparisons from highest to lowest, and the levels that are too small for one.
     levels: tuple[Effect, ...] = ()
     thin: tuple[int, ...] = ()
@@ -112,10 +113,10 @@ class Answer:
 
     @property
     def main_control(self) -> Contribution | None:
-        """The one that accounts for most of the difference from the raw estimate, if one does."""
+        """The one that accounts for most of the difference from the raw estimate, if one clearly does."""
         total = sum(part.estimate.value for part in self.contributions)
         largest = max(self.contributions, key=lambda part: part.estimate.value * total, default=None)
-        return largest if largest and total and largest.estimate.value / total > 0.5 else None
+        return largest if largest and largest.estimate.direction and largest.estimate.value / total > 0.5 else None
 
 
 @dataclass(frozen=True, eq=False)

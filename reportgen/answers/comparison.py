@@ -13,7 +13,7 @@ from reportgen.effects.curves import THIN_ROWS, Stretch
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.findings import Finding
 from reportgen.effects.moves import At, Move
-from reportgen.models.estimate import rejects
+from reportgen.models.estimate import Estimate, rejects
 from reportgen.study.analysis import Analysis
 
 MANY_LEVELS = 5
@@ -40,11 +40,16 @@ def quoted(analysis: Analysis, name: str, ranked: bool, tie: Tie | None = None) 
         answer = _of_curve(analysis, finding, variable, at)
     else:
         move = _step(model, variable, ranked)
-        if model.scale.bends and not variable.spec.model_fields_set & {"step", "percent"}:
+        if model.scale.bends and not variable.spec.has_step:
             middle = finding.realistic[0]  # over so wide a swing in the chance, no step is typical
             move = middle.moves[0] if abs(middle.estimate.value) > STEEP_POINTS else move
         effect = _estimable(model, finding, at, move)
         answer = Answer(analysis, effect, "line", DIRECTIONS[effect.estimate.direction])
+        answer = (
+            replace(answer, landmarks=_landmarks(model, variable))
+            if model.scale.bends and move.kind != "between"
+            else answer
+        )
     return _moderated(answer) if answer and answer.effect.estimate.std_error > 0 else None
 
 
@@ -82,6 +87,16 @@ def _step(model: Model, variable: Variable, ranked: bool) -> Move:
     power = 10.0 ** np.floor(np.log10(1.5 * spread))
     size = power * max(times for times in (1, 2, 5) if times == 1 or (ranked and times * power <= 1.5 * spread))
     return Move(name, "step", float(f"{max(size, variable.whole):.1g}"))
+
+
+def _landmarks(model: Model, variable: Variable) -> dict[float, Estimate]:
+    """The chance at a low, a middle and a high value, where it changes far more on one side than on the other."""
+    values = sorted({variable.rounded(variable.quantiles[q], variable.sd) for q in (10, 50, 90)})
+    levels = [model.level({variable.name: value}) for value in values]
+    changes = np.abs(np.diff([level.value for level in levels]))
+    slopes = changes / np.diff(np.log(values) if variable.logged else values)
+    uneven = len(slopes) == 2 and slopes.max() > 4 * slopes.min() and changes.max() > 0.05
+    return dict(zip(values, levels, strict=True)) if uneven else {}
 
 
 def _of_levels(analysis: Analysis, finding: Finding) -> Answer | None:

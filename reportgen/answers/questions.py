@@ -38,10 +38,11 @@ def _answered(study: Study, question: Question) -> Question:
     sources: dict[Analysis, list[str]] = {}  # a predictor that the main model lacks is read from the first that has it
     for analysis in dict.fromkeys((main, *(other for other in question.roles if not other.spec.role))):
         known = {name for earlier in sources for name in earlier.model.variables}
-        sources[analysis] = [name for name in analysis.focus if name not in known]
+        wanted = analysis.focus if analysis.spec.focus or analysis is main or not main.spec.focus else ()
+        sources[analysis] = [name for name in wanted if name not in known]
     found = {name: answer for analysis, names in sources.items() for name, answer in _chosen(study, analysis, names)}
     answers = [answer for answer in found.values() if answer]
-    kept = sorted(answers, key=importance, reverse=True)[: max(MOST_FINDINGS, len(main.spec.focus))]
+    kept = largest_first(answers)[: max(MOST_FINDINGS, len(main.spec.focus))]
     details = {
         other: [_deepened(question, a) for _, a in _chosen(study, other, other.focus) if a][:MOST_FINDINGS]
         for other in question.roles
@@ -99,6 +100,8 @@ def is_caution(note: Note) -> bool:
     """Not where the intervals allow for it, few rows were lost, or it concerns a range that no sentence quotes."""
     if note.code == "rows_dropped":
         return bool(note.facts["share"].value > MUCH_LOST)
+    if note.code == "step_beyond_data":  # a finding takes a step that fits, unless the author chose one
+        return bool(note.facts["low"].variable.spec.has_step)
     return note.code in CAUTIONS and note.variant not in ("corrected", "robust", "number", "group")
 
 
@@ -130,25 +133,22 @@ def standard_size(model: Model, effect: Effect) -> float:
 
 
 def importance(answer: Answer) -> tuple[bool, float]:
-    """Clear findings first, by size over a realistic change, however small a step the author chose to quote."""
-    realistic = answer.analysis.findings[answer.variable].realistic[:1] if answer.shape == "line" else ()
-    effects = [effect for effect in (*realistic, answer.effect, *answer.sides) if effect.estimate.estimable]
-    return answer.direction != "unclear", max(standard_size(answer.model, effect) for effect in effects)
+    """Clear findings first, and then by size. Where the author chose the step, by size over a realistic change."""
+    chosen = answer.shape == "line" and answer.model.variables[answer.variable].spec.has_step
+    effect = answer.analysis.findings[answer.variable].realistic[0] if chosen else answer.effect
+    return answer.direction != "unclear", standard_size(
+        answer.model, effect if effect.estimate.estimable else answer.effect
+    )
 
 
 def largest_first(answers: Iterable[Answer]) -> list[Answer]:
-    """By the comparisons as they are quoted, with the unclear ones last."""
-    return sorted(
-        answers, key=lambda answer: (answer.direction == "unclear", -standard_size(answer.model, answer.effect))
-    )
+    return sorted(answers, key=importance, reverse=True)
 
 
 def key_findings(questions: list[Question], most: int, ranked: bool) -> list[Answer]:
     """Every outcome's most important finding, and then the most important of the rest."""
     firsts = [max(question.answers, key=importance) for question in questions if question.answers]
-    rest = sorted(
-        (a for question in questions for a in question.answers if a not in firsts), key=importance, reverse=True
-    )
+    rest = largest_first(a for question in questions for a in question.answers if a not in firsts)
     chosen = [*firsts, *rest][: max(most, len(firsts))]
     own = ([answer for answer in question.answers if answer in chosen] for question in questions)
     return [answer for answers in own for answer in (largest_first(answers) if ranked else answers)]

@@ -31,7 +31,7 @@ def thin_levels(model: Model, name: str) -> tuple[int, ...]:
         counts = variable.shares * model.outcome.trials * model.count
     thin = (counts < 2) | (counts < min(FEW_ROWS, counts.mean() / 2))
     if size > 2:
-        thin |= variable.shares < 0.1 / size
+        thin |= (variable.shares < 0.1 / size) & (counts < 3 * FEW_ROWS)
         means = np.bincount(variable.values, y) / variable.counts
         varying = np.bincount(variable.values, np.abs(y - means[variable.values])) > 1e-9 * y.std() * variable.counts
         thin |= ~varying & (not model.outcome.trials)

@@ -52,12 +52,7 @@ def ranking(speaker: Speaker, answers: Sequence[Answer], fewest: int) -> Drawing
     labels = [
         " ".join([speaker.short(answer.effect.moves[0]), speaker.where(answer.effect.at)]).strip() for answer in shown
     ]
-    note = speaker.say(
-        "figure.overview_note",
-        cut=len(shown) < len(answers),
-        levels=any(a.levels for a in shown),
-        numbers=any(a.shape in ("line", "curve") for a in shown),
-    )
+    note = speaker.say("figure.overview_note", cut=len(shown) < len(answers))
     return speaker.say("figure.overview"), Chart((_forest(speaker, labels, *layers),)), note
 
 
@@ -119,7 +114,7 @@ def rivals(names: Names, answers: Sequence[Answer]) -> Drawing | None:
             [speaker.phrase("figure.the_did") if a.shape == "did" else names.labels([a.variable]) for a in found]
         ),
     )
-    return caption, Chart(tuple(panels), share_y=True, columns=min(len(panels), 2)), speaker.say("figure.rivals_note")
+    return caption, Chart(tuple(panels), share_y=True, columns=min(len(panels), 2)), speaker.say("figure.intervals")
 
 
 def _rival_label(speaker: Speaker, rival: Rival) -> str:

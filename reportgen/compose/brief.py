@@ -15,7 +15,7 @@ from reportgen.compose.predictions import predictions_section
 from reportgen.compose.results import Json
 from reportgen.compose.summary import summary_section
 from reportgen.document.blocks import Block, Items, Span
-from reportgen.wording import models
+from reportgen.wording import evidence, models
 from reportgen.wording.notes import note_text
 from reportgen.wording.speaker import Speaker
 
@@ -64,7 +64,15 @@ def _finding(build: Builder, content: Content, answer: Answer) -> Iterator[Block
         for rival in answer.rivals
     ):
         figures = build.figures([answer_charts.rivals(build.names, [answer])])
-        blocks += [*build.paragraph([build.pointer("pointer.rivals", figures)]), *figures]
+        blocks += [
+            *build.paragraph(
+                [
+                    evidence.spread_of_rivals(speaker, answer) if figures else "",
+                    build.pointer("pointer.rivals", figures, attaches=True),
+                ]
+            ),
+            *figures,
+        ]
     heading = title(speaker, answer)
     if len(content.questions) > 1:
         heading = speaker.say("section.finding", variable=heading, topic=speaker.bare_topic)

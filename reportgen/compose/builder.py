@@ -85,6 +85,10 @@ class Builder:
     def callout(self, title: str, sentences: Iterable[str]) -> list[Block]:
         return [Callout(title, text)] if (text := self.fresh(sentences)) else []
 
+    def columns(self, *keys: str, group: str = "") -> list[Column]:
+        """Columns of numbers, by the keys of their headers."""
+        return [Column(self.say(key), group=group and self.say(group)) for key in keys]
+
     def _anchor(self, kind: str) -> str:
         self._counts[kind] += 1
         return f"{kind}-{self._counts[kind]}"
@@ -124,8 +128,15 @@ class Builder:
             Brand(brand.logo, brand.colors, brand.font, brand.footer or "", brand.style_file or brand.style or ""),
             config.templates,
         )
-        keys = ("contents", "page", "continued", "standard_error", "low", "high")
-        words = {key: self.words.phrase(f"writer.{key}") for key in keys}
+        keys = (
+            "writer.contents",
+            "writer.page",
+            "writer.continued",
+            "writer.standard_error",
+            "writer.low",
+            "writer.high",
+        )
+        words = {key.removeprefix("writer."): self.words.phrase(key) for key in keys}
         draft = Document(title, tuple(sections), look, subtitle, config.authors, config.date or "", words)
         return numbered(draft, lambda key, number: self.words.phrase(key, number=f"{config.prefix}{number}"))
 

@@ -70,11 +70,8 @@ def _model(build: Builder, analysis: Analysis, centering: Centering) -> Iterator
         if changed or unchanged <= MOST_UNCHANGED
     ]
     columns = [Column(build.say("column.term"), "label")]
-    columns += [
-        Column(build.say(f"column.{part}"), group=build.say(f"column.{side}"))
-        for side in ("raw", "centred")
-        for part in ("estimate", "error")
-    ]
+    for side in ("column.raw", "column.centred"):
+        columns += build.columns("column.estimate", "column.error", group=side)
     note = speaker.say("table.centering_note", count=unchanged, one=unchanged == 1) if len(rows) < len(pairs) else ""
     tables = [build.table(speaker.say("table.centering"), columns, rows, [note])] if others else []
     yield from build.paragraph([*sentences, build.pointer("pointer.centered", tables, attaches=True)])

@@ -75,7 +75,7 @@ def _levels_table(build: Builder, grid: Grid, speakers: Sequence[Speaker], benea
     columns, notes = _columns(build, speakers)[1:], [build.say("table.beneath", intervals=beneath == "intervals")]
     if beneath == "errors" and len(speakers) <= MOST_COLUMNS[beneath] // 2:
         # One line for each level halves the pages.
-        headers = [build.say(f"column.{key}") for key in ("estimate", "error")]
+        headers = [build.say("column.estimate"), build.say("column.error")]
         columns, notes = [Column(text, group=speaker.title) for speaker in speakers for text in headers], []
         rows = [Row((row.cells[0], *(part for cell in row.cells[1:] for part in _unstacked(cell)))) for row in rows]
     models = build.names.models([speaker.spec for speaker in speakers])
@@ -158,12 +158,14 @@ def _summary_rows(build: Builder, speakers: list[Speaker]) -> list[Row]:
 def _model_notes(build: Builder, speakers: list[Speaker]) -> Iterator[str]:
     facts: dict[tuple[str, str], list[ModelConfig]] = defaultdict(list)
     for speaker in speakers:
-        facts["errors", errors_phrase(speaker)].append(speaker.spec)
+        facts["table.errors", errors_phrase(speaker)].append(speaker.spec)
         if speaker.spec.filter:
-            facts["filter", build.names.scope(speaker.spec.filter)].append(speaker.spec)
+            facts["table.filter", build.names.scope(speaker.spec.filter)].append(speaker.spec)
         if speaker.spec.weights:
-            facts["weights", build.names.label(speaker.spec.weights)].append(speaker.spec)
+            facts["table.weights", build.names.label(speaker.spec.weights)].append(speaker.spec)
     for (key, text), specs in facts.items():
-        yield build.say(f"table.{key}", models=build.names.models(specs), one=len(specs) == 1, **{key: text})
+        yield build.say(
+            key, models=build.names.models(specs), one=len(specs) == 1, errors=text, filter=text, weights=text
+        )
     if len({(fitted_outcome(speaker), speaker.model.meaning.link) for speaker in speakers}) > 1:
         yield build.say("table.scales")

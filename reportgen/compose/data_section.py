@@ -40,8 +40,11 @@ def data_section(build: Builder, study: Study) -> Iterator[Block]:
 def _described(build: Builder, study: Study) -> Iterator[Block]:
     variables = described_variables(study)
     if numbers := [variable for variable in variables if not variable.levels]:
-        keys = ("rows", "mean", "sd", "min", "median", "max")
-        columns = [Column(build.say("column.variable"), "label"), *(Column(build.say(f"column.{key}")) for key in keys)]
+        columns = [
+            Column(build.say("column.variable"), "label"),
+            *build.columns("column.rows", "column.mean", "column.sd"),
+        ]
+        columns += build.columns("column.min", "column.median", "column.max")
         weighted = any(variable.weights is not None for variable in numbers)
         uneven = len({analysis.model.count for analysis in study.analyses}) > 1
         notes = [build.say("data.numbers_note", weighted=weighted)] if weighted or uneven else []

@@ -41,9 +41,9 @@ def finding_blocks(build: Builder, answer: Answer, drawn: bool, explained: bool,
     masked = [note.facts for note in answer.cautions if note.code == "masked_subgroups"]
     subgroups = build.figures(answer_charts.subgroups(speaker, facts["slopes"], facts["overall"]) for facts in masked)
     tables = list(model_tables.did_table(build, speaker, did)) if did and answer.shape == "did" and technical else []
+    # An appendix gives the raw figure in prose only where it differs, and two groups' raw levels say it already.
     raw_is_told = any(build.has_printed(evidence.before_adjustment(speaker, answer, way)) for way in (False, True))
-    raw_is_told |= technical and answer.shape == "groups" and not answer.adjustment_matters
-    spell_out = answer.shape != "groups" and (not technical or answer.shape != "line" or bool(answer.pair))
+    raw_is_told |= (technical or answer.shape == "groups") and not answer.adjustment_matters
     told = did_sentences(speaker, answer.analysis) if answer.shape == "did" else _sentences(speaker, answer, technical)
     first, *rest = [text for text in told if text and not build.has_printed(text)] or [""]
     about = {"variable": build.names.noun(answer.variable), "did": answer.shape == "did"}
@@ -52,7 +52,7 @@ def finding_blocks(build: Builder, answer: Answer, drawn: bool, explained: bool,
         build.pointer("pointer.finding", [*chart, *tables], attaches=True, **about),
         *rest,
         evidence.observed_groups(speaker, answer),
-        "" if raw_is_told else evidence.before_adjustment(speaker, answer, spelled_out=spell_out),
+        "" if raw_is_told else evidence.before_adjustment(speaker, answer, spelled_out=True),
         build.pointer("pointer.waterfall", waterfall, attaches=True),
         evidence.within(speaker, answer),
         *evidence.robustness(speaker, answer),
@@ -71,7 +71,7 @@ def _sentences(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[st
     if not technical or answer.quotes_two_values or (answer.shape == "groups" and not answer.is_adjusted):
         yield evidence.predicted(speaker, answer)
     yield from evidence.other_scales(speaker, answer, technical)
-    yield evidence.elasticity(speaker, answer)
+    yield evidence.unevenness(speaker, answer)
     if answer.shape == "levels":
         yield from evidence.levels(speaker, answer)
     for pair in answer.analysis.interactions:

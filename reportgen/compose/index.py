@@ -60,13 +60,13 @@ def compose_index(names: Names, groups: Mapping[str, GroupResult], ungrouped: in
     opening = build.say(
         "groups.lead", written=len(written), count=len(groups), all=len(written) == len(groups), variable=variable
     )
-    lead = build.paragraph([opening, left_out * bool(ungrouped)], "lead")
+    lead = build.paragraph([opening, left_out if ungrouped else ""], "lead")
     links = tuple((Span(title, link=quote(result.link)),) for title, result in written.items())
     failures = tuple(
         (Span(f"{names.group_title(g)}: ", bold=True), Span(r.failure)) for g, r in groups.items() if r.failure
     )
-    sections = build.section(build.say("groups.title", variable=variable), [*lead, *[Items(links)] * bool(links)])
-    sections += build.section(build.say("groups.failed"), [Items(failures)] * bool(failures))
+    sections = build.section(build.say("groups.title", variable=variable), [*lead, Items(links)] if links else lead)
+    sections += build.section(build.say("groups.failed"), [Items(failures)] if failures else [])
     sections += build.section(build.say("groups.compare"), _comparisons(build, variable, written))
     return build.document(
         names.config.title or build.say("title.default", outcome=""), names.config.subtitle or "", sections, "index"

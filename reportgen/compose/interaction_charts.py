@@ -78,9 +78,8 @@ def _moderated(speaker: Speaker, pair: Interaction, first: Variable, second: Var
         ]
         across, up = floats(x, names.unit_of(second).multiple), floats(y, names.unit_of(first).multiple)
         layers = (observations.scatter(names, second, first), Surface(across, up, tuple(z), outcome_axis(speaker)))
-        panels += [Panel(variable_axis(names, second), variable_axis(names, first), layers)] * bool(
-            np.isfinite(z).all()
-        )
+        if np.isfinite(z).all():
+            panels.append(Panel(variable_axis(names, second), variable_axis(names, first), layers))
     if not any(found.estimable for found in trace.estimates):
         return None
     slots = {"difference": speaker.comparison(trace.moves[0], steady=False), "moderator": names.label(trace.along)}

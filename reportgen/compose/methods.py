@@ -36,22 +36,22 @@ def methods_section(build: Builder, study: Study, results: Json) -> Iterator[Blo
     ]
     linear = [model for model in models if model.fit.variance is None and not model.fit.errors.corrected]
     applies = {
-        "missing": True,
-        "weights": any(model.problem.weights is not None for model in models),
-        "absorbed": any(model.fixed_effects for model in models),
-        "t": any(model.fit.covariance.df < float("inf") for model in linear),
-        "z": any(model.fit.covariance.df == float("inf") for model in models),
-        "corrected": any(model.fit.errors.corrected for model in models),
-        "effects": True,
-        "raw": any(row["raw_estimate"] not in (None, row["estimate"]) for row in results["findings"]),
-        "decomposition": any("decomposition" in row for row in results["models"]),
-        "level": True,
-        "software": True,
+        "methods.missing": True,
+        "methods.weights": any(model.problem.weights is not None for model in models),
+        "methods.absorbed": any(model.fixed_effects for model in models),
+        "methods.t": any(model.fit.covariance.df < float("inf") for model in linear),
+        "methods.z": any(model.fit.covariance.df == float("inf") for model in models),
+        "methods.corrected": any(model.fit.errors.corrected for model in models),
+        "methods.effects": True,
+        "methods.raw": any(row["raw_estimate"] not in (None, row["estimate"]) for row in results["findings"]),
+        "methods.decomposition": any("decomposition" in row for row in results["models"]),
+        "methods.level": True,
+        "methods.software": True,
     }
     provenance = results["provenance"]
     slots = {"clustered": any(model.fit.errors.clusters for model in linear), "version": provenance["reportgen"]}
     slots["logged"] = any(model.meaning.log_unit for model in models)
-    yield from build.paragraph([*sentences, *(build.say(f"methods.{key}", **slots) for key in applies if applies[key])])
+    yield from build.paragraph([*sentences, *(build.say(key, **slots) for key in applies if applies[key])])
     records = [(names.model(model.setup.spec), _as_typed(model.setup.spec)) for model in models]
     records += [
         (build.say("methods.data_hash"), provenance["data_sha256"]),

@@ -74,17 +74,25 @@ def _equation(speaker: Speaker) -> Paragraph:
         parts[EQUATION_TERMS - 1 :] = [
             ("+", speaker.phrase("model.more_terms", count=len(parts) - EQUATION_TERMS + 1), "")
         ]
-    parts += [("+", speaker.phrase("model.fixed_terms"), "")] * bool(model.fixed_effects)
+    if model.fixed_effects:
+        parts.append(("+", speaker.phrase("model.fixed_terms"), ""))
     spans = [Span(left, italic=True), Span(" = ")]
     for position, (sign, size, label) in enumerate(parts):
-        spans.append(Span((f" {sign}\u00a0" if position else sign.strip("+")) + size + "\u00a0×\u00a0" * bool(label)))
-        spans += [Span(label.replace(" ", "\u00a0") if len(label) < 40 else label, italic=True)] * bool(label)
+        spans.append(Span((f" {sign}\u00a0" if position else sign.strip("+")) + size))
+        if label:
+            spans += [
+                Span("\u00a0×\u00a0"),
+                Span(label.replace(" ", "\u00a0") if len(label) < 40 else label, italic=True),
+            ]
     return Paragraph(tuple(spans), "equation")
 
 
 def _estimate_columns(build: Builder, header: str) -> list[Column]:
-    ends = [Column(build.say(f"column.{end}"), group=build.say("column.ci")) for end in ("low", "high")]
-    return [Column(header), *ends, Column(build.words.phrase("column.p"))]
+    return [
+        Column(header),
+        *build.columns("column.low", "column.high", group="column.ci"),
+        Column(build.words.phrase("column.p")),
+    ]
 
 
 def _estimate_cells(build: Builder, estimate: Estimate, unit: Unit) -> tuple[Cell, ...]:
@@ -104,7 +112,7 @@ def difference_header(build: Builder, speaker: Speaker) -> str:
 
 def table_effects(speaker: Speaker, finding: Finding) -> list[Effect]:
     """The average, then every combination of conditions if they are few, or else one condition at a time."""
-    conditions = [*finding.moderators, *[finding.variable] * finding.curved]
+    conditions = [*finding.moderators, finding.variable] if finding.curved else list(finding.moderators)
     detailed = finding.changes(*conditions) if conditions else []
     chosen = any(speaker.variables[name].spec.at or speaker.variables[name].levels for name in conditions)
     if not (0 < len(detailed) <= MOST_CONDITIONS and chosen):
@@ -135,7 +143,7 @@ def _effects_table(build: Builder, speaker: Speaker, findings: list[Finding]) ->
         *_estimate_columns(build, difference_header(build, speaker)),
     ]
     columns += [Column(build.say(ratio_scale.sentences.column))] if ratio_scale else []
-    notes = [speaker.say("table.effects_note")] * any(row.indented for row in rows)
+    notes = [speaker.say("table.effects_note")] if any(row.indented for row in rows) else []
     return build.table(speaker.say("table.effects"), columns, rows, notes)
 
 
@@ -148,7 +156,8 @@ def _readings_table(build: Builder, speaker: Speaker, analysis: Analysis) -> Tab
             continue
         label = capitalised(build.names.column(design, reading.column, speaker.model.setup.definitions))
         coefficient = cells.stacked(build.names, reading.coefficient, starred=True)
-        meaning = reading_sentence(speaker, reading, analysis.did)
+        later_part = reading.status == "no_meaning" and reading.column > term.start
+        meaning = speaker.say("reading.as_above") if later_part else reading_sentence(speaker, reading, analysis.did)
         rows.append(Row((Cell(label), coefficient, cells.p_value(build.names, reading.coefficient), Cell(meaning))))
     columns = [
         Column(build.say("column.term"), "label"),
@@ -166,8 +175,6 @@ def _readings_table(build: Builder, speaker: Speaker, analysis: Analysis) -> Tab
         ),
         speaker.say("table.levels_cut") if cut else "",
     ]
-    if any(build.words.texts["reading.shortcut"].partition("{")[0] in row.cells[-1].text for row in rows):
-        notes.append(build.fresh([build.say("table.shortcut_note")]))
     return build.table(speaker.say("table.readings"), columns, rows, [*notes, cells.stars_note(build.names)])
 
 

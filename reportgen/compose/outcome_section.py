@@ -56,7 +56,11 @@ def _blocks(build: Builder, content: Content, question: Question, speaker: Speak
         slots = {"variables": build.names.labels(question.unsupported), "one": len(question.unsupported) == 1}
         yield from build.paragraph([speaker.say("evidence.unsupported", **slots)])
     figures = build.figures([answer_charts.rivals(build.names, question.answers)])
-    yield from build.paragraph([build.pointer("pointer.rivals", figures), *_others_cautions(build, question)])
+    leading = max(question.answers, key=lambda answer: len(answer.rivals), default=None)
+    spread = evidence.spread_of_rivals(Speaker(build.names, leading.model), leading) if leading and figures else ""
+    yield from build.paragraph(
+        [spread, build.pointer("pointer.rivals", figures, attaches=True), *_others_cautions(build, question)]
+    )
     yield from figures
     for other, answers in question.details.items():
         voice = Speaker(build.names, other.model)

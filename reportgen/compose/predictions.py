@@ -31,7 +31,11 @@ def predictions_section(build: Builder, analyses: Sequence[Analysis], spoken: bo
         "predictions.absorbed": absorbed,
     }
     models = build.names.models(absorbed)
-    opening = [build.say(key, models=models, one=len(absorbed) == 1) for key in applies if applies[key]]
+    opening = [
+        build.say(key, single=bool(applies["predictions.single"]), models=models, one=len(absorbed) == 1)
+        for key in applies
+        if applies[key]
+    ]
     speakers = {analysis: Speaker(build.names, analysis.model) for analysis in predicted}
     tables = {
         a: _table(build, s, a.predictions, differences=spoken or bool(a.spec.predict)) for a, s in speakers.items()
@@ -80,7 +84,7 @@ def _settings(speaker: Speaker, prediction: Prediction) -> dict[str, str]:
             texts[name] = speaker.phrase(
                 "brief_label.setting", variable=names.label(name), value=speaker.numbers.exact(size, names.unit(name))
             )
-    return {name: text + "°" * (name in scenario.filled and bool(spec.predict)) for name, text in texts.items()}
+    return {name: f"{text}°" if name in scenario.filled and spec.predict else text for name, text in texts.items()}
 
 
 def _places(predictions: list[Prediction]) -> int:
@@ -99,24 +103,25 @@ def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], diff
         Column(build.say("column.scenario"), "label"),
         Column(with_unit(build, build.say("column.prediction"), PLAIN if unit.symbol or unit.plural == "%" else unit)),
     ]
-    for group in ("ci", "pi")[: 1 + bool(single)]:
-        columns += [Column(build.say(f"column.{end}"), group=build.say(f"column.{group}")) for end in ("low", "high")]
-    columns += [Column(build.say("column.smeared"))] * bool(mean)
+    columns += build.columns("column.low", "column.high", group="column.ci")
+    if single:
+        columns += build.columns("column.low", "column.high", group="column.pi")
+    if mean:
+        columns += build.columns("column.smeared")
     gap_unit = speaker.unit(speaker.model.scale)
-    columns += [
-        Column(with_unit(build, build.say("column.against_first"), gap_unit if gap_unit.is_points else PLAIN))
-    ] * differences
+    if differences:
+        columns.append(
+            Column(with_unit(build, build.say("column.against_first"), gap_unit if gap_unit.is_points else PLAIN))
+        )
     places = _places(predictions)
     rows = []
     for number, (prediction, setting) in enumerate(zip(predictions, settings, strict=True), 1):
         own = "; ".join(text for name, text in setting.items() if name not in shared)
         name = prediction.scenario.name
+        if speaker.spec.predict and not name:
+            name = speaker.say("predictions.scenario", number=number)
         label = f"{name} ({own})" if name and own else name or capitalised(own) or build.say("table.typical")
-        label = (
-            f"{number}. " * (bool(speaker.spec.predict) and not name and len(predictions) > 1)
-            + label
-            + ("\u00a0†" if prediction.outside or prediction.unseen else "")
-        )
+        label += "\u00a0†" if prediction.outside or prediction.unseen else ""
         found = prediction.estimate
         row = [
             Cell(label),

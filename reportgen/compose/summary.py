@@ -51,6 +51,15 @@ def summary_section(
     assumed = [
         answer.is_causal or answer.shape == "did" or bool(answer.analysis.spec.instruments) for answer in answers
     ]
-    left_out = len(answers) < sum(len(question.answers) + len(question.lesser) for question in content.questions)
-    closing = {"model.association": not all(assumed), "summary.interval": True, "summary.more": left_out}
-    yield from build.paragraph((build.say(key, mixed=any(assumed)) for key in closing if closing[key]), "aside")
+    left_out = [
+        a.variable for question in content.questions for a in (*question.answers, *question.lesser) if a not in answers
+    ]
+    closing = {"model.association": not all(assumed), "summary.interval": True, "summary.more": bool(left_out)}
+    yield from build.paragraph(
+        (
+            build.say(key, mixed=any(assumed), variables=build.names.labels(list(dict.fromkeys(left_out)), 6))
+            for key in closing
+            if closing[key]
+        ),
+        "aside",
+    )

@@ -23,6 +23,7 @@ from reportgen.wording.speaker import Speaker
 MOST_ROWS = 12
 MOST_SENTENCES = 4
 MOST_CHARTED = 8
+DIRECTIONS = ("update.direction.none", "update.direction.up", "update.direction.down")
 
 
 @dataclass(frozen=True)
@@ -83,12 +84,8 @@ def _movements(analysis: Analysis, row: Json, before: Json | None) -> list[Movem
 def _summary(build: Builder, results: Json, previous: Json | None, runs: list[Run]) -> Iterator[Block]:
     followed = [movement for *_, movements in runs for movement in movements if movement.then]
     flipped = sum(movement.flipped for movement in followed)
-    key = "lead" if followed else "no_overlap" if previous else "first"
-    opening = [
-        build.say(
-            f"update.{key}", count=len(followed), one=len(followed) == 1, changed=flipped, one_changed=flipped == 1
-        )
-    ]
+    key = "update.lead" if followed else "update.no_overlap" if previous else "update.first"
+    opening = [build.say(key, count=len(followed), one=len(followed) == 1, changed=flipped, one_changed=flipped == 1)]
     if previous and previous["provenance"]["data_sha256"] == results["provenance"]["data_sha256"]:
         opening.append(build.say("update.same_data"))
     if results["period"]:
@@ -144,7 +141,7 @@ def _model_sentences(
 
 def _directions(speaker: Speaker, movement: Movement) -> dict[str, str]:
     def word(effect: Effect | None) -> str:
-        return speaker.phrase(f"update.direction.{('none', 'up', 'down')[effect.estimate.direction]}") if effect else ""
+        return speaker.phrase(DIRECTIONS[effect.estimate.direction]) if effect else ""
 
     return {"was": word(movement.then), "is": word(movement.now)}
 
@@ -164,15 +161,18 @@ def _estimates(build: Builder, runs: list[Run]) -> Iterator[Block]:
             words = _directions(speaker, movement)
             verdict = speaker.phrase("update.shift", **words) if movement.flipped else words["is"]
             sides = [effect.estimate for effect in (movement.then, movement.now) if effect]
-            both = [Cell("–")] * (not movement.then)
+            both = [] if movement.then else [Cell("–")]
             both += [cells.stacked(build.names, side, "intervals", unit, beside=sides) for side in sides]
             rows.append(Row((Cell(_label(speaker, movement)), *both, Cell(verdict))))
         header = difference_header(build, speaker)
         columns = [
             Column(build.say("column.comparison"), "label"),
-            *(Column(build.say(f"column.{key}"), group=header) for key in ("then", "now")),
+            *(Column(build.say(key), group=header) for key in ("column.then", "column.now")),
         ]
-        notes = [build.say("table.beneath", intervals=True), build.say("update.cut") * (len(kept) < len(movements))]
+        notes = [
+            build.say("table.beneath", intervals=True),
+            build.say("update.cut") if len(kept) < len(movements) else "",
+        ]
         yield build.table(
             speaker.say("update.table"), [*columns, Column(build.say("column.conclusion"), "label")], rows, notes
         )
@@ -188,15 +188,18 @@ def _then_and_now(speaker: Speaker, movements: list[Movement]) -> Drawing | None
     if not (movements := [movement for movement in movements if may_compare(speaker, movement.now.moves)]):
         return None
     multiple, positions = speaker.unit(speaker.model.scale).multiple, range(len(movements))
-    sides = {"then": [m.then.estimate for m in movements if m.then], "now": [m.now.estimate for m in movements]}
+    sides = {
+        "column.then": [m.then.estimate for m in movements if m.then],
+        "column.now": [m.now.estimate for m in movements],
+    }
     marks = [
         plotting.whiskers(
             positions,
             estimates,
             multiple,
             horizontal=True,
-            label=speaker.say(f"column.{side}"),
-            series=int(side == "then"),
+            label=speaker.say(side),
+            series=int(side == "column.then"),
         )
         for side, estimates in sides.items()
     ]

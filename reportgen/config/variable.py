@@ -46,6 +46,10 @@ class VariableConfig(ConfigSection):
     """What a stored column stands for, such as `log(wage)`. Its own name stops it being read as another."""
 
     @property
+    def has_step(self) -> bool:
+        return bool(self.model_fields_set & {"step", "percent"})
+
+    @property
     def has_levels(self) -> bool:
         """Whether the config speaks of the column's levels, which makes it a category."""
         return bool(self.order or self.reference or self.levels or self.groups)

@@ -162,20 +162,26 @@ def missed_curvature(model: Model, scores: Scores, focus: list[str]) -> Iterator
             p_value = interval(score, float(np.sqrt(max(variance, 1e-300))), model.fit.covariance.df).p_value
             if p_value < CURVATURE_LEVEL / len(lone):
                 added = show(call("I", call("^", unwrap(term.written[0]), 2)))
+                facts = {
+                    "variable": labels(name),
+                    "term": added,
+                    "steepens": bool(score * model.fit.beta[term.start] > 0),
+                }
                 yield Note(
                     "missed_curvature",
-                    {"variable": labels(name), "term": added} | _sharpest_step(model, name),
+                    facts | _sharpest_step(model, name),
                     about=name,
                 )
 
 
 def _sharpest_step(model: Model, name: str) -> dict[str, object]:
-    """Where the raw outcome changes most along a number, with its average on either side."""
+    """Where the raw outcome changes most, and its average on either side, if one step fits better than a line."""
     variable, rows = model.variables[name], thinned(model.count, 10 * SCREEN_ROWS)
     x, y = variable.values[rows], model.outcome.values[rows]
     cuts = {variable.rounded(cut, variable.sd) for cut in np.quantile(x, np.linspace(0.05, 0.95, 19), method="nearest")}
     gains = {cut: np.sum(y[x >= cut] - y.mean()) ** 2 / np.var(x >= cut) for cut in sorted(cuts) if cut > x.min()}
-    if not gains:
+    line = np.sum((y - y.mean()) * (x - x.mean())) ** 2 / np.var(x)
+    if max(gains.values(), default=0) <= line:
         return {"cut": None, "below": None, "above": None}
     above = variable.values >= (cut := max(gains, key=gains.__getitem__))
     return {

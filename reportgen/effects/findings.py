@@ -39,11 +39,6 @@ class Finding:
         wanted = (effect for effect in self.effects if effect.scale == scale and effect.moves[0].kind != "slope")
         return [effect for effect in wanted if effect.at.keys() == set(conditions)]
 
-    def companions(self, effect: Effect) -> list[Effect]:
-        """The same comparison on other scales."""
-        same = (other for other in self.effects if (other.moves, other.at) == (effect.moves, effect.at))
-        return [other for other in same if other.scale != effect.scale]
-
 
 @dataclass(frozen=True)
 class GroupLine:
@@ -71,11 +66,11 @@ def find(model: Model, name: str) -> Finding:
     abrupt = not variable.levels and bool(breaks(model.design, name))
     curved = not variable.levels and (abrupt or model.depends_on(moves, name))
     sloped = not variable.levels and not abrupt and (curved or model.scale.bends)
-    conditions = [*moderators, *[name] * curved]
+    conditions = [*moderators, name] if curved else list(moderators)
     effects = [
         effect
         for at in _grids(model, conditions, len(moves))
-        for move in (*moves, *[Move(name, "slope")] * sloped)
+        for move in ((*moves, Move(name, "slope")) if sloped else moves)
         for effect in _on_each_scale(model, at, (move,))
     ]
     realistic = [effect for effect in effects if effect.scale == model.scale and not effect.at]

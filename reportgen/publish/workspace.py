@@ -10,6 +10,7 @@ from reportgen.errors import OutputError
 from reportgen.publish.manifest import WORKSPACE
 
 MAX_WAIT_MINUTES = 30
+RETRIES = 50
 
 
 @contextmanager
@@ -21,9 +22,11 @@ def workspace(out: Path) -> Iterator[Path]:
     created = [work, *(folder for folder in work.parents if not folder.exists())]
     lock = FileLock(work / "lock", timeout=60 * MAX_WAIT_MINUTES)
     try:
-        try:
-            lock.acquire()
-        except (FileNotFoundError, FileExistsError):  # the run before us removed the folder at that very moment
+        for _ in range(RETRIES):
+            with suppress(FileNotFoundError, FileExistsError):  # another run removed the folder at that very moment
+                lock.acquire()
+                break
+        else:
             lock.acquire()
         yield work
     except Timeout:

@@ -78,6 +78,8 @@ def _with_derived(config: Config, table: DataTable) -> Sample:
     rows = Sample(columns, table.frame.index.to_numpy())
     for name, text in config.data.derive.items():
         with located(config.place("data", "derive", name)):
+            if config.variable(name).missing:
+                raise InputError(f"'{name}' is computed, so it has no markers. List `missing` under its source column.")
             check_dates(parse(text), dates, columns)
             columns[name] = _derived(parse(text), rows, config.variable(name).type == "categorical")
         dates = dates | {name} if is_date(parse(text), dates) else dates - {name}

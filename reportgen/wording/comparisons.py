@@ -47,14 +47,19 @@ class Comparisons(Subjects):
     def comparison(self, move: Move, *, steady: bool = True, comparative: bool = False, named: bool = True) -> str:
         """`steady` says that every step does the same. `comparative` is for use after "higher" or "lower".
 
-        A step need not be `named` by its variable where that has just been named, and the step has a unit.
+        A level, or a step with a unit, need not be `named` by its variable where that has just been named.
         """
         name, variable = move.variable, self.variables[move.variable]
-        slots = {"variable": self.names.noun(name), "plural": self.names.is_plural(name), "comparative": comparative}
+        slots = {
+            "variable": self.names.noun(name),
+            "plural": self.names.is_plural(name),
+            "comparative": comparative,
+            "named": named,
+        }
         if name == TREATMENT:
             return self.phrase("comparison.treatment", **slots)
         if move.kind == "apart":
-            return self.phrase("comparison.apart", group=self.level_phrase(name, move.end), **slots)
+            return self.phrase("comparison.apart", group=self.level_phrase(name, move.end, named), **slots)
         if move.kind == "jump" or (move.kind == "between" and not variable.levels):
             key = "comparison.jump" if move.kind == "jump" else "comparison.between"
             key = "comparison.times" if self.names.is_time(name) and move.kind == "between" else key
@@ -92,8 +97,7 @@ class Comparisons(Subjects):
             "comparison.each_unit" if single else "comparison.each",
             unit=single,
             amount=self.step(move),
-            named=named or not unit.is_word,
-            **measured,
+            **measured | {"named": named or not unit.is_word},
         )
 
     def _between_levels(self, move: Move, slots: dict[str, object]) -> str:
@@ -130,10 +134,12 @@ class Comparisons(Subjects):
         thing = bool(spec.label) and not str(spec.label).endswith(kinds)
         return thing and not (spec.levels or spec.groups or self.variables[name].cuts) and self._is_yes_or_no(name)
 
-    def level_phrase(self, name: str, code: float) -> str:
-        """One level, to follow "for"."""
+    def level_phrase(self, name: str, code: float, named: bool = False) -> str:
+        """One level, to follow "for". A bare number would not do."""
         value = self.names.value(self.variables[name], code, quoted=True)
-        return self._group(name, code) or self.phrase("comparison.level", variable=self.names.label(name), value=value)
+        return self._group(name, code) or self.phrase(
+            "comparison.level", variable=self.names.label(name), value=value, named=named or value[:1].isdigit()
+        )
 
     def action(self, move: Move) -> str:
         label = self.names.noun(move.variable)
@@ -191,6 +197,7 @@ class Comparisons(Subjects):
         if len(at) == 1 and not at_zero_offset and self.is_flag(flag := next(iter(at))):
             return self.phrase("where.flag", variable=self.names.label(flag), marked=at[flag])
         groups = {name: group for name in at if (group := self._group(name, at[name]))}
+        groups = groups if len(groups) == 1 else {}  # no phrase joins any two names of groups well
         if len(at) == 1 and not groups and not at_zero_offset and (only := self.variables[next(iter(at))]).levels:
             return self.phrase(
                 "where.conditions",
@@ -212,7 +219,7 @@ class Comparisons(Subjects):
         # A clause that lists variables has its own "and", so a comma keeps the clauses apart.
         if len(clauses) == 2 and any(len(names) > 1 for text, names in by_value.items() if text not in CATCH_ALL):
             clauses[0] += self.words.phrase("where.pause")
-        among = self.names.all_of(list(groups.values()))
+        among = "".join(groups.values())
         key = "where.both" if groups and clauses else "where.groups" if groups else "where.conditions"
         return self.phrase(key, groups=among, clauses=self.words.joined(clauses, 200)) if groups or clauses else ""
 

@@ -13,11 +13,8 @@ from reportgen.effects.readings import Reading
 from reportgen.models.estimate import Estimate
 from reportgen.models.links import IDENTITY
 from reportgen.models.scales import INDEX, Scale
-from reportgen.wording.numbers import places_for, places_of
 from reportgen.wording.speaker import Speaker
 
-# The textbook approximation is offered only where it comes this close to the exact value.
-CLOSE = 0.06
 UNREAD = {"no_meaning": "reading.no_meaning", "unidentified": "reading.unidentified", "aliased": "reading.aliased"}
 
 
@@ -94,12 +91,13 @@ def _baseline(speaker: Speaker, reading: Reading, retold: bool) -> list[str]:
     model, at = speaker.model, reading.at or {}
     level = model.meaning.level(reading.index)
     where = speaker.where(at, at_zero_offset=bool(model.setup.offset and not model.setup.exposure))
-    slots = speaker.level(level) | speaker.as_level | {"where": where}
+    beyond = outside_data(model, at)[:1]
+    slots = speaker.level(level) | ({"interval": ""} if beyond else {}) | speaker.as_level | {"where": where}
     key = "reading.retold" if retold else "reading.baseline" if where else "reading.mean"
     sentences = [speaker.say(key, count=speaker.numbers.count(model.count), **slots)]
     if model.meaning.is_chance and not 0 <= level.value <= 1:
         sentences.append(speaker.say("reading.impossible"))
-    for outside in outside_data(model, at)[:1]:
+    for outside in beyond:
         variable, ends = speaker.variables[outside.variable], speaker.span(outside.variable, outside.low, outside.high)
         named = {"variable": speaker.names.label(variable.name), "plural": speaker.names.is_plural(variable.name)}
         key = "reading.outside_retold" if retold else "reading.outside"
@@ -117,7 +115,9 @@ def _scale(speaker: Speaker, reading: Reading) -> Scale:
 def _comparison(speaker: Speaker, reading: Reading) -> list[str]:
     scale, moves = _scale(speaker, reading), reading.moves
     effect = Effect(moves, reading.at or {}, scale, scale.of(reading.index))
-    slots = speaker.slots(effect) | ({"subject": speaker.index_subject, "plural": False} if scale == INDEX else {})
+    slots = speaker.slots(effect, named=len(moves) > 1 or moves[0].kind != "between") | (
+        {"subject": speaker.index_subject, "plural": False} if scale == INDEX else {}
+    )
     if _is_bare_zero(reading.coefficient):
         return [effect_sentence(speaker, effect)] if len(moves) < 3 else _comparison_withheld(speaker, reading)
     bends = [move for move in moves if move.kind == "bend"]
@@ -156,26 +156,9 @@ def _comparison(speaker: Speaker, reading: Reading) -> list[str]:
         )
     if moves[0].kind == "between" and not isinstance(speaker.variables[moves[0].variable].column, Coded):
         sentences.append(speaker.say("reading.depends_on_start"))
-    elif effect.estimate.direction and (shortcut := textbook_shortcut(speaker, reading, effect)) is not None:
-        places = max(places_of(effect.estimate), places_for(shortcut, 2))
-        text = speaker.numbers.amount(abs(shortcut), places, speaker.unit(scale))
-        if text != slots["amount"]:
-            sentences.append(speaker.say("reading.shortcut", shortcut=text))
     return sentences
 
 
 def _comparison_withheld(speaker: Speaker, reading: Reading) -> list[str]:
     """A bend within a higher interaction has an exact reading that no reader could follow."""
     return [reading_sentence(speaker, Reading(reading.column, reading.coefficient, "no_meaning"))]
-
-
-def textbook_shortcut(speaker: Speaker, reading: Reading, effect: Effect) -> float | None:
-    """100·β for a logged outcome, β/100 for a logged predictor, and β for both. These hold only for natural logs."""
-    move, scale = reading.moves[0], effect.scale
-    logged = move.kind == "percent"
-    natural = scale.logs == 1 and (not logged or np.isclose(reading.multiple, np.log1p(move.size / 100)))
-    if not natural or scale.is_ratio or scale == INDEX or not (logged or scale.is_percent):
-        return None
-    shortcut = reading.coefficient.value * (move.size / 100 if logged else reading.multiple)
-    shortcut *= 1 if scale.form == "amount" else 100
-    return shortcut if abs(shortcut - effect.estimate.value) <= CLOSE * abs(effect.estimate.value) else None

@@ -1,6 +1,7 @@
 """What an analyst would say next of a finding. Each function gives nothing where it has nothing to add."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from reportgen.wording.effects import effect_sentence, turn_sentence
 from reportgen.wording.models import departures
 from reportgen.wording.numbers import effect_places, places_of
 from reportgen.wording.speaker import Speaker
+
+SMALL_GROUP = 30
 
 
 def overall_level(speaker: Speaker, counted: bool = True) -> str:
@@ -41,9 +44,8 @@ def restated(speaker: Speaker, answer: Answer) -> str:
     """The estimate once more, with its model."""
     effect, moderated = answer.effect, answer.analysis.findings[answer.variable].moderators
     where = speaker.where(effect.at) or (speaker.on_average if moderated else "")
-    clause = speaker.phrase(
-        effect.scale.sentences.change[bool(effect.estimate.direction)], **speaker.slots(effect) | {"where": where}
-    )
+    slots = speaker.slots(effect, named=answer.shape != "levels") | {"where": where}
+    clause = speaker.phrase(effect.scale.sentences.change[bool(effect.estimate.direction)], **slots)
     return speaker.say("evidence.estimate", clause=clause, sentence=capitalised(clause))
 
 
@@ -104,11 +106,12 @@ def observed_groups(speaker: Speaker, answer: Answer) -> str:
 
 
 def elasticity(speaker: Speaker, answer: Answer) -> str:
+    """The number alone."""
     effect, move = answer.effect, answer.effect.moves[0]
-    if not (effect.scale.is_percent and move.kind == "percent" and effect.estimate.direction) or effect.averaged:
+    if not (effect.scale.is_percent and move.kind == "percent") or effect.averaged:
         return ""
     found = effect.estimate.mapped(lambda percent: np.log1p(percent / 100) / np.log1p(move.size / 100))
-    return speaker.say("evidence.elasticity", value=speaker.numbers.fixed(found.value, effect_places(found)[0]))
+    return speaker.numbers.fixed(found.value, effect_places(found)[0])
 
 
 def other_scales(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[str]:
@@ -145,16 +148,49 @@ def before_adjustment(speaker: Speaker, answer: Answer, spelled_out: bool) -> st
     """The comparison is `spelled_out` where it is not the one just made."""
     if not (raw := answer.raw):
         return ""
-    slots, part = speaker.slots(raw), answer.main_control if answer.is_explained else None
-    alike = abs(raw.estimate.value - answer.effect.estimate.value) <= abs(answer.effect.estimate.value) / 8
-    slots |= {"difference": slots["difference"] if spelled_out else "", "instruments": bool(speaker.spec.instruments)}
-    if part:
-        slots |= {"plural": part.absorbed or speaker.names.is_plural(part.names[0])}
+    ours, part = answer.effect.estimate, answer.main_control if answer.is_explained else None
+    rounded_alike = replace(
+        raw.estimate, low=raw.estimate.value - ours.value + ours.low, high=raw.estimate.value - ours.value + ours.high
+    )
     control = control_name(speaker, part) if part else ""
-    slots["control"] = control if part and part.absorbed else control and speaker.names.mention(control)
-    slots["overall"] = bool(answer.sides) and not spelled_out
-    slots["reverses"] = raw.estimate.direction * answer.effect.estimate.direction < 0
-    return speaker.say("evidence.raw_alike" if alike else "evidence.raw", **slots)
+    return speaker.say(
+        "evidence.raw",
+        **speaker.slots(replace(raw, estimate=rounded_alike)) | {"clear": bool(raw.estimate.direction)},
+        named=spelled_out,
+        instruments=bool(speaker.spec.instruments),
+        alike=abs(raw.estimate.value - ours.value) <= abs(ours.value) / 8,
+        reverses=raw.estimate.direction * ours.direction < 0,
+        control=control if part and part.absorbed else control and speaker.names.mention(control),
+        controls=bool(part and (part.absorbed or speaker.names.is_plural(part.names[0]))),
+    )
+
+
+def unevenness(speaker: Speaker, answer: Answer) -> str:
+    variable = speaker.variables[answer.variable]
+    points = [
+        speaker.phrase("evidence.at", level=speaker.numbers.share(level.value), value=speaker.names.value(variable, x))
+        for x, level in answer.landmarks.items()
+    ]
+    slots = {"points": speaker.words.joined(points), "variable": speaker.names.noun(variable.name)}
+    return speaker.say("evidence.uneven", **slots) if points else ""
+
+
+def small_group(speaker: Speaker, answer: Answer) -> str:
+    move, variable = answer.effect.moves[0], speaker.variables[answer.effect.variable]
+    if answer.shape not in ("groups", "levels") or speaker.model.outcome.trials:
+        return ""
+    rows = min(variable.counts[int(code)] for code in (move.end, move.start if move.kind == "between" else move.end))
+    few = rows < min(SMALL_GROUP, speaker.model.count / 10)
+    return speaker.say("evidence.small_group", count=speaker.numbers.count(rows)) if few else ""
+
+
+def spread_of_rivals(speaker: Speaker, answer: Answer) -> str:
+    rivals = [r.effect for r in answer.rivals if r.role != "placebo" and _is_comparable(answer, r)]
+    ends = sorted(rivals, key=lambda effect: effect.estimate.value)
+    lowest, highest = (speaker.slots(effect)["signed"] for effect in (ends[0], ends[-1]))
+    variable = speaker.phrase("figure.the_did") if answer.shape == "did" else speaker.names.noun(answer.variable)
+    slots = {"lowest": lowest, "highest": highest, "variable": variable, "count": len(rivals)}
+    return speaker.say("evidence.spread", **slots) if lowest != highest else ""
 
 
 def within(speaker: Speaker, answer: Answer) -> str:
@@ -197,12 +233,19 @@ def _checks(speaker: Speaker, answer: Answer, checks: list[Rival]) -> str:
         return str(Speaker(speaker.names, rival.analysis.model).slots(rival.effect)["signed"])
 
     def named(rivals: Sequence[Rival]) -> str:
-        each = (speaker.phrase("evidence.check", check=rival_name(speaker, r), value=signed(r)) for r in rivals)
-        return speaker.words.joined(list(each), 4)
+        each = [
+            speaker.phrase(
+                "evidence.check",
+                check=rival_name(speaker, r),
+                value=signed(r),
+                averaged=bool(r.analysis.model.design.partners(answer.variable)) and answer.shape != "did",
+            )
+            for r in rivals
+        ]
+        return speaker.words.joined(each, 4)
 
     others = [rival for rival in checks if rival.effect.estimate.direction != direction]
-    unclear = [rival for rival in others if not rival.effect.estimate.direction]
-    comparable = all(r.effect.scale.form == answer.effect.scale.form and _same_outcome(answer, r) for r in checks)
+    comparable = all(_is_comparable(answer, rival) for rival in checks)
     lowest, *_, highest = sorted(checks * 2, key=lambda rival: rival.effect.estimate.value)
     key = "evidence.checks_differ" if others else "evidence.checks_agree"
     return speaker.say(
@@ -210,18 +253,21 @@ def _checks(speaker: Speaker, answer: Answer, checks: list[Rival]) -> str:
         count=len(checks),
         checks=named(checks) if len(checks) < 3 else "",
         agreeing=len(checks) - len(others),
-        unclear=named(unclear),
-        clear=named([rival for rival in others if rival not in unclear]),
+        unclear=named([rival for rival in checks if not rival.effect.estimate.direction]),
+        clear=named([rival for rival in others if rival.effect.estimate.direction]),
         lowest=signed(lowest) if comparable else "",
         highest=signed(highest),
         alike=all(_is_alike(answer, rival) for rival in checks),
     )
 
 
+def _is_comparable(answer: Answer, rival: Rival) -> bool:
+    return answer.effect.scale.form == rival.effect.scale.form and _same_outcome(answer, rival)
+
+
 def _is_alike(answer: Answer, rival: Rival) -> bool:
-    ours, theirs = answer.effect, rival.effect
-    near = abs(theirs.estimate.value - ours.estimate.value) <= abs(ours.estimate.value) / 3
-    return near and ours.scale.form == theirs.scale.form and _same_outcome(answer, rival)
+    ours = answer.effect.estimate.value
+    return _is_comparable(answer, rival) and abs(rival.effect.estimate.value - ours) <= abs(ours) / 3
 
 
 def _same_outcome(answer: Answer, rival: Rival) -> bool:

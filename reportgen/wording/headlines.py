@@ -91,17 +91,22 @@ def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> It
         value = speaker.names.value(speaker.variables[answer.variable], answer.turn)
         yield speaker.say("support.turn", peak=answer.stretches[0].direction > 0, value=value)
     yield _estimate(speaker, answer, _basis(speaker, answer) if in_full else "")
-    yield evidence.elasticity(speaker, answer)
-    if in_full and (answer.shape != "line" or answer.quotes_two_values) and not answer.sides:
-        yield evidence.predicted(speaker, answer)
-    if answer.tied:
-        yield speaker.say("support.tied", others=speaker.names.labels(answer.tied))
     others = list(evidence.sides(speaker, answer))
     if (other := answer.opposite) and answer.direction == "mixed" and not others and other.estimate.direction:
-        others = [speaker.say("change.next_clear", **speaker.slots(other))]
+        others = [speaker.say("change.next_clear", **speaker.slots(other, named=False))]
+    yield evidence.small_group(speaker, answer) if not others else ""
     yield from others
     if answer.adjustment_matters or (in_full and not others):
-        yield evidence.before_adjustment(speaker, answer, spelled_out=bool(others) and not answer.sides)
+        # "It" must be the outcome of the sentence just before.
+        spelled_out = bool(others or evidence.small_group(speaker, answer)) or not answer.effect.estimate.direction
+        yield evidence.before_adjustment(speaker, answer, spelled_out)
+    if in_full and (answer.shape != "line" or answer.quotes_two_values) and not answer.sides:
+        yield evidence.predicted(speaker, answer)
+    yield evidence.unevenness(speaker, answer)
+    if answer.tied:
+        yield speaker.say("support.tied", others=speaker.names.labels(answer.tied))
+    if answer.thin:
+        yield speaker.say("support.thin", count=len(answer.thin), one=len(answer.thin) == 1)
     if in_full:
         yield evidence.within(speaker, answer)
     yield from evidence.robustness(speaker, answer)
@@ -128,19 +133,16 @@ def _basis(speaker: Speaker, answer: Answer) -> str:
 
 def _estimate(speaker: Speaker, answer: Answer, basis: str) -> str:
     """The outcome is the "it" of the headline just before, where that headline has it as its subject."""
-    effect, slots = answer.effect, speaker.slots(answer.effect)
+    effect, clear = answer.effect, bool(answer.effect.estimate.direction)
+    slots = speaker.slots(effect, named=answer.shape not in ("line", "levels"))
     if answer.shape == "did":
         return speaker.say("support.did", **slots)
-    slots |= {"where": speaker.where(effect.at), "basis": basis, "averaged": bool(answer.pair)}
-    slots["averaged"] |= effect.averaged and effect.moves[0].kind in ("step", "percent")
-    compared = answer.shape == "groups" and answer.direction != "mixed"  # the headline has said between whom
-    if not effect.estimate.direction:
-        return speaker.say("support.unclear", compared=compared, **slots)
-    if compared and not _acts(answer):
-        return speaker.say("support.gap", **slots)
-    if answer.shape == "line":
-        slots["comparison"] = speaker.comparison(effect.moves[0], comparative=True, named=False)
-    named = _acts(answer) or answer.direction in ("mixed", "unclear") or bool(speaker.spec.instruments)
+    averaged = bool(answer.pair) or (effect.averaged and effect.moves[0].kind in ("step", "percent"))
+    slots |= {"where": speaker.where(effect.at), "basis": basis, "averaged": averaged}
+    # The headline may have said between whom.
+    slots["compared"] = answer.shape == "groups" and answer.direction != "mixed" and not (clear and _acts(answer))
+    named = _acts(answer) or answer.direction == "unclear" or (answer.direction == "mixed" and answer.shape != "levels")
+    key = "support.estimate" if clear else "support.unclear"
     return speaker.say(
-        "support.estimate", named=named and (answer.shape != "levels" or answer.direction == "unclear"), **slots
+        key, named=named or bool(speaker.spec.instruments), elasticity=evidence.elasticity(speaker, answer), **slots
     )

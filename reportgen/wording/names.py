@@ -23,7 +23,7 @@ from reportgen.syntax.tree import Call, Constant, Name, Node, rewrite, shortened
 from reportgen.wording.catalogue import Catalogue, check_override, is_retired
 from reportgen.wording.numbers import MINUS, SUPERSCRIPTS, Numbers, Unit, places_for
 
-SIGNS = {" == ": " = ", " != ": " ≠ ", " >= ": " ≥ ", " <= ": " ≤ ", " * ": " × "}
+SIGNS = {" == ": " = ", " >= ": " ≥ ", " <= ": " ≤ ", " * ": " × "}
 NUMERAL = re.compile(r"(?<![\0\w])\d+(?:\.\d+)?(?:e[-+]\d+)?")
 OPERATOR = re.compile(r"\b(?:and|or|not|in|missing)\b")
 
@@ -78,7 +78,9 @@ class Names:
 
     def is_plural_text(self, label: str) -> bool:
         head = _head(re.split(r"[(,]", label)[0].split() or [""], self.words.listed("grammar.prepositions"))
-        plural, singular = (tuple(self.words.listed(f"grammar.{kind}_endings")) for kind in ("plural", "singular"))
+        plural, singular = (
+            tuple(self.words.listed(key)) for key in ("grammar.plural_endings", "grammar.singular_endings")
+        )
         # A short name such as `vs` or `ses` is an abbreviation, not a plural.
         return len(head) > 3 and head.lower().endswith(plural) and not head.lower().endswith(singular)
 
@@ -166,7 +168,7 @@ class Names:
         return next((table[typed] for typed in alike if column.find(typed) == code), None)
 
     def level(self, name: str, column: Coded, code: int, quoted: bool = False, dated: bool = False) -> str:
-        """Raw text is quoted within a sentence, where words such as "other" and "no" would otherwise mislead."""
+        """Within a sentence, raw text that is no name is quoted, since words such as "other" would mislead."""
         if name == TREATMENT:
             return self.words.phrase("treatment.after" if code else "treatment.before")
         spec, level = self.config.variable(name), column.levels[code]
@@ -180,10 +182,10 @@ class Names:
                 if dated
                 else level_text(level).replace("-", MINUS).replace(".", self.numbers.decimal_mark)
             )
+        if quoted and not column.labels and str(level).casefold() in ("yes", "no"):
+            return str(level).lower()
         text = column.labels[code] if column.labels else re.sub(r"(?<=[^\W\d_])_(?=[^\W_])", " ", str(level))
-        return (
-            self.words.phrase("grammar.quoted", text=text) if quoted and text.casefold() not in ("yes", "no") else text
-        )
+        return self.words.phrase("grammar.quoted", text=text) if quoted and not text[:1].isupper() else text
 
     def is_month(self, name: str, column: Coded) -> bool:
         named = set(re.findall(r"[^\W_]+", f"{name} {self.label(name)}".lower())) & set(
@@ -208,10 +210,10 @@ class Names:
     def _band(self, variable: Variable, band: int) -> str:
         def side(key: str, cut: Cut) -> str:
             edge = self.date(cut.value) if variable.is_date else self.numbers.exact(cut.value, self.unit(variable.name))
-            return self.words.phrase(f"band.{key}", value=edge, inclusive=cut.inclusive, date=variable.is_date)
+            return self.words.phrase(key, value=edge, inclusive=cut.inclusive, date=variable.is_date)
 
-        sides = [side("above", cut) for cut in variable.cuts[:band][-1:]] + [
-            side("below", cut) for cut in variable.cuts[band:][:1]
+        sides = [side("band.above", cut) for cut in variable.cuts[:band][-1:]] + [
+            side("band.below", cut) for cut in variable.cuts[band:][:1]
         ]
         return self.words.phrase("band.between", above=sides[0], below=sides[1]) if len(sides) == 2 else sides[0]
 
@@ -248,7 +250,9 @@ class Names:
         # The user's words are lifted out first, so that only operators and numerals are translated.
         node = rewrite(rewrite(shortened(unwrap(node)), name_levels), name_texts)
         text = show(node, lambda name: name if "\0" in name else placeholder(self.label(name)))
-        for typed, typeset in (SIGNS | {", ": self.words.phrase("grammar.separator")}).items():
+        for typed, typeset in (
+            SIGNS | {" != ": self.words.phrase("operator.other_than"), ", ": self.words.phrase("grammar.separator")}
+        ).items():
             text = text.replace(typed, typeset)
         text = re.sub(r"\^(\d+)(?![.\de])", lambda power: power[1].translate(SUPERSCRIPTS), text)
         text = NUMERAL.sub(lambda found: self._numeral(float(found[0])), text).replace("-", MINUS)

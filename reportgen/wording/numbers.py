@@ -34,7 +34,7 @@ class Unit:
 
 PLAIN, PERCENT, POINTS = Unit(), Unit("%", "%"), Unit(is_points=True)
 CHANCE = Unit("%", "%", multiple=100, is_chance=True)
-SCALES = {12: "trillion", 9: "billion", 6: "million"}
+SCALES = {12: "number.trillion", 9: "number.billion", 6: "number.million"}
 
 
 def places_for(value: float, digits: int) -> int:
@@ -139,7 +139,7 @@ class Numbers:
         if spoken and (power := next((power for power in SCALES if 10**power <= abs(value) < 1e15), 0)):
             short = f"{value / 10**power:.4g}"
             if math.isclose(float(short) * 10**power, value):
-                text = self.words.phrase(f"number.{SCALES[power]}", number=short.translate(self._marks))
+                text = self.words.phrase(SCALES[power], number=short.translate(self._marks))
         one = text.lstrip("+" + MINUS) == "1"
         if unit.symbol:
             digits = text.lstrip("+" + MINUS)

@@ -7,7 +7,17 @@ from reportgen.effects.engine import Effect
 from reportgen.models.estimate import Estimate
 from reportgen.models.scales import Scale
 from reportgen.wording.comparisons import Comparisons
-from reportgen.wording.numbers import CHANCE, PERCENT, PLAIN, POINTS, Unit, effect_places, level_places, places_for
+from reportgen.wording.numbers import (
+    CHANCE,
+    PERCENT,
+    PLAIN,
+    POINTS,
+    Unit,
+    effect_places,
+    level_places,
+    places_for,
+    places_of,
+)
 
 MOST_PERCENT = 10_000  # beyond this an end of an interval means only that nothing bounds it
 
@@ -76,6 +86,8 @@ class Speaker(Comparisons):
     def level(self, estimate: Estimate, places: int | None = None) -> dict[str, Any]:
         """A predicted value of the outcome, and its interval."""
         places = level_places(estimate) if places is None else places
+        if self.model.meaning.is_chance:
+            places = min(places, max(places_of(estimate), places_for(estimate.value, 2)))
         low, high = (
             self.numbers.amount(end, places, self.level_unit, bare=True) for end in (estimate.low, estimate.high)
         )
@@ -98,14 +110,14 @@ class Speaker(Comparisons):
         ends = {"start_level": start, "end_level": end}
         return {key: self.numbers.amount(value, places, self.level_unit) for key, value in ends.items()}
 
-    def slots(self, effect: Effect, precise: bool = False) -> dict[str, Any]:
+    def slots(self, effect: Effect, precise: bool = False, named: bool = True) -> dict[str, Any]:
         move = effect.moves[0]
         steady = move.variable not in effect.at and not (
             effect.averaged and self.model.depends_on((move,), move.variable)
         )
         return self.amounts(effect.estimate, effect.scale, precise) | {
             "variable": self.names.noun(move.variable),
-            "comparison": self.comparison(move, steady=steady, comparative=True),
+            "comparison": self.comparison(move, steady=steady, comparative=True, named=named),
             "difference": self.comparison(move, steady=steady),
             "group": self.named_groups(move)[0],
             "action": self.action(move),

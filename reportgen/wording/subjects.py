@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from reportgen.design.columns import TRUTH
+from reportgen.design.columns import typed_number
 from reportgen.effects.engine import Model
 from reportgen.syntax.tree import Name
 from reportgen.wording.names import Names
@@ -49,7 +49,9 @@ class Subjects:
         spec, level = self.names.config.variable(outcome.name), outcome.levels.levels[1]
         if not isinstance(outcome.measured, Name):
             return self.words.phrase(key, outcome=self.outcome)
-        if (level == 1 or TRUTH.get(str(level).casefold()) == 1) and not spec.levels:
+        if typed_number(self.names.level(outcome.name, outcome.levels, 1, quoted=True)) == 1 or (
+            typed_number(level) == 1 and not spec.levels
+        ):
             # A column's name, or a label such as "war resumes", is no noun phrase until it is quoted.
             sure = (
                 spec.label and (not self.outcome_plural or self.outcome.split()[0].endswith("ing"))

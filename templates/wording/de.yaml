@@ -56,6 +56,7 @@ operator:
   missing: "fehlt"
   known: "{variable} bekannt"
   centered: "{variable} ({scaled?standardisiert|zentriert})"
+  other_than: " ≠ "
 
 writer: {table: "Tabelle {number}", figure: "Abbildung {number}", contents: Inhalt, page: Seite, continued: Fortsetzung, standard_error: SF, low: Untergrenze, high: Obergrenze}
 
@@ -221,7 +222,6 @@ reading:
   clear: "{subject} liegt[ für {group}] um {amount} {up?höher|niedriger}{group?|,} {comparison}.[ Das gilt nur {where}.]"
   unclear: "{subject} kann {difference} höher oder niedriger liegen: Die Schätzung beträgt {signed} ({signed_interval}).[ Das gilt nur {where}.]"
   odds: "Das Odds Ratio {difference} beträgt {ratio}{clear?|; die Richtung ist unklar}[ ({ratio_interval})].[ Das gilt nur {where}.]"
-  shortcut: "Die übliche Näherung ergibt {shortcut}."
   depends_on_start: "Derselbe Abstand ergibt von einem anderen Ausgangspunkt aus einen anderen Betrag."
   slope: "Das ist die Steigung, die {subject}[ genau {where}] hat: {signed} {difference}{clear?|; die Richtung ist unklar}[ ({signed_interval})]."
   bend: "Das ist die Krümmung der Kurve[ {where}]: Mit jedem Anstieg von „{variable}“ um {step} verschiebt sich der Unterschied, den {subject} beim nächsten zeigt, um {signed}{clear?|; die Richtung ist unklar}[ ({signed_interval})]."
@@ -233,6 +233,7 @@ reading:
   unidentified: "Der Koeffizient von „{term}“ ist für sich allein nicht interpretierbar: Eine Kombination von Kategorien ist unbesetzt, sodass sein Wert davon abhängt, welche Spalte weggelassen wurde."
   aliased: "Der Koeffizient von „{term}“ ist nicht schätzbar, weil eine Kombination von Kategorien zu schwach besetzt ist."
   elasticity: "Der Koeffizient ist eine Elastizität."
+  as_above: "Wie oben."
 
 headline:
   number: "{topic} {up?steigt|sinkt} mit „{variable}“{averaged?, je nach „{moderator}“ unterschiedlich stark}"
@@ -254,18 +255,18 @@ headline:
   within: "{headline} (innerhalb der Gruppen von „{group}“)"
   adjusted: "{headline} (bereinigt)"
 support:
-  estimate: "{basis?{basis} liegt {named?{subject}|der Wert}|{named?{subject}|der Wert} liegt}[ {where}][ für {group}] {averaged?im Mittel }um {amount} {up?höher|niedriger}{group?|,} {comparison}[ ({interval})]."
+  estimate: "{basis?{basis} liegt {named?{subject}|der Wert}|{named?{subject}|der Wert} liegt}[ {where}]{compared?|[ für {group}]} {averaged?im Mittel }{relative?relativ }um {amount} {up?höher|niedriger}{compared?|{group?|,} {comparison}}[ ({interval})][; die Elastizität beträgt {elasticity}]."
   levels: "{adjusted?Unter sonst gleichen Bedingungen beträgt {subject}|{subject} beträgt}[ {where}] {end_level} {end_where} und {start_level} {start_where}."
   turn: "Das {peak?Maximum|Minimum} liegt etwa beim Wert {value}."
   did: "Die Differenz der Differenzen beträgt {signed}[ ({signed_interval})]. Das ist nur dann der Effekt der Maßnahme, wenn sich beide Gruppen sonst gleich entwickelt hätten."
   mean: "{subject} wird auf {value} geschätzt[ ({interval})]."
   unclear: "die {averaged?mittlere }Schätzung beträgt[ {basis}][ {where}] {signed}{compared?| {difference}}; {allowed?mit den Daten vereinbar ist alles von {allowed}|ein Intervall lässt sich nicht angeben}."
   sizes: "Der Vergleich stellt {end_count} {cases} gegen {start_count}."
-  gap: "der {averaged?mittlere }{relative?relative }Abstand beträgt[ {basis}] {amount}[ ({interval})]."
   assumption: "Die kausale Lesart beruht auf dieser Annahme: {assumption}"
   basis: "unter Berücksichtigung {controls?von {controls}|von {count} weiteren Merkmalen}"
   tied: "Darin ist der Zusammenhang mit {others} enthalten, denn dieser Wert variiert nur in einer der Gruppen und lässt sich nicht konstant halten."
   source: "Die Schätzung für „{variable}“ stammt aus {known?{model}|einem zweiten Modell}."
+  thin: "{one?Eine Kategorie ist|{count} Kategorien sind} für einen Vergleich zu klein."
 
 risk:
   clear: "Das Risikoverhältnis {difference} beträgt[ {where}] {ratio}[ ({ratio_interval})]."
@@ -276,22 +277,24 @@ risk:
 evidence:
   estimate: "Ergebnis in {model}: {sentence}"
   observed: "In den Rohdaten beträgt {subject}{weighted? gewichtet} {end_level} {end_where} (N = {end_count}) und {start_level} {start_where} (N = {start_count})."
-  elasticity: "Das entspricht einer Elastizität von {value}."
-  raw: "{instruments?Ohne Instrumente und Kontrollvariablen|Unbereinigt} {reverses?kehrt sich der Unterschied[ {difference}] auf {signed} um|beträgt der Unterschied[ {difference}] {signed}}{clear?|, bei unklarer Richtung}[; der größte Teil der Änderung entfällt auf {control}]."
-  raw_alike: "{instruments?Ohne Instrumente und Kontrollvariablen|Unbereinigt} ist der Unterschied[ {difference}] mit {signed} ähnlich."
+  raw: "{instruments?Ohne Instrumente und Kontrollvariablen|Unbereinigt} {reverses?kehrt sich der Unterschied{named? {difference}} auf {signed} um|{alike?ist der Unterschied{named? {difference}} mit {signed} ähnlich|beträgt der Unterschied{named? {difference}} {signed}}}{clear?|, bei unklarer Richtung}[; der größte Teil der Änderung entfällt auf {control}]."
   lasting: "feste Unterschiede nach {groups}"
   varying: "Die Schätzung beruht auf den {varying} der {count} {groups}, in denen „{variable}“ variiert."
   unnamed: "der Variante „{departures}“"
   checks_agree: "{alike?Der Befund|Die Richtung} hält in {checks?{checks}|allen {count} Gegenproben[, deren Schätzungen von {lowest} bis {highest} reichen]}."
   checks_differ: "Die Richtung {agreeing?hält in {agreeing} von {count} Gegenproben, }{unclear?ist {agreeing?aber }in {unclear} unklar[ und kehrt sich in {clear} um]|kehrt sich {agreeing?aber }in {clear} um}."
-  checks_of_unclear: "{clear?In {clear} ist die Richtung eindeutig|Auch in {checks?{checks}|allen {count} Gegenproben} ist die Richtung unklar}."
+  checks_of_unclear: "{clear?In {clear} ist die Richtung eindeutig[, in {unclear} unklar]|Auch in {checks?{checks}|allen {count} Gegenproben} ist die Richtung unklar}."
   placebo_passes: "{one?Der Placebotest|Die Placebotests} ({placebos}) {one?findet|finden} wie erwartet {did?keine eindeutige Differenz der Differenzen|keinen eindeutigen Zusammenhang mit „{variable}“}."
   placebo_fails: "{one?Ein Placebotest|Placebotests} ({placebos}) {one?findet|finden} {did?eine eindeutige Differenz der Differenzen|einen eindeutigen Zusammenhang mit „{variable}“}, wo nichts sein sollte; das spricht gegen den Befund."
   impossible: "Einige dieser Werte sind für eine Wahrscheinlichkeit unmöglich; das Modell ist hier nur eine grobe Näherung."
   unsupported: "Für einen verlässlichen Vergleich nach {variables} fehlen auf einer Seite Beobachtungen."
   in_model: "Hinweis zu {model}: {caution}"
   numbered: "{model}[ „{title}“]"
-  check: "{check} ({value})"
+  check: "{check} ({averaged?im Mittel }{value})"
+  uneven: "Die Änderung ist sehr ungleichmäßig: Entlang von „{variable}“ beträgt die Wahrscheinlichkeit {points}."
+  at: "{level} bei {value}"
+  small_group: "Eine Seite dieses Vergleichs umfasst nur {count} {cases}."
+  spread: "Über {count} Modelle reicht die Schätzung für „{variable}“ von {lowest} bis {highest}."
 
 role:
   step: "{model}[ ({title})] {departures?{departures}|ist dasselbe Modell}."
@@ -324,7 +327,7 @@ pointer:
   lines: "{blocks} legt die geschätzten Linien über die Daten."
   effects: "{blocks} {one?enthält|enthalten} die marginalen Effekte."
   first_stage: "{blocks} enthält die erste Stufe."
-  rivals: "{blocks} zeigt, wie weit die Antwort von der Wahl des Modells abhängt."
+  rivals: "{blocks} vergleicht die Modelle."
   readings: "{blocks} erläutert jeden Koeffizienten in der Gleichung von {model}:"
   predictions: "{blocks} {one?enthält|enthalten} die Vorhersagen."
   centering: "{blocks} zeigt die Verschiebung."
@@ -406,7 +409,7 @@ title:
 
 summary:
   scope: "Die Befunde beschreiben {cases}, wie sie in den Daten vorkommen, und sind nicht ohne Weiteres auf andere Umstände oder Zeiten übertragbar."
-  more: "Kleinere Befunde stehen in den folgenden Abschnitten."
+  more: "Die Befunde zu {variables} sind kleiner oder unklar und hier nicht aufgeführt."
   interval: "Ein 95%-Konfidenzintervall (KI) ist der Bereich der Werte, die mit den Daten vereinbar sind; schließt es null ein, ist die Richtung unklar."
   held: "Jeder Befund ist um die übrigen[ und um {controls}] bereinigt."
   level: "{count?Für {count} {cases}[ mit {trials} Versuchen] beträgt {subject}|{subject} beträgt}{weighted? gewichtet} {value}[ je Einheit von „{per}“]."
@@ -511,7 +514,6 @@ table:
   readings: "{model}: Interpretation der Koeffizienten"
   readings_note: "Jeder Koeffizient gilt für eine Einheit seines Terms{others? bei sonst gleichen Termen}; Maßstab ist {index}{fraction? (von 0 bis 1)}.{geometric? Prozentwerte vergleichen geometrische Mittel.}"
   levels_cut: "Die weiteren Kategorien einer Variablen mit vielen Kategorien sind in {model} wie die ersten beiden zu lesen."
-  shortcut_note: "Die Prozentwerte sind exakt. Die Näherung ist die Lehrbuchregel, die eine kleine Änderung des Logarithmus als Prozentwert liest."
   lines: "{model}: die Gleichung für jede Kategorie von „{group}“"
   lines_note: "In jeder Zeile ergibt sich {index} als Konstante + Steigung × {variable}; Standardfehler stehen in Klammern{others?. Die übrigen Prädiktoren sind auf ihre Stichprobenmittel gesetzt}."
   did: "{model}: {subject} nach Gruppe und Periode"
@@ -533,7 +535,7 @@ table:
 
 predictions:
   intro: "Ein Konfidenzintervall (KI) gilt für die mittlere Zielgröße aller Fälle, die einem Szenario entsprechen."
-  single: "Ein Prognoseintervall (PI) gilt für einen einzelnen solchen Fall; es ist daher breiter und der richtige Maßstab dafür, ob ein Fall ungewöhnlich ist. Es setzt normalverteilte Fehler mit einheitlicher Streuung voraus, auch wenn die Standardfehler robust sind."
+  single: "Ein Prognoseintervall (PI) gilt für einen einzelnen solchen Fall und setzt normalverteilte Fehler mit einheitlicher Streuung voraus."
   typical: "Wo keine Szenarien vorgegeben sind, zeigen die Tabellen typische Fälle."
   logged: "Bei logarithmierter Zielgröße ist die Vorhersage das geometrische Mittel; die Spalte „Mittel“ schätzt das arithmetische Mittel mit dem Smearing-Verfahren."
   no_single: "Fehlt diese Spalte, liefert das Modell kein Intervall für einen Einzelfall."
@@ -555,8 +557,8 @@ centering:
   different: "{models} {one?wird|werden} nicht zentriert: Ohne Konstante oder ohne einen Term niedrigerer Ordnung ergäbe die Zentrierung ein anderes Modell."
 
 figure:
-  overview: "Wie sich {subject} unterscheidet, nach Größe geordnet; unklare Befunde stehen zuletzt."
-  overview_note: "Die Fehlerbalken sind 95%-Konfidenzintervalle.{numbers? Bei einer Zahl hängt die Größe von der daneben genannten Änderung ab.}{levels? Eine kategoriale Variable ist mit ihrem größten eindeutigen Unterschied vertreten.}{cut? Gezeigt sind nur die größten Unterschiede.}"
+  overview: "Wie sich {subject} unterscheidet, das Wichtigste zuerst."
+  overview_note: "Jede Schätzung gilt für die daneben genannte Änderung; die Fehlerbalken sind 95%-Konfidenzintervalle.{cut? Gezeigt sind nur die größten Unterschiede.}"
   curve: "{predicted?{subject}|Wie sich {subject} unterscheidet,} entlang von {variables}{adjusted?, unter sonst gleichen Bedingungen}."
   curve_note: "Das Band ist ein 95%-Konfidenzintervall.{observed? {averaged?Die Punkte sind Mittelwerte von mindestens fünf Beobachtungen|{dense?Die Schattierung zeigt, wo die Beobachtungen liegen|Die Punkte sind einzelne Beobachtungen}}{adjusted?, ohne Bereinigung}.}{slope? Die zweite Grafik zeigt die Steigung.}{trimmed? Die extremsten Werte liegen außerhalb der Skala.}"
   lines_note: "Jede Linie deckt den Bereich von „{variable}“ in ihrer Gruppe ab{bands? und hat ein 95%-Konfidenzband}.{averaged? Die Punkte sind unbereinigte Mittelwerte von mindestens fünf Beobachtungen.}{gap? Die zweite Grafik zeigt den Abstand der beiden Gruppen.}{cut? Gezeigt sind nur die größten Gruppen.}"
@@ -598,7 +600,6 @@ figure:
   other_controls: "{count} weitere"
   before_and_after: "Der Unterschied, den {subject} {difference} zeigt, vor und nach der Bereinigung."
   rivals: "Die Schätzung für {variables} in jedem Modell für „{outcome}“."
-  rivals_note: "Jede Zeile zieht denselben Vergleich. Die Fehlerbalken sind 95%-Konfidenzintervalle."
   rival: "{main?{name?{name} (Hauptmodell)|Hauptschätzung}|{name}{placebo? (Placebo)}}"
   lines: "{predicted?{subject}|Wie sich {subject} unterscheidet,} entlang von „{variable}“, nach „{group}“."
   the_did: "die Maßnahme"
@@ -696,7 +697,7 @@ note:
     advice: "Die Schätzung gewichtet Gruppen stärker, in denen {variable} stärker streut. Ergänzen Sie {term}, um jede Steigung zu modellieren."
   missed_curvature:
     title: "Nicht erfasste Krümmung"
-    text: "Der Zusammenhang mit {variable} ist nicht so gleichmäßig, wie das Modell annimmt; eine einzige Zahl verdeckt steilere und flachere Bereiche.[ In den Rohdaten beträgt {level_subject} {below} unterhalb von {cut} und {above} ab diesem Wert.]"
+    text: "{cut?Der Zusammenhang mit {variable} gleicht eher einer Stufe als der stetigen Änderung des Modells: In den Rohdaten beträgt {level_subject} {below} unterhalb von {cut} und {above} ab diesem Wert|Der Zusammenhang mit {variable} ist bei {steepens?hohen|niedrigen} Werten steiler, als das Modell zulässt; die Schätzung ist daher nur ein Mittelwert}."
     advice: "Ergänzen Sie {term} oder einen Spline."
   near_collinearity:
     title: "Starke Kollinearität"
@@ -809,11 +810,10 @@ brief_template:
     predictions: "Szenarien"
     methods: "Technische Hinweise"
   summary:
-    more: "Kleinere Befunde erhalten keinen eigenen Abschnitt."
     interval: "Ein plausibler Bereich ist ein 95%-Konfidenzintervall. Schließt er null ein, lassen die Daten die Richtung offen."
   model:
     fitted: "{model} beschreibt „{outcome}“ für {count} {cases}[, gewichtet mit „{weights}“]."
-    held: "Die Zahlen zu {variables} sind jeweils um {one?das andere Merkmal|die übrigen Merkmale} bereinigt."
+    held: ""
     held_focus: "Die Befunde zu „{outcome}“ halten {controls} konstant."
     within: "Für „{outcome}“ rechnen wir alles heraus, was innerhalb der Gruppen von {groups} konstant ist."
     logged: "Ein typischer Wert ist ein geometrisches Mittel, das sehr große Werte schwächer gewichtet als der gewöhnliche Durchschnitt."
@@ -821,9 +821,10 @@ brief_template:
     trials: "Jede Zeile zählt so oft, wie sie Versuche hat, insgesamt {count}."
     offset: "Die Vergleiche halten {offset} konstant."
     instruments: "Wir nutzen nur die Variation in {variables}, die auf {instruments} zurückgeht. Das Ergebnis ist nur dann ein kausaler Effekt, wenn es keinen anderen Weg von dort zu „{outcome}“ gibt, und gilt nicht unbedingt für {cases}, die darauf nicht reagieren."
+    averaged: ""
   predictions:
-    intro: "Der Bereich für den Durchschnitt (KI) gilt für das Mittel aller Fälle, die einem Szenario entsprechen."
-    single: "Der Bereich für einen Einzelfall (PI) ist breiter, weil einzelne Fälle um diesen Durchschnitt streuen."
+    intro: "{single?Die Tabelle nennt einen Bereich für den Durchschnitt (KI) und einen breiteren für einen Einzelfall (PI).|Jeder Bereich gilt für den Durchschnitt, nicht für einen Einzelfall.}"
+    single: ""
     logged: "Die Vorhersage ist der typische Wert; die Spalte „Mittel“ schätzt den gewöhnlichen Durchschnitt."
     difference: "Für {scenario} beträgt {subject} nach unserer Schätzung {value}[ ({interval})]."
   table:

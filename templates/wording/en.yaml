@@ -59,6 +59,7 @@ operator:
   missing: "missing"
   known: "known {variable}"
   centered: "{scaled?standardized|centered} {variable}"
+  other_than: " other than "
 
 writer: {table: "Table {number}", figure: "Figure {number}", contents: Contents, page: Page, continued: continued, standard_error: SE, low: Low, high: High}
 
@@ -87,7 +88,7 @@ treatment: {label: treatment, before: not in force, after: in force}
 comparison:
   each_unit: "for each additional {unit}{named? of {variable}}"
   each: "for each additional {amount}{named? of {variable}}"
-  each_plain: "for each increase of {amount} in {variable}"
+  each_plain: "when {variable} {plural?are|is} {amount} higher"
   higher: "when {variable} {plural?are|is} {amount} higher"
   between: "when {variable} {plural?are|is} {end} rather than {start}"
   groups: "for {end} {comparative?than for|compared with} {start}"
@@ -97,11 +98,11 @@ comparison:
   once_unit: "for one more {unit} of {variable}"
   counted: "for {steady?each|an} additional {many?{many}|{one}}"
   apart: "{comparative?than average|from the average} for {group}"
-  level: "{variable} {value}"
+  level: "{named?{variable} }{value}"
   flag: "with {variable} {comparative?than without|rather than without}"
   times: "{date?on|in} {end} {comparative?than {date?on|in}|compared with} {start}"
   later: "{time?{amount} later|when {variable} is {amount} later}"
-  named: "for {variable} {end} {comparative?than for|compared with} {numbered?{variable} }{start}"
+  named: "for {numbered?{variable} |{named?{variable} }}{end} {comparative?than for|compared with} {numbered?{variable} }{start}"
   treatment: "under the treatment {comparative?than without it|rather than without it}"
   a_year: "a year"
 band:
@@ -139,7 +140,7 @@ where:
   others_zero: "every other number is zero"
   others_mean: "every other number is at its mean"
   others_reference: "every other category is at its reference level"
-  all_groups: "the combined group ({groups})"
+  all_groups: "{first} who are {rest}"
   flag: "{marked?with|without} {variable}"
   the_rest: "without"
   again: "at {value}"
@@ -189,8 +190,8 @@ interaction:
   clear_throughout: "The link with {variable} is clearly {up?positive|negative} at every value of {moderator} in the data."
   range: "{up?positive|negative} for values of {moderator} from {low} to {high}"
 category:
-  differs: "Taken together, the {count} categories of {variable} differ in {topic}[ ({test})]."
-  may_differ: "Taken together, the {count} categories of {variable} differ no more than chance could explain[ ({test})]."
+  differs: "The test of all {count} categories together is clear[ ({test})]."
+  may_differ: "Together, the {count} categories differ no more than chance could explain[ ({test})]."
   thin: "The comparison leaves out {levels}, where the data are too thin for a reliable estimate."
 curve:
   stretch: "[{where}, ]{subject} {up?{plural?rise|rises}|{plural?fall|falls}} as {variable} {variable_plural?go|goes} from {low} to {high}."
@@ -226,7 +227,6 @@ reading:
   clear: "[{where}, ]{subject} {plural?are|is} {amount} {up?higher|lower} {comparison}."
   unclear: "{anywhere?[{where}, ]{subject} could be anywhere from {anywhere} {comparison}|[{where}, ]the difference in {subject} {difference} is estimated at {signed}, with no interval}."
   odds: "[{where}, ]the odds ratio {difference} is {ratio}{clear?|, but the direction is unclear}[ ({ratio_interval})]."
-  shortcut: "The usual shortcut gives {shortcut}."
   depends_on_start: "The same distance from another starting point gives a different amount."
   slope: "[{where}, ]the slope of {subject} is {signed} {difference}{clear?|, with the direction unclear ({signed_interval})}."
   bend: "{clear?[{where}, ]the curve bends {up?upward|downward}: with each further {unit?{unit}|{step}} of {variable}, the slope of {subject} {up?rises|falls} by {amount}{unit?| per {step}}|The data cannot say which way the curve bends[ {where}]: with each further {unit?{unit}|{step}} of {variable}, the slope of {subject} changes by an estimated {signed}{unit?| per {step}} ({signed_interval})}."
@@ -238,6 +238,7 @@ reading:
   unidentified: "The coefficient of “{term}” has no meaning alone: a combination of levels has no rows, so its value depends on which column was left out."
   aliased: "The coefficient of “{term}” is not estimable, because a combination of levels has too few rows."
   elasticity: "The coefficient is an elasticity."
+  as_above: "As above."
 
 headline:
   number: "{topic} {up?{plural?rise|rises}|{plural?fall|falls}} with {variable}{averaged?, by an amount that depends on {moderator}}"
@@ -259,18 +260,18 @@ headline:
   within: "within the same {group}, {headline}"
   adjusted: "after adjustment, {headline}"
 support:
-  estimate: "[{basis}, ][{where}, ]{named?{subject} {plural?are|is}|{plural?they are|it is}} {averaged?on average }{amount} {up?higher|lower} {comparison}{relative?, in relative terms}[ ({interval})]."
+  estimate: "[{basis}, ][{where}, ]{named?{subject} {plural?are|is}|{plural?they are|it is}} {averaged?on average }{amount} {up?higher|lower}{compared?| {comparison}}{relative?, in relative terms}[ ({interval})][, an elasticity of {elasticity}]."
   levels: "{adjusted?other things equal, }[{where}, ]{subject} {plural?are|is} {end_level} {end_where}, against {start_level} {start_where}."
   turn: "{peak?The peak|The low point} is near {value}."
   did: "The difference-in-differences is {signed}[ ({signed_interval})]. That is the effect of the treatment only if both groups would otherwise have moved alike."
   mean: "{subject} {plural?are|is} estimated at {value}[ ({interval})]."
   unclear: "[{basis}, ][{where}, ]the {averaged?average }estimate is {amount} {up?higher|lower}{compared?| {comparison}}, {allowed?and the data allow anything from {allowed}|but no interval can be given}."
   sizes: "The comparison sets {end_count} {cases} against {start_count}."
-  gap: "[{basis}, ]the {averaged?average }gap is {amount}{relative? in relative terms}[ ({interval})]."
   assumption: "The causal reading rests on this assumption: {assumption}"
   basis: "allowing for {controls?{controls}|{count} other factors}"
   tied: "This includes the link with {others}, which cannot be held constant because it varies in only one of the groups."
   source: "The estimate for {variable} comes from {known?{model}|a second model}."
+  thin: "{one?One category is|{count} categories are} too small to compare."
 
 risk:
   clear: "[{where}, ]the risk ratio {difference} is {ratio}[ ({ratio_interval})]."
@@ -281,22 +282,24 @@ risk:
 evidence:
   estimate: "In {model}, {clause}"
   observed: "In the {weighted?weighted }raw data, {subject} {plural?are|is} {end_level} {end_where} ({end_count} {cases}) and {start_level} {start_where} ({start_count})."
-  elasticity: "That is an elasticity of {value}."
-  raw: "{instruments?With no instruments or controls|Before adjustment}, the {overall?overall }difference[ {difference}] {reverses?runs the other way, at|is} {signed}{clear?|, though its direction is unclear}[; {control} {plural?account|accounts} for most of the change]."
-  raw_alike: "{instruments?With no instruments or controls|Before adjustment}, the difference[ {difference}] is much the same, at {signed}."
+  raw: "{instruments?With no instruments or controls|Before adjustment}{reverses? the direction is reversed:|,} {named?{subject} {plural?are|is}|{plural?they are|it is}} {alike?also about }{amount} {up?higher|lower}{named? {comparison}}{clear?|, which could be chance}[; {control} {controls?account|accounts} for most of the change]."
   lasting: "fixed differences by {groups}"
   varying: "The estimate rests on the {varying} of the {count} {groups} within which {variable} {plural?vary|varies}."
   unnamed: "the version that {departures}"
   checks_agree: "The {alike?finding|direction} holds in {checks?{checks}|all {count} checks[, whose estimates run from {lowest} to {highest}]}."
   checks_differ: "{agreeing?The direction holds in {agreeing} of the {count} checks, but|The direction} {unclear?is unclear in {unclear}[ and reverses in {clear}]|reverses in {clear}}."
-  checks_of_unclear: "{clear?The direction is clear in {clear}|The direction is also unclear in {checks?{checks}|all {count} checks[, whose estimates run from {lowest} to {highest}]}}."
+  checks_of_unclear: "{clear?{alike?The estimates of the checks are similar, but the|The} direction is clear in {clear}[ and unclear in {unclear}]|The direction is also unclear in {checks?{checks}|all {count} checks[, whose estimates run from {lowest} to {highest}]}}."
   placebo_passes: "The placebo {one?test|tests} ({placebos}) {one?finds|find} no clear {did?difference-in-differences|link with {variable}}, as expected."
   placebo_fails: "{one?A placebo test|Placebo tests} ({placebos}) {one?finds|find} a clear {did?difference-in-differences|link with {variable}} where there should be none, which counts against the finding."
   impossible: "Some of these figures lie beyond what a chance can be, so the model is only a rough guide here."
   unsupported: "The data have too few {cases} on one side for a reliable comparison by {variables}."
   in_model: "A caution for {model}: {caution}"
   numbered: "{title?“{title}”|{model}}"
-  check: "{check} ({value})"
+  check: "{check} ({value}{averaged? on average})"
+  uneven: "The change is far from even: across values of {variable}, the chance is {points}."
+  at: "{level} at {value}"
+  small_group: "One side of that comparison has only {count} {cases}."
+  spread: "Across {count} models, the estimate for {variable} runs from {lowest} to {highest}."
 
 role:
   step: "{model}[ ({title})] {departures?{departures}|is the same model}."
@@ -329,7 +332,7 @@ pointer:
   lines: "{blocks} draws the fitted lines through the data."
   effects: "{blocks} {one?gives|give} the marginal effects."
   first_stage: "{blocks} gives the first stage."
-  rivals: "{blocks} shows how far the answer depends on the choice of model."
+  rivals: "{blocks} compares the models."
   readings: "{blocks} interprets each coefficient in the equation of {model}:"
   predictions: "{blocks} {one?gives|give} the predictions."
   centering: "{blocks} shows the move."
@@ -372,7 +375,7 @@ model:
   within: "Its fixed effects for {groups} remove whatever is constant within {one?each|any one of them}."
   logged: "Because the outcome is logged, differences are percentages of its typical value, the geometric mean."
   transformed: "Differences in {outcome} have no exact counterpart in the original units, so they stay on that scale and are not percentages."
-  averaged: "Differences in chance are computed for each of the {cases} and then averaged."
+  averaged: "Differences in chance are averages over the {cases}."
   trials: "Each row of {model} counts once for each of its trials, {count} in all."
   exposure: "Rates are per unit of {exposure}."
   offset: "{model} has {offset} as an offset, with its coefficient fixed at 1. Comparisons hold it constant, and the intercept is for an offset of zero."
@@ -410,13 +413,13 @@ title:
 
 summary:
   scope: "The findings describe {cases} like those in the data, and may not carry over to other settings or times."
-  more: "Smaller findings are in the sections that follow."
+  more: "The findings for {variables} are smaller or unclear, and are not listed here."
   interval: "A 95% confidence interval (CI) is the range of values that the data are compatible with; where it covers zero, the direction is unclear."
   held: "Each finding is adjusted for the others[, and for {controls}]."
   level: "{count?Across [{trials} trials in ]{count} {cases}{weighted? (weighted)}, }{subject} {plural?are|is} {value}[ per unit of {per}]."
 
 data:
-  source: "The data are {count} {cases} from {source}."
+  source: "The data cover {count} {cases} from {source}."
   frame: "a DataFrame"
   kept: "The analysis keeps the {count} {scope}[; {undecided} of the others lack a value that is needed to tell]."
   all_kept: "Only {scope} are used."
@@ -515,7 +518,6 @@ table:
   readings: "{model}: how to read the coefficients"
   readings_note: "Each coefficient is for one unit of its term, on the scale of {index}{fraction? from 0 to 1}{others?, with the other terms held constant}.{geometric? Percentages compare geometric means.}"
   levels_cut: "Further levels of a large category in {model} are read like the first two."
-  shortcut_note: "Percentages are exact. The shortcut is the textbook rule that reads a small change in a log as a percentage."
   lines: "{model}: the equation for each level of {group}"
   lines_note: "Each row gives {index} as intercept + slope × {variable}, with standard errors in parentheses{others?. Other predictors are at their sample averages}."
   did: "{model}: {subject} by group and period"
@@ -537,7 +539,7 @@ table:
 
 predictions:
   intro: "A confidence interval (CI) covers the average outcome of all {cases} that match a scenario."
-  single: "A prediction interval (PI) covers the outcome of one such case, so it is wider, and it is the one by which to judge whether a case is unusual. It assumes normal errors of one common spread, even where the standard errors are robust."
+  single: "A prediction interval (PI) covers one such case, and assumes normal errors of a common spread."
   typical: "Where no scenarios were specified, the tables show typical cases."
   logged: "For a logged outcome the prediction is the geometric mean, and the column headed Mean estimates the arithmetic mean by smearing."
   no_single: "A model with no such column gives no interval for a single case."
@@ -559,8 +561,8 @@ centering:
   different: "{models} {one?is|are} not centered: with no intercept, or without a lower-order term, centering would give a different model."
 
 figure:
-  overview: "Differences in {subject}, from largest to smallest, with any unclear ones last."
-  overview_note: "Whiskers are 95% confidence intervals.{numbers? The size for a number depends on the change shown beside it.}{levels? A category is shown by its largest clear difference.}{cut? Only the largest are shown.}"
+  overview: "Differences in {subject}, with the most important first."
+  overview_note: "Each estimate is for the change named beside it, and whiskers are 95% confidence intervals.{cut? Only the largest are shown.}"
   curve: "{predicted?{subject}|Differences in {topic}} by {variables}{adjusted?, other things equal}."
   curve_note: "The band is a 95% confidence interval.{observed? {averaged?Dots are raw averages of five or more {cases}|{dense?Shading shows where the {cases} lie|Dots are single {cases}}}{adjusted?, with no adjustment}.}{slope? The second panel shows the slope.}{trimmed? The most extreme values lie off the scale.}"
   lines_note: "Each line covers the range of {variable} in its own group{bands?, with a 95% confidence band}.{averaged? Dots are raw averages of five or more rows.}{gap? The second panel shows the gap between the two groups.}{cut? Only the largest groups are shown.}"
@@ -602,7 +604,6 @@ figure:
   other_controls: "{count} others"
   before_and_after: "The difference in {subject} {difference}, before and after adjustment."
   rivals: "The {one?estimate|estimates} for {variables} in each model of {topic}."
-  rivals_note: "Every row makes the same comparison. Whiskers are 95% confidence intervals."
   rival: "{main?{name?{name} (main)|Main estimate}|{name}{placebo? (placebo)}}"
   lines: "{predicted?{subject}|Differences in {topic}} by {variable} and {group}."
   the_did: "the treatment"
@@ -700,7 +701,7 @@ note:
     advice: "The estimate gives more weight to groups in which {variable} varies more. Add {term} to model each slope."
   missed_curvature:
     title: "Missed curvature"
-    text: "The link with {variable} is not as steady as the model assumes, so one figure hides steeper and flatter ranges.[ In the raw data, {level_subject} comes to {below} at values below {cut} and to {above} at the rest.]"
+    text: "{cut?The link with {variable} is more like a step than the steady change that the model assumes: in the raw data, {level_subject} comes to {below} below {cut} and {above} from {cut} up|The link with {variable} is steeper at {steepens?high|low} values than the model allows, so this estimate is only an average}."
     advice: "Add {term} or a spline."
   near_collinearity:
     title: "Near-collinearity"
@@ -813,11 +814,10 @@ brief_template:
     predictions: "Scenarios"
     methods: "Technical notes"
   summary:
-    more: "Smaller findings get no section of their own."
     interval: "A plausible range is a 95% confidence interval. Where it includes zero, the data cannot tell us the direction."
   model:
     fitted: "{model} describes {outcome} in {count} {cases}[, weighted by {weights}]."
-    held: "The figures for {variables} are each adjusted for the {one?other|others}."
+    held: ""
     held_focus: "The findings on {outcome} allow for {controls}."
     within: "For {outcome}, we {one?compare {cases} only within the same|allow for whatever is constant within each} {groups}."
     logged: "A typical value is a geometric mean, which gives less weight to very large values than an ordinary average does."
@@ -825,9 +825,10 @@ brief_template:
     trials: "Each row counts once for each of its trials, {count} in all."
     offset: "The comparisons hold {offset} constant."
     instruments: "We use only the variation in {variables} that comes from {instruments}. The result is a causal effect only if {one?that bears|those bear} on {outcome} in no other way, and it may not hold for {cases} that {one?it does|they do} not move."
+    averaged: ""
   predictions:
-    intro: "The range for the average (CI) covers the average over all {cases} that match a scenario."
-    single: "The range for one case (PI) is wider, because individual cases vary around that average."
+    intro: "{single?The table gives a range for the average (CI) and a wider one for a single case (PI).|Each range is for the average, not for a single case.}"
+    single: ""
     logged: "The prediction is the typical value, and the column headed Mean estimates the ordinary average."
     difference: "We put {subject} at {value} for {scenario}[ ({interval})]."
   table:

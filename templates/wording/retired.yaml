@@ -4,16 +4,17 @@
 keys: >-
   subject.geometric change.next_unclear interaction.depends_link interaction.may_depend_link interaction.never_clear
   interaction.cross interaction.no_cross interaction.two interaction.two_unclear category.extremes category.gaps
-  category.across curve.never_clear curve.thin headline.sized headline.did_sized headline.did_open headline.peak
-  support.again support.caution support.again_unclear support.sizes_plain support.earlier model.causal model.extends
-  model.as_before model.read_as_before summary.lead centering.raw centering.nothing centering.absorbed
-  figure.curve_turns figure.curve_relative figure.lines_differ figure.lines_alike figure.lines_link
-  figure.count_residuals figure.calibration figure.calibration_note update.still brief_template.interaction.depends
-  brief_template.summary.lead brief_template.summary.held brief_template.support.estimate brief_template.support.again
-  brief_template.support.again_unclear brief_template.support.levels brief_template.support.mean
-  brief_template.support.unclear brief_template.support.gap brief_template.figure.curve
-  brief_template.figure.curve_turns brief_template.figure.curve_relative brief_template.figure.levels
-  brief_template.figure.lines_differ brief_template.figure.two_levels brief_template.subject.geometric
+  category.across curve.never_clear curve.thin reading.shortcut headline.sized headline.did_sized headline.did_open
+  headline.peak support.again support.caution support.again_unclear support.sizes_plain support.gap support.earlier
+  model.causal model.extends model.as_before model.read_as_before summary.lead table.shortcut_note centering.raw
+  centering.nothing centering.absorbed figure.curve_turns figure.curve_relative figure.lines_differ figure.lines_alike
+  figure.lines_link figure.count_residuals figure.calibration figure.calibration_note update.still
+  brief_template.interaction.depends brief_template.summary.lead brief_template.summary.more brief_template.summary.held
+  brief_template.support.estimate brief_template.support.again brief_template.support.again_unclear
+  brief_template.support.levels brief_template.support.mean brief_template.support.unclear brief_template.support.gap
+  brief_template.figure.curve brief_template.figure.curve_turns brief_template.figure.curve_relative
+  brief_template.figure.levels brief_template.figure.lines_differ brief_template.figure.two_levels
+  brief_template.subject.geometric
 
 slots:
   where.averaged: probability
@@ -36,17 +37,16 @@ slots:
   support.mean: model
   support.unclear: model signed_interval
   support.sizes: end start
-  support.gap: model
   support.assumption: variable
   model.fitted: filter
-  model.held: outcome
+  model.held: outcome variables
   model.held_focus: model
   data.kept: filter
   data.all_kept: cases filter
   table.filter: cases
   table.readings_note: model
   figure.overview: difference model signed
-  figure.overview_note: model subject
+  figure.overview_note: model numbers subject
   figure.curve: first high last low model plural unclear uneven variable variable_plural
   figure.curve_note: binary others
   figure.subgroups: model
@@ -67,5 +67,5 @@ slots:
   note.influential_rows.text: rows
   brief_template.support.did: model
   brief_template.model.fitted: filter
-  brief_template.model.held: outcome
+  brief_template.model.held: outcome variables
   brief_template.model.held_focus: model

@@ -51,7 +51,7 @@ def test_a_findings_numbers_agree(seed):
                 lambda x, a=answer: x + sum(p.estimate.value for p in a.contributions)
             )
             assert answer.effect.scale.of(index).value == approx(answer.raw.estimate.value)
-    for figure in (figure for figure in of_kind(document, Figure) if "largest to smallest" in figure.caption):
+    for figure in (figure for figure in of_kind(document, Figure) if "most important first" in figure.caption):
         drawn = next(layer for layer in figure.chart.panels[0].layers if isinstance(layer, Estimates)).estimate
         assert all(np.isclose(drawn, row["estimate"]).any() for row in rows)
 

@@ -75,16 +75,16 @@ def test_a_finding_within_units_says_so_gives_the_raw_one_and_counts_the_units_t
     law = 1 * ((FRAME.unit < 20) | ((FRAME.unit < 45) & (FRAME.year > 2004)))
     frame = FRAME.assign(state=FRAME.unit, law=law, y=FRAME.noise + law + FRAME.unit / 5)
     text = finding(frame, "y ~ law", "law", absorb="state", weights="w")["text"]
-    assert text.startswith("Within the same state") and "runs the other way" in text and "25 of the 60 states" in text
+    assert (
+        text.startswith("Within the same state") and "direction is reversed" in text and "25 of the 60 states" in text
+    )
 
 
 def test_an_adjusted_gap_says_so_and_names_what_accounts_for_the_rest():
     frame = FRAME.assign(rank=FRAME.z - FRAME.d).eval("y = exp(0.2 * rank - 0.05 * d + noise / 10)")
     row = finding(frame, "log(y) ~ d + rank + x", "d", focus="d", template="brief")
     assert row["raw_estimate"] == approx(100 * np.expm1(np.diff(np.log(frame.y).groupby(frame.d).mean())[0]))
-    assert re.search(
-        r"Allowing for rank and x.*Before adjustment, the difference is −\d\d.*; rank accounts", row["text"]
-    )
+    assert re.search(r"Allowing for rank and x.*Before adjustment, it is \d\d.*% lower; rank accounts", row["text"])
 
 
 def test_the_authors_percent_is_the_only_one_quoted():
@@ -164,7 +164,7 @@ def test_a_clear_range_is_rounded_inward_and_named_as_the_moderators():
 
 
 def test_one_finding_is_not_ranked():
-    assert "largest" not in text_of(FRAME, "y ~ x", template="brief")
+    assert "most important" not in text_of(FRAME, "y ~ x", template="brief")
 
 
 def test_a_slope_that_fixed_effects_absorb_is_not_drawn_flat():

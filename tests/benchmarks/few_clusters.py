@@ -66,4 +66,4 @@ def main(repeats):
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 400))
+    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 2000))

@@ -74,7 +74,7 @@ def test_a_level_that_reverses_between_nested_models_is_noted_and_told_in_the_su
     frame["y"] = frame.age / 10 - 1.5 * (frame.group == "c") + np.sin(np.arange(len(frame)))
     report = reportgen.build({"models": [{"formula": "y ~ group"}, {"formula": "y ~ group + age"}]}, frame)
     assert report.notes.query("code == 'sign_change'").variable.tolist() == ["group"]
-    assert "runs the other way" in report.findings.sentence[0]
+    assert "direction is reversed" in report.findings.sentence[0]
 
 
 def test_typical_cases_lie_within_their_own_group_and_poor_overlap_is_noted():

@@ -50,7 +50,7 @@ def counted(label, unit=None):
         ("log(y) ~ d", {"variables": SEX}, "% higher for women than for men."),
         ("y ~ center(x) + place", {"data": {"filter": "not missing(gappy)"}}, "observations with known gappy"),
         ("y ~ center(x) + place", {}, "Centered x"),
-        ("y ~ place", {}, "than for “Green Hills”"),
+        ("y ~ place", {}, "than for Green Hills"),
     ],
 )
 def test_the_phrase_fits(formula, settings, phrase):

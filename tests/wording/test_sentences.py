@@ -63,7 +63,7 @@ def test_the_german_example():
 @pytest.mark.parametrize(
     ("language", "typed", "text"),
     [
-        ("en", "x >= 1.5 and kind != 'a - b'", "x ≥ 1.5 and kind ≠ “a - b”"),
+        ("en", "x >= 1.5 and kind != 'a - b'", "x ≥ 1.5 and kind other than “a - b”"),
         ("en", "x^2 < 0.00001", "x² < 0.00001"),
         ("de", "x >= 1.5 and kind != 'this and 0.5'", "x ≥ 1,5 und kind ≠ „this and 0.5“"),
         ("de", "kind in ['a', 'b'] or not missing(x)", "kind in („a“; „b“) oder x bekannt"),
