@@ -105,7 +105,7 @@ def _without_config() -> Iterator[None]:
         yield
     except InputError as error:
         message = CONFIG_WORDS.sub(lambda found: found["key"] or "", str(error)).replace("the config has", "there are")
-        if re.search(r"`(data|\w+: [^`]+)`", message):
+        if re.search(r"`(data|\w+: [^`]+)`", message) and "`variables" not in message:
             message += " Here, give a key of `data` as --read KEY=VALUE."
         raise InputError(message) from None
 

@@ -82,7 +82,7 @@ def _step(model: Model, variable: Variable, ranked: bool) -> Move:
         wanted = spread if ranked else min(spread, np.log(1.1))
         percent = PERCENTS[np.argmin(np.abs(np.log(np.log1p(PERCENTS / 100) / wanted)))]
         return Move(name, "percent", variable.spec.percent if "percent" in chosen else float(percent))
-    if "step" in chosen or variable.step == YEAR or (not ranked and 2 / 3 <= spread <= 15):
+    if "step" in chosen or variable.step == YEAR or 0.5 <= spread <= (1 if ranked else 15):
         return Move(name, "step", variable.step)
     power = 10.0 ** np.floor(np.log10(1.5 * spread))
     size = power * max(times for times in (1, 2, 5) if times == 1 or (ranked and times * power <= 1.5 * spread))

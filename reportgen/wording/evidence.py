@@ -86,6 +86,8 @@ def predicted(speaker: Speaker, answer: Answer) -> str:
     ):
         return ""
     slots = speaker.levels_apart(levels[0].value, levels[1].value)
+    if slots["start_level"] == slots["end_level"] or not (answer.effect.estimate.direction or answer.shape == "groups"):
+        return ""
     slots |= _wheres(speaker, answer.variable, *ends) | {"where": speaker.where(answer.effect.at)}
     return speaker.say("support.levels", **slots, **speaker.as_level)
 
@@ -187,10 +189,16 @@ def small_group(speaker: Speaker, answer: Answer) -> str:
 def spread_of_rivals(speaker: Speaker, answer: Answer) -> str:
     rivals = [r.effect for r in answer.rivals if r.role != "placebo" and _is_comparable(answer, r)]
     ends = sorted(rivals, key=lambda effect: effect.estimate.value)
-    lowest, highest = (speaker.slots(effect)["signed"] for effect in (ends[0], ends[-1]))
+    lowest, highest = _range(*(speaker.slots(effect)["signed"] for effect in (ends[0], ends[-1])))
     variable = speaker.phrase("figure.the_did") if answer.shape == "did" else speaker.names.noun(answer.variable)
     slots = {"lowest": lowest, "highest": highest, "variable": variable, "count": len(rivals)}
-    return speaker.say("evidence.spread", **slots) if lowest != highest else ""
+    return speaker.say("evidence.spread", **slots) if not highest.startswith(lowest) else ""
+
+
+def _range(lowest: str, highest: str) -> tuple[str, str]:
+    """Two amounts, with a unit that follows both said once."""
+    number, *unit = lowest.split(maxsplit=1)
+    return number if unit == highest.split(maxsplit=1)[1:] else lowest, highest
 
 
 def within(speaker: Speaker, answer: Answer) -> str:
@@ -246,7 +254,8 @@ def _checks(speaker: Speaker, answer: Answer, checks: list[Rival]) -> str:
 
     others = [rival for rival in checks if rival.effect.estimate.direction != direction]
     comparable = all(_is_comparable(answer, rival) for rival in checks)
-    lowest, *_, highest = sorted(checks * 2, key=lambda rival: rival.effect.estimate.value)
+    ordered = sorted(checks, key=lambda rival: rival.effect.estimate.value)
+    lowest, highest = _range(signed(ordered[0]), signed(ordered[-1]))
     key = "evidence.checks_differ" if others else "evidence.checks_agree"
     return speaker.say(
         key if direction else "evidence.checks_of_unclear",
@@ -255,8 +264,8 @@ def _checks(speaker: Speaker, answer: Answer, checks: list[Rival]) -> str:
         agreeing=len(checks) - len(others),
         unclear=named([rival for rival in checks if not rival.effect.estimate.direction]),
         clear=named([rival for rival in others if rival.effect.estimate.direction]),
-        lowest=signed(lowest) if comparable else "",
-        highest=signed(highest),
+        lowest=lowest if comparable else "",
+        highest=highest,
         alike=all(_is_alike(answer, rival) for rival in checks),
     )
 

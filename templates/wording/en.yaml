@@ -282,7 +282,7 @@ risk:
 evidence:
   estimate: "In {model}, {clause}"
   observed: "In the {weighted?weighted }raw data, {subject} {plural?are|is} {end_level} {end_where} ({end_count} {cases}) and {start_level} {start_where} ({start_count})."
-  raw: "{instruments?With no instruments or controls|Before adjustment}{reverses? the direction is reversed:|,} {named?{subject} {plural?are|is}|{plural?they are|it is}} {alike?also about }{amount} {up?higher|lower}{named? {comparison}}{clear?|, which could be chance}[; {control} {controls?account|accounts} for most of the change]."
+  raw: "{alike?{instruments?With no instruments or controls|Before adjustment} the difference{named? {difference}} is much the same, at {signed}|{instruments?With no instruments or controls|Before adjustment}{reverses? the direction is reversed:|,} {named?{subject} {plural?are|is}|{plural?they are|it is}} {amount} {up?higher|lower}{named? {comparison}}}{clear?|, which could be chance}[; {control} {controls?account|accounts} for most of the change]."
   lasting: "fixed differences by {groups}"
   varying: "The estimate rests on the {varying} of the {count} {groups} within which {variable} {plural?vary|varies}."
   unnamed: "the version that {departures}"

@@ -46,7 +46,7 @@ def counted(label, unit=None):
             "bends downward: with each further year of x",
         ),
         ("y ~ x * d", {"variables": {"y": {"label": "average weight"}}}, "observations, the average weight is"),
-        ("y ~ x + z + d", {"template": "brief"}, "x, z and d are each adjusted for the others"),
+        ("y ~ x + z + d", {"template": "brief"}, "Each finding is adjusted for the others"),
         ("log(y) ~ d", {"variables": SEX}, "% higher for women than for men."),
         ("y ~ center(x) + place", {"data": {"filter": "not missing(gappy)"}}, "observations with known gappy"),
         ("y ~ center(x) + place", {}, "Centered x"),
