@@ -189,16 +189,16 @@ def small_group(speaker: Speaker, answer: Answer) -> str:
 def spread_of_rivals(speaker: Speaker, answer: Answer) -> str:
     rivals = [r.effect for r in answer.rivals if r.role != "placebo" and _is_comparable(answer, r)]
     ends = sorted(rivals, key=lambda effect: effect.estimate.value)
-    lowest, highest = _range(*(speaker.slots(effect)["signed"] for effect in (ends[0], ends[-1])))
+    lowest, highest = (speaker.slots(effect)["signed"] for effect in (ends[0], ends[-1]))
     variable = speaker.phrase("figure.the_did") if answer.shape == "did" else speaker.names.noun(answer.variable)
-    slots = {"lowest": lowest, "highest": highest, "variable": variable, "count": len(rivals)}
-    return speaker.say("evidence.spread", **slots) if not highest.startswith(lowest) else ""
+    slots = {"lowest": _opening(lowest, highest), "highest": highest, "variable": variable, "count": len(rivals)}
+    return speaker.say("evidence.spread", **slots) if lowest != highest else ""
 
 
-def _range(lowest: str, highest: str) -> tuple[str, str]:
-    """Two amounts, with a unit that follows both said once."""
+def _opening(lowest: str, highest: str) -> str:
+    """The lower end of a range, less a unit that follows the upper end too."""
     number, *unit = lowest.split(maxsplit=1)
-    return number if unit == highest.split(maxsplit=1)[1:] else lowest, highest
+    return number if unit == highest.split(maxsplit=1)[1:] else lowest
 
 
 def within(speaker: Speaker, answer: Answer) -> str:
@@ -255,7 +255,7 @@ def _checks(speaker: Speaker, answer: Answer, checks: list[Rival]) -> str:
     others = [rival for rival in checks if rival.effect.estimate.direction != direction]
     comparable = all(_is_comparable(answer, rival) for rival in checks)
     ordered = sorted(checks, key=lambda rival: rival.effect.estimate.value)
-    lowest, highest = _range(signed(ordered[0]), signed(ordered[-1]))
+    lowest, highest = signed(ordered[0]), signed(ordered[-1])
     key = "evidence.checks_differ" if others else "evidence.checks_agree"
     return speaker.say(
         key if direction else "evidence.checks_of_unclear",
@@ -264,7 +264,7 @@ def _checks(speaker: Speaker, answer: Answer, checks: list[Rival]) -> str:
         agreeing=len(checks) - len(others),
         unclear=named([rival for rival in checks if not rival.effect.estimate.direction]),
         clear=named([rival for rival in others if rival.effect.estimate.direction]),
-        lowest=lowest if comparable else "",
+        lowest=_opening(lowest, highest) if comparable else "",
         highest=highest,
         alike=all(_is_alike(answer, rival) for rival in checks),
     )
