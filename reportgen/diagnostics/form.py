@@ -162,16 +162,9 @@ def missed_curvature(model: Model, scores: Scores, focus: list[str]) -> Iterator
             p_value = interval(score, float(np.sqrt(max(variance, 1e-300))), model.fit.covariance.df).p_value
             if p_value < CURVATURE_LEVEL / len(lone):
                 added = show(call("I", call("^", unwrap(term.written[0]), 2)))
-                facts = {
-                    "variable": labels(name),
-                    "term": added,
-                    "steepens": bool(score * model.fit.beta[term.start] > 0),
-                }
-                yield Note(
-                    "missed_curvature",
-                    facts | _sharpest_step(model, name),
-                    about=name,
-                )
+                steepens = bool(score * model.fit.beta[term.start] > 0)
+                facts = {"variable": labels(name), "term": added, "steepens": steepens}
+                yield Note("missed_curvature", facts | _sharpest_step(model, name), about=name)
 
 
 def _sharpest_step(model: Model, name: str) -> dict[str, object]:

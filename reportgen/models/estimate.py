@@ -67,8 +67,8 @@ def rejects(test: JointTest | None) -> bool:
     return test is not None and test.p_value < 1 - CONFIDENCE
 
 
-def critical_value(df: float, confidence: float = CONFIDENCE) -> float:
-    return float(special.stdtrit(df, (1 + confidence) / 2) if np.isfinite(df) else special.ndtri((1 + confidence) / 2))
+def critical_value(df: float) -> float:
+    return float(special.stdtrit(df, (1 + CONFIDENCE) / 2) if np.isfinite(df) else special.ndtri((1 + CONFIDENCE) / 2))
 
 
 def interval(value: float, error: float, df: float) -> Estimate:

@@ -733,10 +733,10 @@ note:
     advice: "Ein gemeinsamer Filter würde sie vergleichbar machen."
   sign_change:
     title: "Vorzeichenwechsel"
-    text: "Der Unterschied {comparison} beträgt {before} in {other} und kehrt sich hier auf {after} um[, vor allem durch die Berücksichtigung von {culprit}]. Dieser Wert ist aussagekräftiger, wenn das Hinzugefügte eine Störgröße ist, der frühere dagegen, wenn es auf dem Wirkungspfad zur Zielgröße liegt."
+    text: "Der Unterschied {comparison} beträgt {before} in {other} und kehrt sich hier auf {after} um. Dieser Wert ist aussagekräftiger, wenn das Hinzugefügte eine Störgröße ist, der frühere dagegen, wenn es auf dem Wirkungspfad zur Zielgröße liegt."
   collapse:
     title: "Stark schrumpfende Schätzung"
-    text: "Der Unterschied {comparison} beträgt {before} in {other} und schrumpft hier auf {after}[, vor allem durch die Berücksichtigung von {culprit}]. Der frühere Wert spiegelt weitgehend das nun Hinzugefügte wider und sollte nicht allein zitiert werden."
+    text: "Der Unterschied {comparison} beträgt {before} in {other} und schrumpft hier auf {after}. Der frühere Wert spiegelt weitgehend das nun Hinzugefügte wider und sollte nicht allein zitiert werden."
   staggered_timing:
     title: "Gestaffelter Beginn"
     text: "{variable} beginnt zu {count} verschiedenen Zeitpunkten; späte Einheiten werden daher zum Teil mit frühen verglichen. Ändert sich der Effekt mit der Zeit, ist diese Schätzung verzerrt und kann sogar das falsche Vorzeichen haben."

@@ -737,10 +737,10 @@ note:
     advice: "A common filter would make them comparable."
   sign_change:
     title: "A change of sign"
-    text: "The difference {comparison} is {before} in {other} and reverses to {after} here[, mainly on allowing for {culprit}]. This figure is the more telling one if what was added is a confounder, and the earlier one if it lies on the path to the outcome."
+    text: "The difference {comparison} is {before} in {other} and reverses to {after} here. This figure is the more telling one if what was added is a confounder, and the earlier one if it lies on the path to the outcome."
   collapse:
     title: "An estimate that collapses"
-    text: "The difference {comparison} shrinks from {before} in {other} to {after} here[, mainly on allowing for {culprit}]. The earlier figure largely reflects what has now been added, so it should not be quoted alone."
+    text: "The difference {comparison} shrinks from {before} in {other} to {after} here. The earlier figure largely reflects what has now been added, so it should not be quoted alone."
   staggered_timing:
     title: "Staggered timing"
     text: "{variable} starts at {count} different times, so late adopters are partly compared with early ones. If the effect changes over time, this estimate is biased and can even have the wrong sign."

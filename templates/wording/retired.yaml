@@ -65,6 +65,8 @@ slots:
   note.masked_subgroups.text: term
   note.missed_curvature.text: term
   note.influential_rows.text: rows
+  note.sign_change.text: culprit
+  note.collapse.text: culprit
   brief_template.support.did: model
   brief_template.model.fitted: filter
   brief_template.model.held: outcome variables

@@ -94,8 +94,7 @@ def test_a_fault_gets_its_note(code):
 @pytest.mark.parametrize("code", BETWEEN_MODELS)
 def test_a_change_between_models_gets_its_note(code):
     notes = two_models(BETWEEN_MODELS[code], "y ~ x + d + z").study.analyses[1].notes
-    note = next(note for note in notes if note.code == code)
-    assert code == "different_rows" or note.facts["culprit"].names == ("z",)
+    assert (code, "" if code == "different_rows" else "x") in {(note.code, note.about) for note in notes}
 
 
 def test_few_treated_clusters_in_two_periods():
