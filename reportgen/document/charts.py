@@ -47,9 +47,9 @@ class Estimates:
     label: str = ""
     series: int = 0
     horizontal: bool = False
-    bars: bool = False  # bars from zero in place of markers
-    texts: tuple[str, ...] = ()  # printed beside each estimate
-    base: Numbers = ()  # where horizontal bars start, if not at zero. Their panel is then a waterfall
+    bars: bool = False  # if horizontal, bars from zero in place of markers
+    texts: tuple[str, ...] = ()  # if horizontal, printed beside each estimate
+    base: Numbers = ()  # where bars start, if not at zero. Their panel is then a waterfall
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class Rule:
 
     x: float | None = None
     y: float | None = None
-    label: str = ""
+    label: str = ""  # of a line at one x
 
 
 Layer = Line | Estimates | Points | Density | Histogram | Surface | Rule

@@ -5,7 +5,7 @@ from matplotlib import rcParams
 from matplotlib.lines import Line2D
 
 from reportgen.document.charts import Estimates, Line, Panel
-from reportgen.figures.plot import Plot, Spot, series, strokes, tint
+from reportgen.figures.plot import Plot, series, strokes, tint
 from reportgen.figures.theme import MUTED
 
 _BARS, _WHISKERS = 2.3, 2.4  # in front of lines, and behind the axes
@@ -25,9 +25,9 @@ def draw_estimates(layer: Estimates, plot: Plot) -> None:
     if layer.bars:
         # Lighter than the series' colour, so that a whisker shows against them.
         fill, known = tint(style.color, 0.25 if style.hollow else 0.5), np.isfinite(values)
-        bar, starts = axes.barh if layer.horizontal else axes.bar, np.array(layer.base or np.zeros(len(values)))
+        starts = np.array(layer.base or np.zeros(len(values)))
         lengths = (values - starts)[known]
-        if bars := bar(places[known], lengths, 0.96 * thickness, starts[known], color=fill, zorder=_BARS):
+        if bars := axes.barh(places[known], lengths, 0.96 * thickness, starts[known], color=fill, zorder=_BARS):
             plot.add_key(layer.label, bars[0])
         if layer.base:
             _connect_bars(plot, 0.48 * thickness)
@@ -36,21 +36,9 @@ def draw_estimates(layer: Estimates, plot: Plot) -> None:
         markers.set(markersize=style.marker_size, markerfacecolor=tint(style.color, 0 if style.hollow else 1))
         plot.add_key(layer.label, markers)
 
-    rows = zip(layer.texts, places, values, np.fmin(values, low), np.fmax(values, high), strict=False)
-    labelled = [row for row in rows if np.isfinite(row[2])]
-    if layer.horizontal:
-        plot.column += [(place, text) for text, place, *_ in labelled]  # where no whisker can cross them
-    elif labelled:
-        axes.set_ymargin(0.14)
-
-        def label() -> None:
-            for text, place, value, bottom, top in labelled:
-                sides = [(min(top, axes.get_ylim()[1]), (0, 1)), (bottom, (0, -1)), (value, (1, 0)), (value, (-1, 0))]
-                spots = [Spot((place, y), side, axes.transData, gap=5) for y, side in sides]
-                hangs = layer.bars and value < 0
-                plot.write_where_free([text], spots[1:] if hangs else spots, plot.type.body)
-
-        plot.labellers.append(label)
+    # In a column of their own, where no whisker can cross them.
+    rows = zip(layer.texts, places, values, strict=False)
+    plot.column += [(place, text) for text, place, value in rows if np.isfinite(value)]
 
 
 def _connect_bars(plot: Plot, reach: float) -> None:
@@ -83,5 +71,5 @@ def _lane(layer: Estimates, panel: Panel) -> tuple[float, float]:
     share = 0.68 if layer.bars and len(group) == 1 else 0.8 if is_spread(group) or not layer.horizontal else 0.6
     room = slot * share / len(group)
     if not layer.horizontal:  # a few categories across a wide plot should still stand in groups
-        room = min(room, slot * len(centres) * (0.12 if layer.bars or layer.texts else 0.03))
+        room = min(room, slot * len(centres) * 0.03)
     return (group.index(layer) - (len(group) - 1) / 2) * room, room

@@ -28,7 +28,7 @@ class Typeface:
     def files(self) -> tuple[Path, ...]:
         return self.regular, self.bold, self.italic, self.bold_italic
 
-    def file(self, bold: bool = False, italic: bool = False) -> Path:
+    def file(self, bold: bool, italic: bool = False) -> Path:
         return self.files[bold + 2 * italic]
 
 

@@ -79,7 +79,7 @@ class Frame:
     def write_head(self, left: float, width: float, has_legend: bool) -> float:
         """Upwards from the plot: the y label if it was not turned, and the legend. Returns the height they reach."""
         plot, axes, body = self.plot, self.plot.axes, self.plot.type.body
-        rise, whole = plot.headroom, left + width + self.right
+        rise, whole = 3.0, left + width + self.right
         if lines := body.wrap(self.heading, whole):
             corner = Spot((0, 1), (1, 1), plot.shifted(axes.transAxes, -left, rise + 3), gap=0)
             plot.write(lines, corner, body, color=rcParams["ytick.color"])

@@ -112,24 +112,14 @@ def _surface(layer: Surface, plot: Plot) -> None:
 @draw_layer.register
 def _rule(layer: Rule, plot: Plot) -> None:
     axes, type, color = plot.axes, plot.type.small, to_hex(rcParams["ytick.color"])
-    if layer.x is None:
-        y = layer.y or 0
-        line = axes.axhline(y)
-        corners = [((end, y), (inwards, up)) for up in (1, -1) for end, inwards in ((1, -1), (0, 1))]
-        spots = [Spot(point, side, axes.get_yaxis_transform()) for point, side in corners]
-    else:
-        line = axes.axvline(layer.x)
-        beside = [((layer.x, top), (across, -1)) for top in np.linspace(1, 0.5, 6) for across in (1, -1)]
-        spots = [Spot(point, side, axes.get_xaxis_transform()) for point, side in beside]
+    line = axes.axhline(layer.y or 0) if layer.x is None else axes.axvline(layer.x)
     line.set(color=color, linewidth=0.6, dashes=(4.2, 3.3) if layer.label else (), zorder=RULES)
+    if layer.x is None or not layer.label:
+        return
+    beside = [((layer.x, top), (across, -1)) for top in np.linspace(1, 0.5, 6) for across in (1, -1)]
+    spots = [Spot(point, side, axes.get_xaxis_transform()) for point, side in beside]
 
     def label() -> None:
-        room = axes.bbox.width * (1 if layer.x is None else 0.5) - 6
-        plot.write_where_free(type.wrap(layer.label, room), spots, type, color=color)
+        plot.write_where_free(type.wrap(layer.label, axes.bbox.width / 2 - 6), spots, type, color=color)
 
-    if layer.label and layer.x is not None and plot.panel.has_rows:  # above the rows, which leave no corner free
-        lines = type.wrap(layer.label, 120)
-        plot.write(lines, Spot((layer.x, 1), (0, 1), axes.get_xaxis_transform()), type, color=color)
-        plot.headroom = len(lines) * type.leading + 3
-    elif layer.label:
-        plot.labellers.append(label)
+    plot.labellers.append(label)

@@ -19,7 +19,7 @@ class Type:
     LEADING = 1.2
 
     def __init__(self, look: Look, size: float, bold: bool = False, tabular: bool = False) -> None:
-        self.size, self.bold = size, bold
+        self.size = size
         self.leading = size * self.LEADING
         self._advances = _advances(look, bold, tabular)
 

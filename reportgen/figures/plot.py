@@ -77,7 +77,6 @@ class Plot:
         self.column: list[tuple[float, str]] = []  # texts to the right of the plot, by their y
         self.labellers: list[Callable[[], None]] = []  # called once the plot has been given its size
         self.labels: list[Text] = []  # what they wrote
-        self.headroom = 3.0  # points above the plot that its headings leave free
         self.has_strip = any(isinstance(layer, Histogram) for layer in panel.layers)
         for axis, set_scale in ((panel.x, axes.set_xscale), (panel.y, axes.set_yscale)):
             if axis.log:

@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import replace
 
 from reportgen.document.charts import (
     Axis,
@@ -116,7 +117,7 @@ CHARTS = {
             ),
         )
     ),
-    "bars": single(CHANGE, named(JOBS), Rule(x=0, label="No change"), rows(JOBS, horizontal=True, bars=True)),
+    "bars": single(CHANGE, named(JOBS), Rule(x=0), rows(JOBS, horizontal=True, bars=True)),
     "waterfall": single(
         CHANGE,
         named(("Raw gap", "Rank", "Field", "Experience", "Adjusted gap")),
@@ -149,8 +150,8 @@ CHARTS = {
         named(JOBS),
         CHANGE,
         Rule(y=0),
-        rows(JOBS, bars=True, label="2025"),
-        rows(JOBS, bars=True, series=1, label="2026"),
+        replace(rows(JOBS, label="2025"), texts=()),
+        replace(rows(JOBS, series=1, label="2026"), texts=()),
     ),
     "dense": single(
         Axis("Income", prefix="$", log=True),
@@ -237,14 +238,14 @@ CHARTS = {
             Panel(
                 Axis(LONG, log=True),
                 Axis("Debt", log=True),
-                (Line((1e-4, 1e7), (3, 4e13), label="Debt"), Rule(y=1e5, label="Ceiling")),
+                (Line((1e-4, 1e7), (3, 4e13), label="Debt"), Rule(y=1e5)),
             ),
         )
     ),
     "scripts": single(
         Axis(f"{ARABIC} (USD)"),
         named((ARABIC, f"{HEBREW}, +1 year", f"{ARABIC} {ARABIC} {ARABIC} {ARABIC} {ARABIC}")),
-        Rule(x=0, label=HEBREW),
+        Rule(x=0),
         rows("abc", horizontal=True, label=HEBREW),
     ),
 }

@@ -139,7 +139,7 @@ def test_nan_leaves_a_gap_and_an_unbounded_interval_is_clipped():
     "layer",
     [
         Line((1, 2), (3, 4)),
-        Estimates((1, 2), (3, 4), texts=("a", "b")),
+        Estimates((1, 2), (3, 4)),
         Estimates((1, 2), (3, 4), texts=("a", "b"), horizontal=True),
         Estimates((1, 2), (3, 4), texts=("a", "b"), horizontal=True, bars=True),
     ],
