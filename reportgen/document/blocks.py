@@ -155,6 +155,12 @@ class Document:
             if isinstance(block, Section):
                 pending.extend(reversed(block.blocks))
 
+    def anchored(self) -> list[Section | Table | Figure]:
+        return [block for block in self.blocks() if isinstance(block, Section | Table | Figure)]
+
+    def tables(self) -> list[Table]:
+        return [block for block in self.blocks() if isinstance(block, Table)]
+
     def charts(self) -> dict[str, Chart]:
         """By the anchors of their figures."""
         return {block.anchor: block.chart for block in self.blocks() if isinstance(block, Figure)}

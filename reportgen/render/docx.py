@@ -18,7 +18,7 @@ from reportgen.figures.measure import WIDTH
 from reportgen.figures.theme import palette
 from reportgen.render.direction import with_numbers_in_order
 from reportgen.render.docx_fonts import Embedded, embedded
-from reportgen.render.docx_table import table_xml
+from reportgen.render.docx_table import WordTable
 from reportgen.render.editable import file_date, printable, quoted
 from reportgen.render.editable_view import TALLEST_FIGURE, editable_view
 from reportgen.render.logo_image import logo_image
@@ -42,7 +42,7 @@ def write_docx(document: Document, figures: Mapping[str, bytes]) -> bytes:
     fonts = _fonts(document, set(body.decode() + data["footer"]))
     files = [font for styles in fonts.values() for font in styles]
     data["embedded"] = {name: [(font.style, font.key, files.index(font)) for font in fonts[name]] for name in fonts}
-    pictures = {data["bookmarks"][anchor]: figures[anchor] for anchor in data["sizes"]}
+    pictures = {data["bookmarks"][anchor]: png for anchor, png in figures.items()}
     pictures |= {"logo": logo.png} if logo else {}
     related = {
         "document": {
@@ -68,8 +68,7 @@ def write_docx(document: Document, figures: Mapping[str, bytes]) -> bytes:
 
 
 def _data(document: Document) -> dict[str, Any]:
-    look, blocks = document.look, list(document.blocks())
-    anchored = [block for block in blocks if isinstance(block, Section | Table | Figure)]
+    look, anchored = document.look, document.anchored()
     data = editable_view(document)
     return data | {
         "fonts": {"text": families(look)[0].name, "heading": heading_family(look).name},
@@ -78,8 +77,8 @@ def _data(document: Document) -> dict[str, Any]:
         "locale": _LOCALES.get((look.language, look.paper), look.language),
         "decimal_mark": look.decimal_mark,
         "page": {"width": PAPER[look.paper][0], "height": PAPER[look.paper][1], "line": round(20 * WIDTH)},
-        "tables": {block.anchor: Markup(table_xml(block, look)) for block in blocks if isinstance(block, Table)},
-        "lists": [block.role for block in blocks if isinstance(block, Items)],
+        "tables": {table.anchor: Markup(WordTable(table, look).xml()) for table in document.tables()},
+        "lists": [block.role for block in document.blocks() if isinstance(block, Items)],
         "bookmarks": {block.anchor: f"_Ref{9000001 + index}" for index, block in enumerate(anchored)},
         "links": {link: f"link{index}" for index, link in enumerate(data["addresses"])},
         "labels": _labels([block for block in anchored if not isinstance(block, Section)]),

@@ -16,10 +16,6 @@ _NO_RULE = '<w:tcBorders><w:bottom w:val="nil"/></w:tcBorders>'
 _CENTRED = '<w:jc w:val="center"/>'
 
 
-def table_xml(table: Table, look: Look) -> str:
-    return _Writer(table, look).xml()
-
-
 def _twips(points: float) -> int:
     return round(points * 20)
 
@@ -28,7 +24,7 @@ def _rule(side: str) -> str:
     return f'<w:tcBorders><w:{side} w:val="single" w:sz="4" w:space="0" w:color="auto"/></w:tcBorders>'
 
 
-class _Writer:
+class WordTable:
     def __init__(self, table: Table, look: Look) -> None:
         self.table, self.look = table, look
         self.grid = grid = Grid(table, look)
@@ -82,9 +78,10 @@ class _Writer:
         if row.role == "heading":
             cells = [self._cell(range(len(self.widths)), self._paragraph("TableSubheading", row.cells[0].text, keep))]
         else:
+            rule = _rule("top") if ruled else ""
             padded = row.cells + (Cell(),) * (len(self.widths) - len(row.cells))
             cells = [
-                self._cell(range(place, place + 1), self._lines(cell, place, row, keep), _rule("top") * ruled)
+                self._cell(range(place, place + 1), self._lines(cell, place, row, keep), rule)
                 for place, cell in enumerate(padded)
             ]
         return f"<w:tr><w:trPr><w:cantSplit/></w:trPr>{''.join(cells)}</w:tr>"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cache, reduce
 from operator import or_
 
-from reportgen.document.blocks import Column, Look, Row, Table
+from reportgen.document.blocks import Look, Row, Table
 from reportgen.figures.measure import WIDTH, Type
 from reportgen.render.editable import header_words, printable
 
@@ -59,9 +59,10 @@ class Grid:
         self.table, self.look = table, look
         type = Type(look, TYPE_SIZE)
         self._em = cache(lambda character: max(1.03 * type.width(character) / TYPE_SIZE, _AT_LEAST.get(character, 0)))
-        wanted = self._wanted(wrap_intervals=False)
+        words = header_words(table, lambda word: self._longest_word({word}))
+        wanted = [self._wanted(place, word, wrap_intervals=False) for place, word in enumerate(words)]
         if sum(track.least for track in wanted) > WIDTH / SMALLEST_TYPE:
-            wanted = self._wanted(wrap_intervals=True)
+            wanted = [self._wanted(place, word, wrap_intervals=True) for place, word in enumerate(words)]
         self.least = sum(track.least for track in wanted)
         self.size = min(TYPE_SIZE, WIDTH / self.least)
         spare = WIDTH / self.size - self.least
@@ -86,30 +87,17 @@ class Grid:
             total += 0.3 + max([1, *lines])
         return total
 
-    def _wanted(self, wrap_intervals: bool) -> list[Track]:
+    def _wanted(self, place: int, header_word: float, wrap_intervals: bool) -> Track:
+        column = self.table.columns[place]
         rows = [row for row in self.table.rows if row.role != "heading"]
-        wanted, words = [], header_words(self.table, lambda word: self._longest_word({word}))
-        for place, column in enumerate(self.table.columns):
-            texts = {text for row in rows for text in _texts(row, place)}
-            aligned = {text for row in rows if row.role == "body" for text in _texts(row, place)}
-            indent = INDENT if place == 0 and any(row.indented for row in rows) else 0
-            wanted.append(self._track(column, texts, aligned, indent, words[place], wrap_intervals))
-        return wanted
-
-    def _track(
-        self,
-        column: Column,
-        texts: set[str],
-        aligned: set[str],
-        indent: float,
-        header_word: float,
-        wrap_intervals: bool,
-    ) -> Track:
+        texts = {text for row in rows for text in _texts(row, place)}
+        indent = INDENT if place == 0 and any(row.indented for row in rows) else 0
         floor, ceiling = _ROOM[column.kind]
         widest = max(map(self.ems, texts), default=0) + indent
         least = max(1, min(widest, floor), self._longest_word(texts) + indent, header_word)
         whole = fraction = ""
         if column.kind == "number":
+            aligned = {text for row in rows if row.role == "body" for text in _texts(row, place)}
             parts = [part for text in aligned if (part := split_number(text, self.look))]
             whole, fraction = _room_for(before for before, _ in parts), _room_for(after for _, after in parts)
             least = max(least, self.ems(whole + fraction), 0 if wrap_intervals else widest)

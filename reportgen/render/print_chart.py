@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from typing import TypedDict
 from xml.etree.ElementTree import Element, fromstring, tostring
 
 from reportgen.render.logo import data_uri
@@ -11,19 +10,7 @@ _TALLEST = 590  # points, which leaves room on the page for a caption and a note
 _SHIFTS = {"start": "0", "middle": "-50%", "end": "-100%"}
 
 
-class Label(TypedDict):
-    text: str
-    place: str  # CSS
-    font: str
-
-
-class PrintChart(TypedDict):
-    url: str
-    width: str
-    labels: list[Label]
-
-
-def print_chart(svg: bytes) -> PrintChart:
+def print_chart(svg: bytes) -> dict[str, object]:
     """WeasyPrint sets an SVG's text letter by letter from the left, so a script that needs shaping is taken out."""
     root = fromstring(svg)
     width, height = map(float, root.attrib["viewBox"].split()[2:])
@@ -41,7 +28,7 @@ def _needs_shaping(text: str) -> bool:
     return any(unicodedata.bidirectional(c) in ("R", "AL", "AN") or unicodedata.category(c)[0] == "M" for c in text)
 
 
-def _label(text: Element, width: float, height: float, scale: float) -> Label:
+def _label(text: Element, width: float, height: float, scale: float) -> dict[str, str]:
     """matplotlib places a text by `x` and `y` or else by a translation, and then may rotate it about that point."""
     transform = {name: values.split() for name, values in re.findall(r"(\w+)\((.*?)\)", text.get("transform", ""))}
     x, y = map(float, transform.get("translate") or (text.attrib["x"], text.attrib["y"]))

@@ -5,12 +5,11 @@ Fixed widths spare WeasyPrint from measuring every cell, and no table can then o
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 
 from reportgen.document.blocks import Cell, Column, Look, Table
 from reportgen.figures.measure import WIDTH, Type
 from reportgen.render.alignment import aligned
-from reportgen.render.editable import header_words
+from reportgen.render.editable import header_groups, header_words
 from reportgen.render.phone_table import phone_fold
 
 _SIZE = 8.6  # points, as in print.css
@@ -23,7 +22,7 @@ _WHOLE = 610  # the height in points up to which a table, with its caption and n
 
 def table_view(table: Table, look: Look) -> dict[str, object]:
     type, bold = Type(look, _SIZE, tabular=True), Type(look, _SIZE, bold=True, tabular=True)
-    indent = _INDENT * any(row.indented for row in table.rows)
+    indent = _INDENT if any(row.indented for row in table.rows) else 0
     words = header_words(table, bold.width)
     # Sooner than make the type too small, an interval takes two lines, and then a header's word does.
     for stacked, longest, size in ((False, WIDTH, _LEGIBLE), (True, WIDTH, _SMALLEST), (True, 60, 0)):
@@ -46,7 +45,7 @@ def table_view(table: Table, look: Look) -> dict[str, object]:
             {"header": column.header, "kind": column.kind, "group": column.group, "width": f"{width / WIDTH:.2%}"}
             for column, width in zip(table.columns, widths, strict=True)
         ],
-        "groups": _groups(table.columns),
+        "groups": _groups(table),
         "rows": rows,
         "phone": phone_fold(table, [texts.values() for texts in shown], words, type),
         "size": f"{_SIZE / shrinking:.2f}pt" if shrinking > 1 else "",
@@ -106,16 +105,12 @@ def _fits_a_page(table: Table, shown: list[dict[Cell, str]], widths: Sequence[fl
     return True
 
 
-def _groups(columns: Sequence[Column]) -> list[dict[str, object]]:
+def _groups(table: Table) -> list[dict[str, object]]:
     """The upper row of a header that has two, in which a column without a group stands for itself."""
-    if not any(column.group for column in columns):
-        return []
     cells: list[dict[str, object]] = []
-    for group, members in groupby(columns, lambda column: column.group):
-        if group:
-            cells.append({"header": group, "kind": "group", "span": len(list(members))})
-        else:
-            cells += [{"header": column.header, "kind": column.kind, "span": 1} for column in members]
+    for name, places in header_groups(table):
+        column = table.columns[places[0]]
+        cells.append({"header": name or column.header, "kind": "group" if name else column.kind, "span": len(places)})
     return cells
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import Environment
 from markupsafe import Markup
 
-from reportgen.document.blocks import Document, Figure, Look, Section, Table
+from reportgen.document.blocks import Document, Look
 from reportgen.errors import InputError
 from reportgen.figures.fonts import check_glyphs, face, families, heading_family, is_truetype, share_out
 from reportgen.render.editable_view import TALLEST_FIGURE, editable_view
@@ -23,14 +23,13 @@ _UNICODE_ONLY = "% Has characters that need LuaLaTeX or XeLaTeX, with a font tha
 def write_tex(document: Document, figures: Mapping[str, bytes]) -> dict[str, bytes]:
     """`figures` holds PDFs by anchor. The result holds files by relative path."""
     look, logo = document.look, logo_image(document.look)
-    blocks = list(document.blocks())
     continued = document.words["continued"]
-    tables = {block.anchor: table_values(block, look, continued) for block in blocks if isinstance(block, Table)}
+    tables = {table.anchor: table_values(table, look, continued) for table in document.tables()}
     sources = {f"tables/{anchor}.tex": _filled("table", look, values) for anchor, values in tables.items()}
-    sources = {path: _UNICODE_ONLY * bool(beyond_latin(source)) + source for path, source in sources.items()}
+    sources = {path: _UNICODE_ONLY + source if beyond_latin(source) else source for path, source in sources.items()}
     data = editable_view(document)
     data |= {
-        "keys": {block.anchor: _key(block.anchor) for block in blocks if isinstance(block, Section | Table | Figure)},
+        "keys": {block.anchor: _key(block.anchor) for block in document.anchored()},
         "links": {link: Markup(address(link)) for link in data["addresses"]},
         "logo": bool(logo),
         "long": [anchor for anchor, values in tables.items() if values["long"]],
@@ -42,7 +41,7 @@ def write_tex(document: Document, figures: Mapping[str, bytes]) -> dict[str, byt
     sources["report.tex"] = _filled("report", look, data | {"fonts": fonts}) if fonts else report
     return {
         **{path: source.encode() for path, source in sources.items()},
-        **{f"figures/{block.anchor}.pdf": figures[block.anchor] for block in blocks if isinstance(block, Figure)},
+        **{f"figures/{anchor}.pdf": figures[anchor] for anchor in document.charts()},
         **({"figures/logo.png": logo.png} if logo else {}),
         **font_files,
     }

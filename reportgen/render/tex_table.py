@@ -69,7 +69,7 @@ def _body(table: Table, columns: list[Track], look: Look) -> list[str]:
         else:
             # In a longtable, a star keeps the next row or the note on the same page.
             held = index == 0 or index >= len(table.rows) - 2 or row.role == "summary"
-            lines.append(_row(row, columns, look) + "*" * held)
+            lines.append(_row(row, columns, look) + ("*" if held else ""))
     return lines
 
 

@@ -39,7 +39,9 @@ def _table(table: Table, width: int) -> Iterator[str]:
     lines = [[f"{table.columns[i].group} {table.columns[i].header}".strip() for i in narrow]]
     for row in table.rows:
         texts = [f"{cell.text} {cell.below}".strip() for cell in row.cells] + [""] * len(narrow)
-        lines.append(["  " * (row.indented and not i) + texts[i] for i in narrow])
+        if row.indented:
+            texts[0] = "  " + texts[0]
+        lines.append([texts[i] for i in narrow])
     sizes = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line, shown in zip(lines, [None, *table.rows], strict=True):
         yield "  ".join([line[0].ljust(sizes[0]), *map(str.rjust, line[1:], sizes[1:])]).rstrip()

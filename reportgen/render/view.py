@@ -64,11 +64,11 @@ def _contents(document: Document, medium: str) -> list[list[dict[str, Any]]]:
         for entry in (section, *section.blocks)
         if isinstance(entry, Section) and entry.title
     ]
-    top = [entry for entry in entries if entry["top"]]
     if medium == "screen":
         return [entries]
     if document.look.template == "brief":
         return []
+    top = [entry for entry in entries if entry["top"]]
     return _in_columns(entries if len(entries) <= _ENTRIES_ON_FIRST_PAGE else top)
 
 
@@ -82,7 +82,7 @@ def _in_columns(entries: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
 class _Viewer:
     def __init__(self, document: Document) -> None:
         self.look, self.words = document.look, document.words
-        self.anchors = {block.anchor for block in document.blocks() if isinstance(block, Section | Table | Figure)}
+        self.anchors = {block.anchor for block in document.anchored()}
         self.labels = {f"#{b.anchor}": b.label for b in document.blocks() if isinstance(b, Table | Figure)}
 
     def block(self, block: Block, level: int) -> dict[str, Any]:

@@ -36,7 +36,7 @@ def write_xlsx(document: Document) -> bytes:
         title, authors = printable(document.title), printable(", ".join(document.authors))
         book.set_properties({"title": title, "author": authors, "created": file_date()})
         style = cache(lambda **properties: book.add_format(properties))
-        tables = [block for block in document.blocks() if isinstance(block, Table)]
+        tables = document.tables()
         for table in tables:
             sheet = book.add_worksheet(_sheet_name(table.label or table.anchor, book))
             _Sheet(sheet, style, document).fill(table)
