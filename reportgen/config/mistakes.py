@@ -82,15 +82,16 @@ def _message(path: KeyPath, error: Mapping[str, Any]) -> str:
 
 
 def _unknown_key(path: KeyPath) -> str:
-    key = str(path[-1])[:60]
+    key, allowed = str(path[-1])[:60], keys_at(path[:-1])
+    guess = suggestion(key, allowed)
     if homes := homes_of(key):
         nearest = max(homes, key=lambda home: home[:1] == path[:1])
         where = "under " + ".".join(map(str, nearest)).replace(".0", "[…]") if nearest else "at the top, not indented"
-        if f"'{key}s'" not in (guess := suggestion(key, keys_at(path[:-1]))) and f"'{key[:-1]}'" not in guess:
+        if f"'{key}s'" not in guess and f"'{key[:-1]}'" not in guess:
             return f"It belongs {where}."
-    if key.partition(":")[0] in keys_at(path[:-1]):
+    if key.partition(":")[0] in allowed:
         return "Put a space after the colon."
-    return suggestion(key, keys_at(path[:-1]))
+    return guess
 
 
 def _shown(value: object) -> str:

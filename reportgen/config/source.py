@@ -55,7 +55,7 @@ class DataConfig(ConfigSection):
     """The number of the first row of data, as a spreadsheet shows it."""
     last_row: Position | None = None
     """The number of the last row of data."""
-    columns: dict[str, Position] = Field(default={})
+    columns: dict[str, Position] = {}
     """Names for columns by position, counting from 1, where the header's own are repeated, absent or awkward."""
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark of numbers written as text. Needed only where `1.234` or `1,234` could be read both ways."""
@@ -73,7 +73,7 @@ class DataConfig(ConfigSection):
     """`drop` leaves out rows that repeat the header, as in joined files. By default they stop the build."""
     missing: Annotated[tuple[Value, ...], OneOrMore] | None = None
     """More markers of a missing value, in every column."""
-    derive: dict[str, ExpressionText] = Field(default={})
+    derive: dict[str, ExpressionText] = {}
     """New columns, each computed from the columns before it."""
     filter: ExpressionText | None = None
     """Keep only the rows where this holds."""

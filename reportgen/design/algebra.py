@@ -14,8 +14,9 @@ def resolve(node: Node, definitions: Mapping[str, Node]) -> Node:
     """With every stored column replaced by what it stands for."""
 
     def substitute(part: Node) -> Node:
-        stored = isinstance(part, Name) and part.name in definitions
-        return resolve(definitions[part.name], definitions) if stored and isinstance(part, Name) else part
+        if isinstance(part, Name) and part.name in definitions:
+            return resolve(definitions[part.name], definitions)
+        return part
 
     return rewrite(node, substitute)
 

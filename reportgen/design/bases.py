@@ -39,7 +39,8 @@ def learn_basis(node: Call, values: Array) -> tuple[Basis, int]:
         return _natural_spline(node, values)
     degree = _count(node, "degree", default=1 if node.function == "poly" else 3, least=1)
     if node.function == "bs":
-        return _spline(node, values, degree)
+        spline = _b_splines(node, values, degree, fewest=degree)
+        return (lambda x: list(np.moveaxis(spline(x), -1, 0))), spline.c.shape[1]
     if is_raw(node):
         return (lambda x: [x**power for power in range(1, degree + 1)]), degree
     if len(np.unique(values)) <= degree:
@@ -79,11 +80,6 @@ def _orthogonal(values: Array, degree: int) -> Basis:
         return columns[2:]
 
     return basis
-
-
-def _spline(node: Call, values: Array, degree: int) -> tuple[Basis, int]:
-    spline = _b_splines(node, values, degree, fewest=degree)
-    return (lambda x: list(np.moveaxis(spline(x), -1, 0))), spline.c.shape[1]
 
 
 def _natural_spline(node: Call, values: Array) -> tuple[Basis, int]:

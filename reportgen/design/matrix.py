@@ -112,14 +112,15 @@ def make_design(
     sample: Sample,
     definitions: Mapping[str, Node],
     spec_of: Callable[[str], VariableConfig],
-    two_valued: Collection[str] = (),
-    given: tuple[Factors, ...] = (),
+    two_valued: Collection[str],
+    given: tuple[Factors, ...],
 ) -> Design:
     """`given` are terms that stand beside this design, as a model's do beside its instruments."""
     written = list(dict.fromkeys(factor for term in terms for factor in term))
     sources = [unwrap(resolve(freeze_summaries(factor, sample.columns.__getitem__), definitions)) for factor in written]
-    for factor in (factor for factor, source in zip(written, sources, strict=True) if not names(source)):
-        raise InputError(f"{show(factor)} is the same in every row. Remove it from the formula.")
+    for factor, source in zip(written, sources, strict=True):
+        if not names(source):
+            raise InputError(f"{show(factor)} is the same in every row. Remove it from the formula.")
     variables = {name: _variable(name, sources, sample, spec_of(name), name in two_valued) for name in names(*sources)}
     factors = {node: _factor(node, variables, sample, definitions) for node in written}
     design = Design(_coded_terms(terms, factors, given), variables, sample)
