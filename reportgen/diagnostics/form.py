@@ -168,12 +168,13 @@ def missed_curvature(model: Model, scores: Scores, focus: list[str]) -> Iterator
 
 
 def _sharpest_step(model: Model, name: str) -> dict[str, object]:
-    """Where the raw outcome changes most, and its average on either side, if one step fits better than a line."""
+    """Where the raw outcome changes most, and its average on either side, if one step fits better than the term."""
     variable, rows = model.variables[name], thinned(model.count, 10 * SCREEN_ROWS)
     x, y = variable.values[rows], model.outcome.values[rows]
     cuts = {variable.rounded(cut, variable.sd) for cut in np.quantile(x, np.linspace(0.05, 0.95, 19), method="nearest")}
     gains = {cut: np.sum(y[x >= cut] - y.mean()) ** 2 / np.var(x >= cut) for cut in sorted(cuts) if cut > x.min()}
-    line = np.sum((y - y.mean()) * (x - x.mean())) ** 2 / np.var(x)
+    fitted = _column(model, model.design.terms_of[name][0], rows)
+    line = np.sum((y - y.mean()) * (fitted - fitted.mean())) ** 2 / np.var(fitted)
     if max(gains.values(), default=0) <= line:
         return {"cut": None, "below": None, "above": None}
     above = variable.values >= (cut := max(gains, key=gains.__getitem__))

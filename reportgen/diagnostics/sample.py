@@ -19,7 +19,9 @@ def sample_notes(model: Model, suspects: Iterable[SuspectCode]) -> Iterator[Note
     sample = model.setup.sample
     if lost := sample.lost:
         count = sum(drop.rows for drop in lost)
-        yield Note("rows_dropped", {"rows": count, "share": Share(count / (count + len(sample))), "causes": lost})
+        total, one_gap = count + len(sample), [drop.cause for drop in lost] == ["missing"]
+        facts = {"rows": count, "total": total, "share": Share(count / total), "causes": lost}
+        yield Note("rows_dropped", facts | {"missing": labels(lost[0].subject) if one_gap else None})
     for name, node in model.setup.definitions.items():
         yield Note("stored_column", {"column": name, "meaning": show(shortened(node), str)})
     for group in model.design.categories:

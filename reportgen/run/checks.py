@@ -35,7 +35,7 @@ def advice(results: Json) -> list[str]:
     """What the author might do about each note. The document keeps only what bears on belief."""
     notes = {
         note["advice"]: (model["name"], note)
-        for model in results["models"]
+        for model in sorted(results["models"], key=lambda model: model["role"] == "main")  # the last one is kept
         for note in model["notes"]
         if note["advice"]
     }

@@ -1,5 +1,6 @@
 """The phrases that say what is compared with what, and where."""
 
+import re
 from collections import defaultdict
 
 from reportgen.design.columns import Coded, typed_number
@@ -111,7 +112,7 @@ class Comparisons(Subjects):
             quoted = [self.phrase("grammar.quoted", text=self.names.label(member)) for member in members]
             return self.phrase("comparison.member", members=self.words.joined(quoted), **bare)
         if self.is_flag(name) and move.end:
-            return self.phrase("comparison.flag", **bare)
+            return self.phrase("comparison.flag", **slots)
         assert isinstance(variable.column, Coded)
         first = variable.levels[0]
         dated = self.names.is_time(name) and (
@@ -119,9 +120,11 @@ class Comparisons(Subjects):
         )
         if self.names.is_month(name, variable.column) or (dated and not variable.cuts):
             return self.phrase("comparison.times", date=variable.is_date, **self.ends(move, quoted=False), **slots)
-        if variable.cuts or variable.spec.levels or self._is_yes_or_no(name):
-            return self.phrase("comparison.between", **self.ends(move), **slots)
         numbered = not (variable.column.labels or isinstance(first, str))
+        # A name such as Chicago can stand for its cases, and “3rd” or N can't.
+        alone = not slots["named"] and all(re.match(r"[A-Z][a-z]{2}", end) for end in self.ends(move).values())
+        if variable.cuts or variable.spec.levels or self._is_yes_or_no(name) or not (numbered or alone):
+            return self.phrase("comparison.between", **self.ends(move), **slots)
         return self.phrase("comparison.named", numbered=numbered, **self.ends(move), **bare)
 
     def _is_yes_or_no(self, name: str) -> bool:
@@ -129,10 +132,7 @@ class Comparisons(Subjects):
         return isinstance(column, Coded) and [typed_number(text) for text in column.texts] == [0, 1]
 
     def is_flag(self, name: str) -> bool:
-        """Whether a variable is something that a case has or lacks: labelled as a thing, not a kind or a state."""
-        spec, kinds = self.variables[name].spec, tuple(self.words.listed("grammar.not_things"))
-        thing = bool(spec.label) and not str(spec.label).endswith(kinds)
-        return thing and not (spec.levels or spec.groups or self.variables[name].cuts) and self._is_yes_or_no(name)
+        return self.names.is_thing(name) and not self.variables[name].cuts and self._is_yes_or_no(name)
 
     def level_phrase(self, name: str, code: float, named: bool = False) -> str:
         """One level, to follow "for". A bare number would not do."""
@@ -194,8 +194,13 @@ class Comparisons(Subjects):
         return (end, start) if end and start else ("", "")
 
     def where(self, at: At, at_zero_offset: bool = False) -> str:
-        if len(at) == 1 and not at_zero_offset and self.is_flag(flag := next(iter(at))):
-            return self.phrase("where.flag", variable=self.names.label(flag), marked=at[flag])
+        flags = {
+            name: self.phrase("where.flag", variable=self.names.noun(name), marked=at[name])
+            for name in at
+            if self.is_flag(name) and len(at) <= MOST_CLAUSES
+        }
+        if len(at) == len(flags) == 1 and not at_zero_offset:
+            return "".join(flags.values())
         groups = {name: group for name in at if (group := self._group(name, at[name]))}
         groups = groups if len(groups) == 1 else {}  # no phrase joins any two names of groups well
         if len(at) == 1 and not groups and not at_zero_offset and (only := self.variables[next(iter(at))]).levels:
@@ -207,7 +212,7 @@ class Comparisons(Subjects):
         # Only where every variable is set can a clause speak of "every other" one.
         crowded = len(at) > MOST_CLAUSES and len(at) >= len(self.variables) - 1
         by_value: dict[str, list[str]] = defaultdict(list)
-        for name in (name for name in at if name not in groups):
+        for name in (name for name in at if name not in {*groups, *flags}):
             by_value[self._anchor(name, at[name], crowded)].append(name)
         if {"where.others_zero", "where.others_mean"} <= by_value.keys():
             for name in by_value.pop(min(CATCH_ALL[:2], key=lambda key: len(by_value[key]))):
@@ -220,8 +225,10 @@ class Comparisons(Subjects):
         if len(clauses) == 2 and any(len(names) > 1 for text, names in by_value.items() if text not in CATCH_ALL):
             clauses[0] += self.words.phrase("where.pause")
         among = "".join(groups.values())
-        key = "where.both" if groups and clauses else "where.groups" if groups else "where.conditions"
-        return self.phrase(key, groups=among, clauses=self.words.joined(clauses, 200)) if groups or clauses else ""
+        if flags:
+            among = f"{among or self.names.cases} {self.words.joined([*flags.values()])}"
+        key = "where.both" if among and clauses else "where.groups" if among else "where.conditions"
+        return self.phrase(key, groups=among, clauses=self.words.joined(clauses, 200)) if among or clauses else ""
 
     def clause(self, names: list[str], value: str) -> str:
         plural = len(names) > 1 or self.names.is_plural(names[0])

@@ -80,6 +80,8 @@ def reading_sentence(
         return speaker.say(part, term=label, variables=speaker.names.labels(term.variables))
     sentences = _comparison(speaker, reading) if reading.moves else _baseline(speaker, reading, retold)
     moved = {move.variable for move in reading.moves}
+    if moved:
+        sentences += _outside(speaker, reading, "reading.outside")
     if isinstance(did, TwoByTwo) and moved and moved | set(reading.at or ()) == {did.group, did.period}:
         role = "did.role_effect" if len(moved) == 2 else "did.role_gap" if did.group in moved else "did.role_change"
         if not any((reading.at or {}).values()):
@@ -97,12 +99,16 @@ def _baseline(speaker: Speaker, reading: Reading, retold: bool) -> list[str]:
     sentences = [speaker.say(key, count=speaker.numbers.count(model.count), **slots)]
     if model.meaning.is_chance and not 0 <= level.value <= 1:
         sentences.append(speaker.say("reading.impossible"))
-    for outside in beyond:
-        variable, ends = speaker.variables[outside.variable], speaker.span(outside.variable, outside.low, outside.high)
-        named = {"variable": speaker.names.label(variable.name), "plural": speaker.names.is_plural(variable.name)}
-        key = "reading.outside_retold" if retold else "reading.outside"
-        sentences.append(speaker.say(key, among=speaker.where(outside.among), **ends, **named))
-    return sentences
+    return sentences + _outside(speaker, reading, "reading.outside_retold" if retold else "reading.outside")
+
+
+def _outside(speaker: Speaker, reading: Reading, key: str) -> list[str]:
+    """That the place where a coefficient holds is not in the data, if it is not."""
+    for outside in outside_data(speaker.model, reading.at or {}):
+        name, ends = outside.variable, speaker.span(outside.variable, outside.low, outside.high)
+        named = {"variable": speaker.names.noun(name), "plural": speaker.names.is_plural(name)}
+        return [speaker.say(key, among=speaker.where(outside.among), **ends, **named)]
+    return []
 
 
 def _scale(speaker: Speaker, reading: Reading) -> Scale:

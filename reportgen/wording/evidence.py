@@ -9,7 +9,7 @@ from reportgen.answers.answer import Answer, Contribution, Rival
 from reportgen.design.variables import Variable
 from reportgen.effects.curves import Stretch, Trace
 from reportgen.effects.findings import Interaction
-from reportgen.effects.moves import anchored
+from reportgen.effects.moves import Move, anchored
 from reportgen.models.estimate import Estimate, rejects
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.effects import effect_sentence, turn_sentence
@@ -23,7 +23,7 @@ SMALL_GROUP = 30
 def overall_level(speaker: Speaker, counted: bool = True) -> str:
     model = speaker.model
     value = speaker.rough(level := model.observed(), level)
-    per = speaker.names.expression(model.setup.exposure) if model.setup.exposure else ""
+    per = speaker.names.one_of(model.setup.exposure) if model.setup.exposure else ""
     slots = {
         "count": speaker.numbers.count(model.count) if counted else "",
         "cases": speaker.names.scope(speaker.spec.filter),
@@ -42,11 +42,11 @@ def source(speaker: Speaker, answer: Answer) -> str:
 
 def restated(speaker: Speaker, answer: Answer) -> str:
     """The estimate once more, with its model."""
-    effect, moderated = answer.effect, answer.analysis.findings[answer.variable].moderators
-    where = speaker.where(effect.at) or (speaker.on_average if moderated else "")
-    slots = speaker.slots(effect, named=answer.shape != "levels") | {"where": where}
+    effect = answer.effect
+    averaged = bool(answer.analysis.findings[answer.variable].moderators) and not effect.at
+    slots = speaker.slots(effect, named=answer.shape != "levels") | {"where": speaker.where(effect.at)}
     clause = speaker.phrase(effect.scale.sentences.change[bool(effect.estimate.direction)], **slots)
-    return speaker.say("evidence.estimate", clause=clause, sentence=capitalised(clause))
+    return speaker.say("evidence.estimate", clause=clause, sentence=capitalised(clause), averaged=averaged)
 
 
 def _ends(answer: Answer) -> tuple[float, float] | None:
@@ -73,8 +73,10 @@ def _wheres(speaker: Speaker, name: str, start: float, end: float) -> dict[str, 
     wheres = {"start_where": speaker.where({name: start}), "end_where": speaker.where({name: end})}
     if speaker.is_flag(name):
         wheres["start_where"] = speaker.phrase("where.the_rest")
-    elif not speaker.variables[name].levels:
-        wheres["start_where"] = speaker.phrase("where.again", value=speaker.names.value(speaker.variables[name], start))
+    elif not all(speaker.named_groups(Move(name, "between", start=start, end=end))):
+        variable = speaker.variables[name]
+        value = speaker.names.value(variable, start, quoted=True)
+        wheres["start_where"] = speaker.phrase("where.again", value=value, level=bool(variable.levels))
     return wheres
 
 
@@ -86,7 +88,8 @@ def predicted(speaker: Speaker, answer: Answer) -> str:
     ):
         return ""
     slots = speaker.levels_apart(levels[0].value, levels[1].value)
-    if slots["start_level"] == slots["end_level"] or not (answer.effect.estimate.direction or answer.shape == "groups"):
+    slight = abs(levels[1].value - levels[0].value) < abs(levels[0].value) / 50 or not answer.effect.estimate.direction
+    if slots["start_level"] == slots["end_level"] or (slight and answer.shape == "line"):
         return ""
     slots |= _wheres(speaker, answer.variable, *ends) | {"where": speaker.where(answer.effect.at)}
     return speaker.say("support.levels", **slots, **speaker.as_level)
@@ -130,6 +133,8 @@ def other_scales(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[
         if effect.scale.is_percent and not scale.is_ratio:
             ratio = effect.estimate.mapped(lambda percent: 1 + percent / 100)
             slots |= {"ratio": speaker.numbers.fixed(ratio.value, places_of(ratio)), "count": slots["signed"]}
+        if technical:  # it follows the comparison
+            slots["difference"] = ""
         if key := scale.sentences.aside[bool(effect.estimate.direction)]:
             yield speaker.say(key, **slots)
 
@@ -187,12 +192,13 @@ def small_group(speaker: Speaker, answer: Answer) -> str:
 
 
 def spread_of_rivals(speaker: Speaker, answer: Answer) -> str:
-    rivals = [r.effect for r in answer.rivals if r.role != "placebo" and _is_comparable(answer, r)]
-    ends = sorted(rivals, key=lambda effect: effect.estimate.value)
-    lowest, highest = (speaker.slots(effect)["signed"] for effect in (ends[0], ends[-1]))
+    rivals = [r for r in answer.rivals if r.role != "placebo" and _is_comparable(answer, r)]
+    ends = [end(rivals, key=lambda rival: rival.effect.estimate.value) for end in (min, max)]
+    lowest, highest = (speaker.slots(rival.effect)["signed"] for rival in ends)
+    low_model, high_model = (rival_name(speaker, rival) for rival in ends)
     variable = speaker.phrase("figure.the_did") if answer.shape == "did" else speaker.names.noun(answer.variable)
-    slots = {"lowest": _opening(lowest, highest), "highest": highest, "variable": variable, "count": len(rivals)}
-    return speaker.say("evidence.spread", **slots) if lowest != highest else ""
+    slots = {"lowest": lowest, "highest": highest, "low_model": low_model, "high_model": high_model}
+    return speaker.say("evidence.spread", variable=variable, two=len(rivals) == 2, **slots) if lowest != highest else ""
 
 
 def _opening(lowest: str, highest: str) -> str:
@@ -244,7 +250,7 @@ def _checks(speaker: Speaker, answer: Answer, checks: list[Rival]) -> str:
         each = [
             speaker.phrase(
                 "evidence.check",
-                check=rival_name(speaker, r),
+                check=rival_name(speaker, r) if _same_outcome(answer, r) else _by_outcome(speaker, r),
                 value=signed(r),
                 averaged=bool(r.analysis.model.design.partners(answer.variable)) and answer.shape != "did",
             )
@@ -268,6 +274,10 @@ def _checks(speaker: Speaker, answer: Answer, checks: list[Rival]) -> str:
         highest=highest,
         alike=all(_is_alike(answer, rival) for rival in checks),
     )
+
+
+def _by_outcome(speaker: Speaker, rival: Rival) -> str:
+    return Speaker(speaker.names, rival.analysis.model).phrase("evidence.by_outcome")
 
 
 def _is_comparable(answer: Answer, rival: Rival) -> bool:
@@ -316,10 +326,11 @@ def levels(speaker: Speaker, answer: Answer) -> Iterator[str]:
 
 
 def sides(speaker: Speaker, answer: Answer) -> Iterator[str]:
-    for side in answer.sides:
-        yield speaker.say(
-            "change.again_clear" if side.estimate.direction else "change.again_unclear", **speaker.slots(side)
-        )
+    """Of more than two groups, these are the extremes, and a reader must not take them for neighbours."""
+    if answer.sides:
+        first, second = (speaker.phrase("evidence.side", **speaker.slots(side)) for side in answer.sides)
+        extremes = len(speaker.variables[answer.moderator].levels) > 2
+        yield speaker.say("evidence.sides", first=first, second=second, extremes=extremes)
 
 
 def dependence(speaker: Speaker, answer: Answer, pair: Interaction) -> Iterator[str]:

@@ -96,13 +96,14 @@ def conditions(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
     elif controls:
         yield speaker.say("model.held_focus", controls=names.labels(controls, 12))
     if groups := [*model.fixed_effects]:
-        yield speaker.say("model.within", groups=names.labels(groups), one=len(groups) == 1)
+        each = speaker.phrase("model.and_within").join(names.labels([name]) for name in groups)
+        yield speaker.say("model.within", groups=names.labels(groups), each=each, one=len(groups) == 1)
     if model.meaning.explanation and (model.variables or not model.scale.through):
         yield speaker.say(model.meaning.explanation)
     if trials := model.fit.statistics.get("trials"):
         yield speaker.say("model.trials", count=speaker.numbers.count(trials))
     if exposure := model.setup.exposure:
-        yield speaker.say("model.exposure", exposure=names.expression(exposure))
+        yield speaker.say("model.exposure", exposure=names.expression(exposure), per=names.one_of(exposure))
     elif offset := model.setup.offset:
         yield speaker.say("model.offset", offset=names.expression(offset))
     if spec.instruments:

@@ -62,8 +62,10 @@ class Names:
     def with_article(self, label: str) -> str:
         """As "number of arrests" and "crime rate" need, and "years of schooling" does not."""
         words, needing = label.split(), self.words.listed("grammar.needs_article")
-        needs = len(words) > 1 and (words[-1] in needing or (words[1] == "of" and not self.is_plural_text(label)))
-        return self.words.phrase("grammar.article") + label if needing and needs and words[0] != "the" else label
+        if len(words) < 2 or not needing or words[0] in ("the", "a", "an") or self.is_plural_text(label):
+            return label
+        needs = _head(words, self.words.listed("grammar.prepositions")) in needing or "of" in words[1:3]
+        return self.words.phrase("grammar.article") + label if needs else label
 
     def noun(self, name: str) -> str:
         return self.with_article(self.label(name))
@@ -92,7 +94,8 @@ class Names:
 
     def unit(self, name: str) -> Unit:
         """None where the label says it already."""
-        return Unit() if self.counted(name) else self._typed_unit(name)
+        unit = self._typed_unit(name)
+        return Unit() if self.counted(name) or self.label(name).endswith(f" of {unit.plural}") else unit
 
     def counted(self, name: str) -> tuple[str, str] | None:
         """Where a label names what it counts, as "doctor visits" and "number of children" do: one of them, and many."""
@@ -103,10 +106,23 @@ class Names:
         place = next((index for index, word in enumerate(words) if word == unit.plural), None)
         if place is None and words[-1:] == [unit.singular] and len(words) < len(label.split()):
             place = len(words) - 1
-        if place is None or not unit.is_word or unit.multiple != 1:
+        if place is None or "of" in words[:place] or not unit.is_word or unit.multiple != 1:
             return None
         one, many = (" ".join([*words[:place], form, *words[place + 1 :]]) for form in (unit.singular, unit.plural))
         return one, many
+
+    def one_of(self, exposure: Node) -> str:
+        """What a rate is per."""
+        if isinstance(exposure, Name):
+            unit, counted = self._typed_unit(exposure.name), self.counted(exposure.name)
+            if counted or (unit.is_word and unit.multiple == 1):
+                return counted[0] if counted else unit.singular
+        return self.words.phrase("grammar.unit_of", variable=self.expression(exposure))
+
+    def is_thing(self, name: str) -> bool:
+        """Whether a label names what a case could have or lack, and not a kind or a state."""
+        spec, kinds = self.config.variable(name), tuple(self.words.listed("grammar.not_things"))
+        return bool(spec.label) and not (str(spec.label).endswith(kinds) or spec.levels or spec.groups or spec.unit)
 
     def many(self, name: str) -> str:
         """The groups that a column marks, in the plural."""
@@ -268,17 +284,22 @@ class Names:
 
     def scope(self, text: str | None) -> str:
         """The cases that a filter keeps, by the names of their groups where it has them."""
-        parts, groups, rest = [parse(text)] if text else [], [], []
+        parts, groups, lacking, rest = [parse(text)] if text else [], [], [], []
         for part in parts:
             match part:
                 case Call("and", both):
                     parts += both
                 case Call("==", (Name(name), Constant(level))) if group := self.group(name, Coded(None, (level,)), 0):
                     groups.append(group)
+                case Call("==", (Name(name), Constant(0))) if self.is_thing(name) and not self.is_time(name):
+                    lacking.append(self.mention(self.label(name)))
                 case _:
                     rest.append(part)
         conditions = self.expression(reduce(lambda left, right: Call("and", (left, right)), rest)) if rest else ""
-        return self.words.phrase("grammar.scope", cases=self.all_of(groups) or self.cases, conditions=conditions)
+        cases = self.all_of(groups) or self.cases
+        for thing in lacking:
+            cases = self.words.phrase("grammar.lacking", cases=cases, thing=thing)
+        return self.words.phrase("grammar.scope", cases=cases, conditions=conditions)
 
     def all_of(self, groups: list[str]) -> str:
         """The cases that belong to every one of some groups."""

@@ -50,6 +50,7 @@ class Speaker(Comparisons):
                 else ""
             )
 
+        low, high = number(abs(estimate.low), places), number(abs(estimate.high), places, bare=unit.is_points)
         signed_interval = between("interval.range", estimate.low, estimate.high)
         return {
             "amount": number(abs(estimate.value), own),
@@ -58,14 +59,7 @@ class Speaker(Comparisons):
             "ratio": number(estimate.value, own),
             "interval": between("interval.range", *sorted(map(abs, (estimate.low, estimate.high)))),
             "span": between("interval.span", abs(estimate.low), abs(estimate.high)),
-            "allowed": "" if estimate.unbounded else between("interval.allowed", abs(estimate.low), abs(estimate.high)),
-            "anywhere": ""
-            if estimate.unbounded
-            else self.words.phrase(
-                "interval.allowed",
-                low=number(abs(estimate.low), places),
-                high=number(abs(estimate.high), places, bare=True),
-            ),
+            "anywhere": "" if estimate.unbounded else self.words.phrase("interval.allowed", low=low, high=high),
             "signed_interval": signed_interval,
             "ratio_interval": signed_interval,
             "up": estimate.value > estimate.null,

@@ -85,8 +85,9 @@ class Subjects:
         if self.model.outcome.levels:
             return self._event(key, "subject.event_level")
         named_average = self.outcome.partition(" ")[0].lower() in self.words.listed("subject.average_word")
-        if named_average:
-            key = "subject.typical_value" if meaning.log_unit else "subject.plain"
+        if named_average and meaning.log_unit:
+            return self.words.phrase("subject.typical_value", outcome=self.names.with_article(self.outcome))
+        key = "subject.plain" if named_average else key
         plural = self.outcome_plural and (meaning.agrees or not self.outcome_unit.symbol)
         return self.words.phrase(key, outcome=self.outcome, plural=plural)
 

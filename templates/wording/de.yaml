@@ -48,6 +48,8 @@ grammar:
   scope: "{cases}[ mit {conditions}]"
   needs_article: ""
   not_things: "geschlecht status typ gruppe art klasse region periode"
+  unit_of: "Einheit von „{variable}“"
+  lacking: "{cases} ohne {thing}"
 operator:
   and: "und"
   or: "oder"
@@ -159,8 +161,6 @@ change:
   causal: "{hedged?Gilt die Annahme des Modells, so|Dann} bewirkt[ {where}] {action}, dass {subject} um {amount} {up?steigt|sinkt}[ ({interval})]."
   fixed: "Die Form des Modells lässt[ {where}] nicht zu, dass sich {subject} {comparison} unterscheidet."
   inestimable: "Wie sich {subject}[ {where}] {comparison} unterscheidet, ist nicht schätzbar, denn die nötige Kombination von Werten fehlt in den Daten oder lässt sich mit der Formel nicht berechnen."
-  again_clear: "{where} beträgt der Unterschied {signed}[ ({signed_interval})]."
-  again_unclear: "{where} beträgt die Schätzung {signed}; die Richtung ist unklar ({signed_interval})."
   next_clear: "{group?Für {group} liegt der Wert|Der Wert liegt} um {amount} {up?höher|niedriger}{group?|,} {comparison}[ ({interval})]."
   exact: "Wie sich {subject}[ {where}] {comparison} unterscheidet, wird auf genau null geschätzt; ein Intervall fehlt, weil die Zielgröße in den zugrunde liegenden Zeilen nicht variiert."
   caused: "{where?{where} liegt {subject}|{subject} liegt}[ für {group}] um {amount} {up?höher|niedriger}{group?|,} {comparison}[ ({interval})]; gilt die genannte Annahme, ist das ein kausaler Effekt."
@@ -171,8 +171,8 @@ ratio:
   clear: "{where?{where} betragen die Odds {event}|Die Odds {event} betragen} {difference} das {ratio}-Fache[ ({ratio_interval})]."
   unclear: "Die Daten lassen offen, ob die Odds {event}[ {where}] {difference} höher oder niedriger sind: Das Odds Ratio beträgt {ratio} ({ratio_interval})."
   odds: "Das Odds Ratio beträgt {ratio}[ ({ratio_interval})]."
-  rate: "Absolut beträgt der Unterschied {difference} im Mittel {count}."
-  amount: "Absolut beträgt der Unterschied {difference} im Mittel {count}."
+  rate: "Absolut beträgt der Unterschied[ {difference}] im Mittel {count}."
+  amount: "Absolut beträgt der Unterschied[ {difference}] im Mittel {count}."
   odds_unclear: "Das Odds Ratio beträgt {ratio} ({ratio_interval})."
 interaction:
   clear: "Der {proportional?relative }Unterschied, den {subject} {first} zeigt, verschiebt sich um {signed} {second}[ ({signed_interval})]."
@@ -260,7 +260,7 @@ support:
   turn: "Das {peak?Maximum|Minimum} liegt etwa beim Wert {value}."
   did: "Die Differenz der Differenzen beträgt {signed}[ ({signed_interval})]. Das ist nur dann der Effekt der Maßnahme, wenn sich beide Gruppen sonst gleich entwickelt hätten."
   mean: "{subject} wird auf {value} geschätzt[ ({interval})]."
-  unclear: "die {averaged?mittlere }Schätzung beträgt[ {basis}][ {where}] {signed}{compared?| {difference}}; {allowed?mit den Daten vereinbar ist alles von {allowed}|ein Intervall lässt sich nicht angeben}."
+  unclear: "die {averaged?mittlere }Schätzung beträgt[ {basis}][ {where}] {signed}{compared?| {difference}}; {anywhere?mit den Daten vereinbar ist alles von {anywhere}|ein Intervall lässt sich nicht angeben}."
   sizes: "Der Vergleich stellt {end_count} {cases} gegen {start_count}."
   assumption: "Die kausale Lesart beruht auf dieser Annahme: {assumption}"
   basis: "unter Berücksichtigung {controls?von {controls}|von {count} weiteren Merkmalen}"
@@ -275,12 +275,12 @@ risk:
   aside: "Das Risikoverhältnis beträgt {ratio}[ ({ratio_interval})]."
 
 evidence:
-  estimate: "Ergebnis in {model}: {sentence}"
+  estimate: "Ergebnis in {model}{averaged?, im Mittel}: {sentence}"
   observed: "In den Rohdaten beträgt {subject}{weighted? gewichtet} {end_level} {end_where} (N = {end_count}) und {start_level} {start_where} (N = {start_count})."
   raw: "{instruments?Ohne Instrumente und Kontrollvariablen|Unbereinigt} {reverses?kehrt sich der Unterschied{named? {difference}} auf {signed} um|{alike?ist der Unterschied{named? {difference}} mit {signed} ähnlich|beträgt der Unterschied{named? {difference}} {signed}}}{clear?|, bei unklarer Richtung}[; der größte Teil der Änderung entfällt auf {control}]."
   lasting: "feste Unterschiede nach {groups}"
   varying: "Die Schätzung beruht auf den {varying} der {count} {groups}, in denen „{variable}“ variiert."
-  unnamed: "der Variante „{departures}“"
+  unnamed: "{departures?der Variante „{departures}“|der Hauptvariante}"
   checks_agree: "{alike?Der Befund|Die Richtung} hält in {checks?{checks}|allen {count} Gegenproben[, deren Schätzungen von {lowest} bis {highest} reichen]}."
   checks_differ: "Die Richtung {agreeing?hält in {agreeing} von {count} Gegenproben, }{unclear?ist {agreeing?aber }in {unclear} unklar[ und kehrt sich in {clear} um]|kehrt sich {agreeing?aber }in {clear} um}."
   checks_of_unclear: "{clear?In {clear} ist die Richtung eindeutig[, in {unclear} unklar]|Auch in {checks?{checks}|allen {count} Gegenproben} ist die Richtung unklar}."
@@ -294,7 +294,10 @@ evidence:
   uneven: "Die Änderung ist sehr ungleichmäßig: Entlang von „{variable}“ beträgt die Wahrscheinlichkeit {points}."
   at: "{level} bei {value}"
   small_group: "Eine Seite dieses Vergleichs umfasst nur {count} {cases}."
-  spread: "Über {count} Modelle reicht die Schätzung für „{variable}“ von {lowest} bis {highest}."
+  spread: "Die Schätzung für „{variable}“ {two?beträgt|reicht von} {lowest} in {low_model} {two?und|bis} {highest} in {high_model}."
+  side: "{signed} {where}[ ({signed_interval}{clear?|; Richtung unklar})]"
+  sides: "Der Unterschied {extremes?reicht von|beträgt} {first} {extremes?bis|und} {second}."
+  by_outcome: "dem Modell für „{outcome}“"
 
 role:
   step: "{model}[ ({title})] {departures?{departures}|ist dasselbe Modell}."
@@ -388,6 +391,7 @@ model:
   left_side: {logit: "Log-Odds {event}", probit: "Probit-Index", identity: "Wahrscheinlichkeit", chance: "log(Wahrscheinlichkeit)", count: "log(Erwartungswert von „{outcome}“)", rate: "log(Rate von „{outcome}“)"}
   titled: "Modell „{title}“"
   no_intercept: "In {model} treten feste Effekte an die Stelle der Konstanten; Vorhersagen und Zentrierung entfallen daher."
+  and_within: ", "
 
 section:
   summary: "Zentrale Befunde"
@@ -412,7 +416,7 @@ summary:
   more: "Die Befunde zu {variables} sind kleiner oder unklar und hier nicht aufgeführt."
   interval: "Ein 95%-Konfidenzintervall (KI) ist der Bereich der Werte, die mit den Daten vereinbar sind; schließt es null ein, ist die Richtung unklar."
   held: "Jeder Befund ist um die übrigen[ und um {controls}] bereinigt."
-  level: "{count?Für {count} {cases}[ mit {trials} Versuchen] beträgt {subject}|{subject} beträgt}{weighted? gewichtet} {value}[ je Einheit von „{per}“]."
+  level: "{count?Für {count} {cases}[ mit {trials} Versuchen] beträgt {subject}|{subject} beträgt}{weighted? gewichtet} {value}[ je {per}]."
 
 data:
   source: "Die Daten umfassen {count} {cases} (Quelle: {source})."
@@ -538,7 +542,7 @@ predictions:
   single: "Ein Prognoseintervall (PI) gilt für einen einzelnen solchen Fall und setzt normalverteilte Fehler mit einheitlicher Streuung voraus."
   typical: "Wo keine Szenarien vorgegeben sind, zeigen die Tabellen typische Fälle."
   logged: "Bei logarithmierter Zielgröße ist die Vorhersage das geometrische Mittel; die Spalte „Mittel“ schätzt das arithmetische Mittel mit dem Smearing-Verfahren."
-  no_single: "Fehlt diese Spalte, liefert das Modell kein Intervall für einen Einzelfall."
+  no_single: "Prognoseintervalle gibt es nur für die linearen Modelle."
   instruments: "{model} verwendet Instrumente; seine Vorhersagen sind daher Mittelwerte für den Fall, dass die Prädiktoren bei allen wie angegeben gesetzt würden, und haben kein Prognoseintervall."
   absorbed: "{models} {one?liefert|liefern} keine Vorhersagen, weil dafür der feste Effekt einer bestimmten Gruppe nötig wäre."
   difference: "Für {scenario} beträgt {subject} laut Modell {value}[ ({interval})]."
@@ -607,7 +611,7 @@ figure:
 note:
   rows_dropped:
     title: "Ausgeschlossene Beobachtungen"
-    text: "{rows} {one?Beobachtung|Beobachtungen} ({share}) {one?entfällt|entfallen}: {causes}. Für sie gelten die Ergebnisse nicht unbedingt."
+    text: "Von {total} Beobachtungen {one?entfällt|entfallen} {rows} ({share}){missing?, weil {missing} fehlt|: {causes}}. Für sie gelten die Ergebnisse nicht unbedingt."
   stored_column:
     title: "Vorberechnete Spalte"
     text: "Die Spalte „{column}“ enthält {meaning} und wird entsprechend gelesen."
@@ -697,7 +701,7 @@ note:
     advice: "Die Schätzung gewichtet Gruppen stärker, in denen {variable} stärker streut. Ergänzen Sie {term}, um jede Steigung zu modellieren."
   missed_curvature:
     title: "Nicht erfasste Krümmung"
-    text: "{cut?Der Zusammenhang mit {variable} gleicht eher einer Stufe als der stetigen Änderung des Modells: In den Rohdaten beträgt {level_subject} {below} unterhalb von {cut} und {above} ab diesem Wert|Der Zusammenhang mit {variable} ist bei {steepens?hohen|niedrigen} Werten steiler, als das Modell zulässt; die Schätzung ist daher nur ein Mittelwert}."
+    text: "{cut?Der Zusammenhang mit {variable} ist weniger gleichmäßig, als das Modell annimmt: In den Rohdaten beträgt {level_subject} {below} unterhalb von {cut} und {above} ab diesem Wert|Der Zusammenhang mit {variable} ist bei {steepens?hohen|niedrigen} Werten steiler, als das Modell zulässt; die Schätzung ist daher nur ein Mittelwert}."
     advice: "Ergänzen Sie {term} oder einen Spline."
   near_collinearity:
     title: "Starke Kollinearität"

@@ -27,7 +27,7 @@ grammar:
   measure: "{unit} of "
   # A label takes a plural verb by the ending of its head noun, which is its last word before any preposition.
   plural_endings: "s people children women"
-  singular_endings: "ss us is ics"
+  singular_endings: "ss us is ics species series"
   prepositions: "of per in on at for to by from with since absent worked lost sold"
   # Not empty in a language whose nouns keep their capital within a sentence.
   capital_nouns: ""
@@ -49,8 +49,10 @@ grammar:
   times: "date time year month quarter week day period wave"
   month: "month"
   scope: "{cases}[ with {conditions}]"
-  needs_article: "rate ratio index share"
+  needs_article: "rate ratio index share number price concentration level score dose law ban policy program programme scheme reform subsidy"
   not_things: "ed sex gender status type group arm kind category class race ethnicity region period male female"
+  unit_of: "unit of {variable}"
+  lacking: "{cases} without {thing}"
 operator:
   and: "and"
   or: "or"
@@ -102,7 +104,7 @@ comparison:
   flag: "with {variable} {comparative?than without|rather than without}"
   times: "{date?on|in} {end} {comparative?than {date?on|in}|compared with} {start}"
   later: "{time?{amount} later|when {variable} is {amount} later}"
-  named: "for {numbered?{variable} |{named?{variable} }}{end} {comparative?than for|compared with} {numbered?{variable} }{start}"
+  named: "for {numbered?{variable} }{end} {comparative?than for|compared with} {numbered?{variable} }{start}"
   treatment: "under the treatment {comparative?than without it|rather than without it}"
   a_year: "a year"
 band:
@@ -143,7 +145,7 @@ where:
   all_groups: "{first} who are {rest}"
   flag: "{marked?with|without} {variable}"
   the_rest: "without"
-  again: "at {value}"
+  again: "{level?where it is|at} {value}"
 
 interval:
   range: "95% CI {low} to {high}"
@@ -162,9 +164,6 @@ change:
   causal: "[{where}, ]{action} {up?raises|lowers} {subject} by {amount}[ ({interval})]{hedged?, if the stated assumption holds}."
   fixed: "[{where}, ]the form of the model allows no difference in {subject} {comparison}."
   inestimable: "[{where}, ]the difference in {subject} {comparison} is not estimable, because it needs a combination of values that the data lack or the formula cannot compute."
-  # The same comparison in another place, straight after one of the above.
-  again_clear: "{where}, the difference is {signed}[ ({signed_interval})]."
-  again_unclear: "{where}, the estimate is {signed} and its direction is unclear ({signed_interval})."
   # Another level of the same category.
   next_clear: "{plural?they are|it is} {amount} {up?higher|lower} {comparison}[ ({interval})]."
   exact: "[{where}, ]the estimated difference in {subject} {comparison} is exactly zero, and has no interval because the outcome does not vary in the rows behind it."
@@ -176,8 +175,8 @@ ratio:
   clear: "[{where}, ]the odds {event} are {ratio} times as high {comparison}[ ({ratio_interval})]."
   unclear: "The data cannot say whether[, {where},] the odds {event} are higher or lower {comparison}: the odds ratio is {ratio} ({ratio_interval})."
   odds: "The odds ratio is {ratio}[ ({ratio_interval})]."
-  rate: "In absolute terms, the difference {difference} averages {count}."
-  amount: "In absolute terms, the difference {difference} averages {count}."
+  rate: "In absolute terms, the difference[ {difference}] averages {count}."
+  amount: "In absolute terms, the difference[ {difference}] averages {count}."
   odds_unclear: "The odds ratio is {ratio} ({ratio_interval})."
 interaction:
   clear: "{proportional?Taken as a ratio, the|The} difference in {subject} {first} shifts by {signed} {second}[ ({signed_interval})]."
@@ -265,7 +264,7 @@ support:
   turn: "{peak?The peak|The low point} is near {value}."
   did: "The difference-in-differences is {signed}[ ({signed_interval})]. That is the effect of the treatment only if both groups would otherwise have moved alike."
   mean: "{subject} {plural?are|is} estimated at {value}[ ({interval})]."
-  unclear: "[{basis}, ][{where}, ]the {averaged?average }estimate is {amount} {up?higher|lower}{compared?| {comparison}}, {allowed?and the data allow anything from {allowed}|but no interval can be given}."
+  unclear: "[{basis}, ][{where}, ]the {averaged?average }estimate is {amount} {up?higher|lower}{compared?| {comparison}}, {anywhere?and the data allow anything from {anywhere}|but no interval can be given}."
   sizes: "The comparison sets {end_count} {cases} against {start_count}."
   assumption: "The causal reading rests on this assumption: {assumption}"
   basis: "allowing for {controls?{controls}|{count} other factors}"
@@ -280,12 +279,12 @@ risk:
   aside: "The risk ratio is {ratio}[ ({ratio_interval})]."
 
 evidence:
-  estimate: "In {model}, {clause}"
+  estimate: "{averaged?On average in|In} {model}, {clause}"
   observed: "In the {weighted?weighted }raw data, {subject} {plural?are|is} {end_level} {end_where} ({end_count} {cases}) and {start_level} {start_where} ({start_count})."
-  raw: "{alike?{instruments?With no instruments or controls|Before adjustment} the difference{named? {difference}} is much the same, at {signed}|{instruments?With no instruments or controls|Before adjustment}{reverses? the direction is reversed:|,} {named?{subject} {plural?are|is}|{plural?they are|it is}} {amount} {up?higher|lower}{named? {comparison}}}{clear?|, which could be chance}[; {control} {controls?account|accounts} for most of the change]."
+  raw: "{alike?{instruments?With no instruments or controls|Before adjustment}, the difference{named? {difference}} is much the same, at {signed}|{instruments?With no instruments or controls|Before adjustment}{reverses? the direction is reversed:|,} {named?{subject} {plural?are|is}|{plural?they are|it is}} {amount} {up?higher|lower}{named? {comparison}}}{clear?|, which could be chance}[; {control} {controls?account|accounts} for most of the change]."
   lasting: "fixed differences by {groups}"
-  varying: "The estimate rests on the {varying} of the {count} {groups} within which {variable} {plural?vary|varies}."
-  unnamed: "the version that {departures}"
+  varying: "The estimate rests on the {varying} {groups}, out of {count}, within which {variable} {plural?vary|varies}."
+  unnamed: "{departures?the version that {departures}|the main version}"
   checks_agree: "The {alike?finding|direction} holds in {checks?{checks}|all {count} checks[, whose estimates run from {lowest} to {highest}]}."
   checks_differ: "{agreeing?The direction holds in {agreeing} of the {count} checks, but|The direction} {unclear?is unclear in {unclear}[ and reverses in {clear}]|reverses in {clear}}."
   checks_of_unclear: "{clear?{alike?The estimates of the checks are similar, but the|The} direction is clear in {clear}[ and unclear in {unclear}]|The direction is also unclear in {checks?{checks}|all {count} checks[, whose estimates run from {lowest} to {highest}]}}."
@@ -299,7 +298,10 @@ evidence:
   uneven: "The change is far from even: across values of {variable}, the chance is {points}."
   at: "{level} at {value}"
   small_group: "One side of that comparison has only {count} {cases}."
-  spread: "Across {count} models, the estimate for {variable} runs from {lowest} to {highest}."
+  spread: "The estimate for {variable} {two?is|ranges from} {lowest} in {low_model} {two?and|to} {highest} in {high_model}."
+  side: "{signed} {where}[ ({signed_interval}{clear?|, so the direction is unclear})]"
+  sides: "The difference {extremes?ranges from|is} {first} {extremes?to|and} {second}."
+  by_outcome: "the model of {topic}"
 
 role:
   step: "{model}[ ({title})] {departures?{departures}|is the same model}."
@@ -372,12 +374,12 @@ model:
   fitted: "{main?The main model, {model},|{model}} is a {family} of {outcome}, fitted to {count} {cases}[ and weighted by {weights}], with {errors}."
   held: "Each of its comparisons holds {one?the other predictor|the other predictors} constant."
   held_focus: "It holds {controls} constant."
-  within: "Its fixed effects for {groups} remove whatever is constant within {one?each|any one of them}."
+  within: "Its fixed effects remove whatever is constant within each {each}."
   logged: "Because the outcome is logged, differences are percentages of its typical value, the geometric mean."
   transformed: "Differences in {outcome} have no exact counterpart in the original units, so they stay on that scale and are not percentages."
   averaged: "Differences in chance are averages over the {cases}."
   trials: "Each row of {model} counts once for each of its trials, {count} in all."
-  exposure: "Rates are per unit of {exposure}."
+  exposure: "Rates are per {per}."
   offset: "{model} has {offset} as an offset, with its coefficient fixed at 1. Comparisons hold it constant, and the intercept is for an offset of zero."
   association: "{mixed?Findings with no stated assumption|These} are associations: they compare {cases} that differ, and do not say what an intervention would change."
   instruments: "{model} uses only the variation in {variables} that comes from {instruments}. The result is a causal effect only if {one?that instrument bears|those instruments bear} on the outcome in no other way. It is then the effect for {cases} whose {variables} the {one?instrument moves|instruments move}, and may differ for others."
@@ -392,6 +394,7 @@ model:
   left_side: {logit: "log odds {event}", probit: "probit index", identity: "probability", chance: "log(probability)", count: "log(expected {outcome})", rate: "log(rate of {outcome})"}
   titled: "“{title}”"
   no_intercept: "Fixed effects take the place of an intercept in {model}, so it has no predictions and nothing to center."
+  and_within: " and within each "
 
 section:
   summary: "Key findings"
@@ -416,7 +419,7 @@ summary:
   more: "The findings for {variables} are smaller or unclear, and are not listed here."
   interval: "A 95% confidence interval (CI) is the range of values that the data are compatible with; where it covers zero, the direction is unclear."
   held: "Each finding is adjusted for the others[, and for {controls}]."
-  level: "{count?Across [{trials} trials in ]{count} {cases}{weighted? (weighted)}, }{subject} {plural?are|is} {value}[ per unit of {per}]."
+  level: "{count?Across [{trials} trials in ]{count} {cases}{weighted? (weighted)}, }{subject} {plural?are|is} {value}[ per {per}]."
 
 data:
   source: "The data cover {count} {cases} from {source}."
@@ -542,7 +545,7 @@ predictions:
   single: "A prediction interval (PI) covers one such case, and assumes normal errors of a common spread."
   typical: "Where no scenarios were specified, the tables show typical cases."
   logged: "For a logged outcome the prediction is the geometric mean, and the column headed Mean estimates the arithmetic mean by smearing."
-  no_single: "A model with no such column gives no interval for a single case."
+  no_single: "Only the linear models have prediction intervals."
   instruments: "{model} uses instruments, so its predictions are averages if everyone's predictors were set as shown, and it has no prediction interval."
   absorbed: "{models} {one?has|have} no predictions, because a prediction would need the fixed effect of a particular group."
   difference: "The model puts {subject} at {value} for {scenario}[ ({interval})]."
@@ -611,7 +614,7 @@ figure:
 note:
   rows_dropped:
     title: "Lost rows"
-    text: "{rows} of the {cases} ({share}) {one?is|are} left out: {causes}. The results may not hold for {one?it|them}."
+    text: "Of {total} {cases}, {rows} ({share}) {one?is|are} left out{missing? for lack of a value for {missing}|: {causes}}. The results may not hold for {one?it|them}."
   stored_column:
     title: "Stored column"
     text: "The column {column} holds {meaning}, and is read as such."
@@ -701,7 +704,7 @@ note:
     advice: "The estimate gives more weight to groups in which {variable} varies more. Add {term} to model each slope."
   missed_curvature:
     title: "Missed curvature"
-    text: "{cut?The link with {variable} is more like a step than the steady change that the model assumes: in the raw data, {level_subject} comes to {below} below {cut} and {above} from {cut} up|The link with {variable} is steeper at {steepens?high|low} values than the model allows, so this estimate is only an average}."
+    text: "{cut?The link with {variable} is less steady than the model assumes: in the raw data, {level_subject} comes to {below} below {cut} and {above} from {cut} up|The link with {variable} is steeper at {steepens?high|low} values than the model allows, so this estimate is only an average}."
     advice: "Add {term} or a spline."
   near_collinearity:
     title: "Near-collinearity"
@@ -744,7 +747,7 @@ note:
   staggered_timing:
     title: "Staggered timing"
     text: "{variable} starts at {count} different times, so late adopters are partly compared with early ones. If the effect changes over time, this estimate is biased and can even have the wrong sign."
-    advice: "Fit a did for each start date, against the units that are never treated."
+    advice: "Give each start date its own model with the did key, against the units that are never treated."
 
 methods:
   model: "{models} {one?was|were} fitted as {one?a {family}|{family}s} with {errors}."
@@ -818,8 +821,8 @@ brief_template:
   model:
     fitted: "{model} describes {outcome} in {count} {cases}[, weighted by {weights}]."
     held: ""
-    held_focus: "The findings on {outcome} allow for {controls}."
-    within: "For {outcome}, we {one?compare {cases} only within the same|allow for whatever is constant within each} {groups}."
+    held_focus: "The findings on {topic} allow for {controls}."
+    within: "For {topic}, we {one?compare {cases} only within the same|allow for whatever is constant within each} {each}."
     logged: "A typical value is a geometric mean, which gives less weight to very large values than an ordinary average does."
     association: "{mixed?Findings with no stated assumption|These} are patterns in the data. They do not prove that changing one thing would change the other."
     trials: "Each row counts once for each of its trials, {count} in all."

@@ -2,25 +2,23 @@
 # sentence in its place and a line on the terminal.
 
 keys: >-
-  subject.geometric change.next_unclear interaction.depends_link interaction.may_depend_link interaction.never_clear
-  interaction.cross interaction.no_cross interaction.two interaction.two_unclear category.extremes category.gaps
-  category.across curve.never_clear curve.thin reading.shortcut headline.sized headline.did_sized headline.did_open
-  headline.peak support.again support.caution support.again_unclear support.sizes_plain support.gap support.earlier
-  model.causal model.extends model.as_before model.read_as_before summary.lead table.shortcut_note centering.raw
-  centering.nothing centering.absorbed figure.curve_turns figure.curve_relative figure.lines_differ figure.lines_alike
-  figure.lines_link figure.count_residuals figure.calibration figure.calibration_note update.still
-  brief_template.interaction.depends brief_template.summary.lead brief_template.summary.more brief_template.summary.held
-  brief_template.support.estimate brief_template.support.again brief_template.support.again_unclear
-  brief_template.support.levels brief_template.support.mean brief_template.support.unclear brief_template.support.gap
-  brief_template.figure.curve brief_template.figure.curve_turns brief_template.figure.curve_relative
-  brief_template.figure.levels brief_template.figure.lines_differ brief_template.figure.two_levels
-  brief_template.subject.geometric
+  subject.geometric change.again_clear change.again_unclear change.next_unclear interaction.depends_link
+  interaction.may_depend_link interaction.never_clear interaction.cross interaction.no_cross interaction.two
+  interaction.two_unclear category.extremes category.gaps category.across curve.never_clear curve.thin reading.shortcut
+  headline.sized headline.did_sized headline.did_open headline.peak support.again support.caution support.again_unclear
+  support.sizes_plain support.gap support.earlier model.causal model.extends model.as_before model.read_as_before
+  summary.lead table.shortcut_note centering.raw centering.nothing centering.absorbed figure.curve_turns
+  figure.curve_relative figure.lines_differ figure.lines_alike figure.lines_link figure.count_residuals
+  figure.calibration figure.calibration_note update.still brief_template.interaction.depends brief_template.summary.lead
+  brief_template.summary.more brief_template.summary.held brief_template.support.estimate brief_template.support.again
+  brief_template.support.again_unclear brief_template.support.levels brief_template.support.mean
+  brief_template.support.unclear brief_template.support.gap brief_template.figure.curve
+  brief_template.figure.curve_turns brief_template.figure.curve_relative brief_template.figure.levels
+  brief_template.figure.lines_differ brief_template.figure.two_levels brief_template.subject.geometric
 
 slots:
   where.averaged: probability
   where.all_groups: cases
-  change.again_clear: amount interval plural up
-  change.again_unclear: span
   ratio.rate: ratio
   interaction.clear_range: comparison moderator
   interaction.clear_throughout: comparison

@@ -76,7 +76,7 @@ def test_a_finding_within_units_says_so_gives_the_raw_one_and_counts_the_units_t
     frame = FRAME.assign(state=FRAME.unit, law=law, y=FRAME.noise + law + FRAME.unit / 5)
     text = finding(frame, "y ~ law", "law", absorb="state", weights="w")["text"]
     assert (
-        text.startswith("Within the same state") and "direction is reversed" in text and "25 of the 60 states" in text
+        text.startswith("Within the same state") and "direction is reversed" in text and "25 states, out of 60" in text
     )
 
 

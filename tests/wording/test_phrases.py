@@ -50,7 +50,18 @@ def counted(label, unit=None):
         ("log(y) ~ d", {"variables": SEX}, "% higher for women than for men."),
         ("y ~ center(x) + place", {"data": {"filter": "not missing(gappy)"}}, "observations with known gappy"),
         ("y ~ center(x) + place", {}, "Centered x"),
-        ("y ~ place", {}, "than for Green Hills"),
+        ("y ~ place", {}, "when place is Old Town rather than Green Hills"),
+        (
+            "y ~ count",
+            counted("average number of rooms", "room"),
+            "each additional unit of the average number of rooms",
+        ),
+        ("y ~ x + d", {"variables": {"d": {"label": "asthma"}}}, "For observations without asthma where x is zero"),
+        ("y ~ x", {"filter": "d == 0", "variables": {"d": {"label": "asthma"}}}, "Among observations without asthma"),
+        ("y ~ gappy", {"template": "brief"}, "Of 400 observations, 10 (2.5%) are left out for lack of a value for gappy"),
+        ("y ~ x * z", {}, "unit of x. That is outside the data: z runs from"),
+        ("I(y + x * diet) ~ x * C(diet)", {}, "The difference ranges from +"),
+        ("count ~ d", {"family": "poisson", "exposure": "month", "variables": {"month": {"unit": "day"}}}, "per day."),
     ],
 )
 def test_the_phrase_fits(formula, settings, phrase):
