@@ -10,24 +10,19 @@ from reportgen.answers.answer import Answer, Rival
 from reportgen.answers.questions import largest_first
 from reportgen.compose import observations
 from reportgen.compose.builder import Drawing
-from reportgen.compose.plotting import difference_axis, floats, outcome_axis, whiskers
+from reportgen.compose.plotting import difference_axis, floats, forest, outcome_axis, rows_axis, whiskers
 from reportgen.design.columns import Coded
 from reportgen.design.levels import listed_order
 from reportgen.diagnostics.form import Subgroups
-from reportgen.document.charts import Axis, Chart, Estimates, Layer, Panel, Rule
+from reportgen.document.charts import Chart, Estimates, Layer, Panel
 from reportgen.effects.engine import Effect
 from reportgen.wording import evidence
-from reportgen.wording.catalogue import capitalised
 from reportgen.wording.models import departures
 from reportgen.wording.names import Names
 from reportgen.wording.numbers import effect_places
 from reportgen.wording.speaker import Speaker
 
 MOST_ROWS, MOST_CONTROLS, MOST_PANELS = 14, 6, 4
-
-
-def _rows(labels: Sequence[str]) -> Axis:
-    return Axis(ticks=tuple((float(row), capitalised(label)) for row, label in enumerate(labels)))
 
 
 def _marks(speaker: Speaker, effects: dict[int, Effect]) -> Estimates:
@@ -38,7 +33,7 @@ def _marks(speaker: Speaker, effects: dict[int, Effect]) -> Estimates:
 
 
 def _forest(speaker: Speaker, labels: Sequence[str], *layers: Layer) -> Panel:
-    return Panel(difference_axis(speaker), _rows(labels), (Rule(x=0), *layers))
+    return forest(difference_axis(speaker), labels, *layers)
 
 
 def ranking(speaker: Speaker, answers: Sequence[Answer], fewest: int) -> Drawing | None:
@@ -170,7 +165,7 @@ def groups(speaker: Speaker, answer: Answer) -> Drawing | None:
         return (caption, Chart((panel,)), speaker.say("figure.intervals")) if panel else None
     texts = tuple(speaker.levels_apart(ends[0].value, ends[1].value).values())
     marks = replace(whiskers((0, 1), ends, speaker.level_unit.multiple), horizontal=True, bars=True, texts=texts)
-    panel = Panel(outcome_axis(speaker), _rows([speaker.level_name(variable, code) for code in (0, 1)]), (marks,))
+    panel = Panel(outcome_axis(speaker), rows_axis([speaker.level_name(variable, code) for code in (0, 1)]), (marks,))
     caption = speaker.say("figure.two_levels", variable=speaker.names.label(variable.name), **speaker.as_level)
     return caption, Chart((panel,)), speaker.say("figure.intervals")
 

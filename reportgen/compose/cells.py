@@ -38,19 +38,14 @@ def count(names: Names, value: int) -> Cell:
 
 
 def p_value(names: Names, estimate: Estimate) -> Cell:
-    return (
-        Cell(names.numbers.p_value(estimate.p_value).replace(" ", "\u00a0"), finite(estimate.p_value))
-        if estimate.estimable
-        else Cell()
-    )
+    text = names.numbers.p_value(estimate.p_value).replace(" ", "\u00a0")
+    return Cell(text, finite(estimate.p_value)) if estimate.estimable else Cell()
 
 
 def interval(names: Names, low: float, high: float, places: int, unit: Unit = PLAIN) -> tuple[Cell, Cell]:
-    return (
-        (number(names, low, places, unit), number(names, high, places, unit))
-        if finite(low) is not None
-        else (Cell(), Cell())
-    )
+    if finite(low) is None:
+        return Cell(), Cell()
+    return number(names, low, places, unit), number(names, high, places, unit)
 
 
 def coefficient_places(estimate: Estimate) -> int:
@@ -80,11 +75,8 @@ def stacked(
     top = number(names, estimate.value, places, unit or PLAIN)
     if top.value is None:
         return top
-    stars = (
-        "*" * sum(estimate.p_value < level for level in STARS[names.config.style])
-        if starred and shows_stars(names)
-        else ""
-    )
+    levels = STARS[names.config.style] if starred and shows_stars(names) else ()
+    stars = "".join("*" for level in levels if estimate.p_value < level)
     values = (estimate.std_error,) if beneath == "errors" else (estimate.low, estimate.high)
     parts = [number(names, value, places, unit or PLAIN) for value in values]
     inner = names.words.phrase("grammar.separator").join(part.text for part in parts)

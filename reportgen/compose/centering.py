@@ -39,16 +39,7 @@ def _model(build: Builder, analysis: Analysis, centering: Centering) -> Iterator
     speaker = Speaker(names, model)
     pairs = list(zip(analysis.readings, centering.readings, strict=True))
     labels = [names.column(model.design, raw.column, model.setup.definitions) for raw, _ in pairs]
-    moved = [
-        not np.isclose(
-            a.coefficient.value,
-            b.coefficient.value,
-            1e-8,
-            1e-8 * np.nan_to_num(a.coefficient.std_error),
-            equal_nan=True,
-        )
-        for a, b in pairs
-    ]
+    moved = [_has_moved(raw.coefficient, centred.coefficient) for raw, centred in pairs]
     sentences = []
     if not pairs[0][0].moves:
         raw, centred = (cells.stacked(names, reading.coefficient).text for reading in pairs[0])
@@ -56,13 +47,8 @@ def _model(build: Builder, analysis: Analysis, centering: Centering) -> Iterator
         sentences.append(f"{speaker.say('centering.centred', raw=raw, coefficient=centred)} {retold}")
     others = [label for label, changed in zip(labels[1:], moved[1:], strict=True) if changed]
     key = "centering.changed" if others else "centering.only_intercept"
-    sentences.append(
-        speaker.say(
-            key,
-            terms=speaker.words.joined([speaker.phrase("grammar.quoted", text=label) for label in others], 6),
-            one=len(others) == 1,
-        )
-    )
+    terms = speaker.words.joined([speaker.phrase("grammar.quoted", text=label) for label in others], 6)
+    sentences.append(speaker.say(key, terms=terms, one=len(others) == 1))
     unchanged = moved.count(False)
     rows = [
         Row((Cell(capitalised(label)), *(cell for reading in pair for cell in _cells(build, reading.coefficient))))
@@ -76,6 +62,10 @@ def _model(build: Builder, analysis: Analysis, centering: Centering) -> Iterator
     tables = [build.table(speaker.say("table.centering"), columns, rows, [note])] if others else []
     yield from build.paragraph([*sentences, build.pointer("pointer.centered", tables, attaches=True)])
     yield from tables
+
+
+def _has_moved(raw: Estimate, centred: Estimate) -> bool:
+    return not np.isclose(raw.value, centred.value, 1e-8, 1e-8 * np.nan_to_num(raw.std_error), equal_nan=True)
 
 
 def _cells(build: Builder, estimate: Estimate) -> list[Cell]:

@@ -115,11 +115,8 @@ def _level_rows(build: Builder, variable: Variable) -> Iterator[Row]:
         )
         return
     codes = list(range(len(variable.levels)))
-    shown = (
-        codes
-        if len(codes) <= MOST_LEVELS
-        else sorted(np.argsort(-variable.shares, kind="stable")[: MOST_LEVELS - 2].tolist())
-    )
+    commonest = sorted(np.argsort(-variable.shares, kind="stable")[: MOST_LEVELS - 2].tolist())
+    shown = codes if len(codes) <= MOST_LEVELS else commonest
     yield Row((Cell(label),), "heading")
     yield from (row(names.value(variable, code), [code], True) for code in shown)
     if rest := sorted(set(codes) - set(shown)):

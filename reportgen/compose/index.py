@@ -10,7 +10,7 @@ from reportgen.compose import cells, plotting
 from reportgen.compose.builder import Builder, Drawing
 from reportgen.compose.results import Json, estimate_of
 from reportgen.document.blocks import Block, Cell, Column, Document, Items, Row, Span
-from reportgen.document.charts import Axis, Chart, Panel, Rule
+from reportgen.document.charts import Chart
 from reportgen.models.estimate import Estimate
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.names import Names
@@ -119,7 +119,6 @@ def _drawing(build: Builder, variable: str, question: Comparison, written: Mappi
     )
     shown = ranked if len(ranked) <= MOST_ROWS else ranked[: MOST_ROWS // 2] + ranked[-MOST_ROWS // 2 :]
     marks = plotting.whiskers(range(len(shown)), [found for _, found in shown], unit.multiple, horizontal=True)
-    rows = Axis(ticks=tuple((float(row), title) for row, (title, _) in enumerate(shown)))
     outcome = names.label(question.outcome)
     x = plotting.axis(names, build.say("figure.difference", topic=outcome), unit)
     highest, lowest = (
@@ -129,4 +128,4 @@ def _drawing(build: Builder, variable: str, question: Comparison, written: Mappi
         "groups.caption", comparison=question.label, lowest=lowest, highest=highest, variable=variable, outcome=outcome
     )
     note = build.say("groups.note", outcome=outcome, name=question.model, cut=len(shown) < len(ranked))
-    return caption, Chart((Panel(x, rows, (Rule(x=0), marks)),)), note
+    return caption, Chart((plotting.forest(x, dict(shown), marks),)), note

@@ -18,7 +18,7 @@ from reportgen.wording.catalogue import capitalised
 from reportgen.wording.did import time_text
 from reportgen.wording.effects import reading_sentence
 from reportgen.wording.models import fitted_outcome, stage_label
-from reportgen.wording.numbers import MINUS, Unit, effect_places, places_of
+from reportgen.wording.numbers import MINUS, PLAIN, Unit, effect_places, places_of
 from reportgen.wording.speaker import Speaker
 
 EQUATION_TERMS = 12
@@ -103,11 +103,7 @@ def _estimate_cells(build: Builder, estimate: Estimate, unit: Unit) -> tuple[Cel
 
 def difference_header(build: Builder, speaker: Speaker) -> str:
     unit = speaker.unit(speaker.model.scale)
-    return (
-        build.say("column.difference")
-        if unit.plural in ("", "%")
-        else with_unit(build, build.say("column.difference"), unit)
-    )
+    return with_unit(build, build.say("column.difference"), PLAIN if unit.plural in ("", "%") else unit)
 
 
 def table_effects(speaker: Speaker, finding: Finding) -> list[Effect]:
@@ -191,15 +187,11 @@ def _lines_table(build: Builder, speaker: Speaker, pair: Interaction) -> Iterato
         Column(build.say("column.intercept")),
         Column(build.say("column.slope")),
     ]
-    unit = speaker.names.config.variable(number.name).unit
-    label = names.label(number.name)
-    x = (
-        names.expression(call("log", Name(number.name)))
-        if number.logged
-        else build.words.phrase("column.with_unit", label=label, unit=unit)
-        if unit
-        else label
-    )
+    x, unit = names.label(number.name), number.spec.unit
+    if number.logged:
+        x = names.expression(call("log", Name(number.name)))
+    elif unit:
+        x = build.words.phrase("column.with_unit", label=x, unit=unit)
     note = speaker.say("table.lines_note", index=speaker.index_subject, variable=x, others=len(speaker.variables) > 2)
     yield build.table(speaker.say("table.lines", group=names.label(group.name)), columns, rows, [note])
 

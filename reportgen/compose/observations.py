@@ -118,10 +118,10 @@ def observed(
         return averaged(), None
     across = speaker.names.unit_of(variable).multiple
     x, y = variable.values * across, model.outcome.observed * speaker.level_unit.multiple / _exposure(speaker)
-    low, high = _bulk(y[rows], [value for line in lines for value in line.y if np.isfinite(value)])
+    fitted = [value for line in lines for value in line.y if np.isfinite(value)]
+    low, high = _bulk(y[rows], fitted)
     margin = 0.04 * (high - low)
     limits = (low - margin, high + margin) if low > y[rows].min() or high < y[rows].max() else None
-    fitted = [value for line in lines for value in line.y if np.isfinite(value)]
     if np.ptp(fitted or [0]) < FLATTENED * (high - low) and len(rows) >= 8 * FEWEST_ROWS:
         return averaged(), None
     edges = _edges(variable, 40) * across, np.linspace(low, high, 29)

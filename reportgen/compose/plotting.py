@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.design.columns import Array
 from reportgen.design.variables import Variable
-from reportgen.document.charts import Axis, Estimates, Line, Numbers
+from reportgen.document.charts import Axis, Estimates, Layer, Line, Numbers, Panel, Rule
 from reportgen.models.estimate import Estimate
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.names import Names
@@ -86,3 +86,11 @@ def whiskers(positions: Sequence[float], estimates: Sequence[Estimate], multiple
     known = [(position, found) for position, found in zip(positions, estimates, strict=True) if found.estimable]
     places = floats(position for position, _ in known)
     return Estimates(places, *_columns([found for _, found in known], multiple), **style)  # type: ignore[arg-type]
+
+
+def rows_axis(labels: Iterable[str]) -> Axis:
+    return Axis(ticks=tuple((float(row), capitalised(label)) for row, label in enumerate(labels)))
+
+
+def forest(x: Axis, labels: Iterable[str], *layers: Layer) -> Panel:
+    return Panel(x, rows_axis(labels), (Rule(x=0), *layers))

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from reportgen.answers.questions import CAUTIONS, is_caution
 from reportgen.compose import cells, plotting
 from reportgen.compose.builder import Builder, Drawing, Outline
@@ -14,7 +12,7 @@ from reportgen.compose.observations import may_compare
 from reportgen.compose.results import Json, estimate_of, move_fields
 from reportgen.design.columns import days
 from reportgen.document.blocks import Block, Cell, Column, Row
-from reportgen.document.charts import Axis, Chart, Panel, Rule
+from reportgen.document.charts import Chart
 from reportgen.effects.engine import Effect
 from reportgen.study.analysis import Analysis, Study
 from reportgen.wording.notes import note_text, note_title
@@ -38,11 +36,8 @@ class Movement:
     @property
     def size(self) -> float:
         """In earlier standard errors, only to put the movements in order."""
-        return (
-            abs(self.now.estimate.value - self.then.estimate.value) / (self.then.estimate.std_error or 1)
-            if self.then
-            else 0
-        )
+        then = (self.then or self.now).estimate
+        return abs(self.now.estimate.value - then.value) / (then.std_error or 1)
 
 
 def update(build: Builder, study: Study, results: Json, previous: Json | None) -> Outline:
@@ -64,13 +59,9 @@ Run = tuple[Analysis, Json, Json | None, list[Movement]]
 
 
 def _movements(analysis: Analysis, row: Json, before: Json | None) -> list[Movement]:
-    model, comparable = analysis.model, before is not None and before["outcome"] == row["outcome"]
-    rows = (
-        [old for old in before["effects"] if old["kind"] == "change" and not old["at"]] if before and comparable else []
-    )
-    found: list[tuple[Effect, Json | None]] = (
-        [(analysis.did.effect, before.get("did") if before and comparable else None)] if analysis.did else []
-    )
+    model, earlier = analysis.model, before if before and before["outcome"] == row["outcome"] else {}
+    rows = [old for old in earlier.get("effects", ()) if old["kind"] == "change" and not old["at"]]
+    found = [(analysis.did.effect, earlier.get("did"))] if analysis.did else []
     for effect in (effect for finding in analysis.spoken for effect in finding.changes()):
         question = move_fields(model, effect.moves[0]) | {"scale": effect.scale.name}
         found.append((effect, next((old for old in rows if question.items() <= old.items()), None)))
@@ -118,15 +109,9 @@ def _model_sentences(
         "update.rows" if row["n"] != before["n"] else "update.same_rows", now=count(row["n"]), then=count(before["n"])
     )
     now, then = row["specification"], before["specification"]
-    if keys := [
-        key
-        for key in dict.fromkeys([*now, *then])
-        if "".join(str(now.get(key)).split()) != "".join(str(then.get(key)).split())
-    ]:
+    if keys := [key for key in now | then if _unspaced(now.get(key)) != _unspaced(then.get(key))]:
         yield speaker.say("update.model_changed", keys=", ".join(keys))
-    ordered = sorted(
-        (m for m in movements if m.then and m.size), key=lambda movement: (not movement.flipped, -movement.size)
-    )
+    ordered = _newsworthy_first([movement for movement in movements if movement.size])
     for movement in [m for m in ordered if m.flipped or m is ordered[0]][:MOST_SENTENCES]:
         assert movement.then
         values = {"then": speaker.signed(movement.then), "now": speaker.signed(movement.now)}
@@ -137,6 +122,14 @@ def _model_sentences(
     if cleared := [code for code in codes if code not in {note["code"] for note in row["notes"]}]:
         titles = [speaker.phrase("grammar.quoted", text=speaker.phrase(f"note.{code}.title")) for code in cleared]
         yield speaker.say("update.gone_notes", titles=speaker.words.joined(titles))
+
+
+def _unspaced(setting: object) -> str:
+    return "".join(str(setting).split())
+
+
+def _newsworthy_first(movements: list[Movement]) -> list[Movement]:
+    return sorted(movements, key=lambda movement: (not movement.flipped, -movement.size))
 
 
 def _directions(speaker: Speaker, movement: Movement) -> dict[str, str]:
@@ -155,7 +148,7 @@ def _estimates(build: Builder, runs: list[Run]) -> Iterator[Block]:
     for run in (run for run in runs if run[3]):
         speaker, movements = Speaker(build.names, run[0].model), run[3]
         unit = speaker.unit(speaker.model.scale)
-        kept = sorted(movements, key=lambda movement: (not movement.flipped, -movement.size))[:MOST_ROWS]
+        kept = _newsworthy_first(movements)[:MOST_ROWS]
         rows = []
         for movement in (movement for movement in movements if any(movement is other for other in kept)):
             words = _directions(speaker, movement)
@@ -192,19 +185,11 @@ def _then_and_now(speaker: Speaker, movements: list[Movement]) -> Drawing | None
         "column.then": [m.then.estimate for m in movements if m.then],
         "column.now": [m.now.estimate for m in movements],
     }
-    marks = [
-        plotting.whiskers(
-            positions,
-            estimates,
-            multiple,
-            horizontal=True,
-            label=speaker.say(side),
-            series=int(side == "column.then"),
-        )
-        for side, estimates in sides.items()
-    ]
-    rows = Axis(ticks=tuple((float(row), _label(speaker, movement)) for row, movement in enumerate(movements)))
-    x = plotting.difference_axis(speaker)
-    largest = movements[int(np.argmax([movement.size for movement in movements]))]
+    marks = (
+        plotting.whiskers(positions, found, multiple, horizontal=True, label=speaker.say(side), series=series)
+        for series, (side, found) in zip((1, 0), sides.items(), strict=True)
+    )
+    panel = plotting.forest(plotting.difference_axis(speaker), (_label(speaker, m) for m in movements), *marks)
+    largest = max(movements, key=lambda movement: movement.size)
     caption = speaker.say("update.figure" if largest.size else "update.figure_still", label=_label(speaker, largest))
-    return caption, Chart((Panel(x, rows, (Rule(x=0), *marks)),)), speaker.say("update.figure_note")
+    return caption, Chart((panel,)), speaker.say("update.figure_note")

@@ -97,11 +97,8 @@ def influential_rows(model: Model, scores: Scores, findings: dict[str, Finding])
 def overdispersion(model: Model, scores: Scores) -> Iterator[Note]:
     fit, outcome = model.fit, model.outcome
     dispersion = fit.statistics.get("dispersion", 0.0) if scores.dispersion else 0.0
-    if (
-        dispersion > OVERDISPERSION
-        and (outcome.trials or not np.any(outcome.values % 1))
-        and overdispersion_p(model) < LEVEL
-    ):
+    counted = outcome.trials or not np.any(outcome.values % 1)
+    if dispersion > OVERDISPERSION and counted and overdispersion_p(model) < LEVEL:
         variant = "classical" if fit.errors.kind == "classical" else "robust"
         yield Note("overdispersion", {"dispersion": dispersion, "trials": bool(outcome.trials)}, variant=variant)
 

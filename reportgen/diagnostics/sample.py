@@ -73,12 +73,8 @@ def _skewness(model: Model) -> Iterator[Note]:
         return float(np.mean(squares * deviations) / np.mean(squares) ** 1.5)
 
     outcome = model.outcome
-    if (
-        model.scale == UNITS
-        and isinstance(outcome.fitted, Name)
-        and outcome.values.min() >= 0
-        and (skew := skewness(outcome.values)) > SKEWNESS
-    ):
+    could_log = model.scale == UNITS and isinstance(outcome.fitted, Name) and outcome.values.min() >= 0
+    if could_log and (skew := skewness(outcome.values)) > SKEWNESS:
         yield Note("skewness", {"variable": labels(outcome.name), "skewness": skew}, variant="outcome")
     for name, variable in model.variables.items():
         as_is = all(

@@ -4,26 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.families import poisson
 from reportgen.models.family import Family
 from reportgen.models.fit import Fit
 from reportgen.models.likelihood import Law, Likelihood
 from reportgen.models.links import LOG
-from reportgen.models.outcome import LeftSide, Meaning, Outcome
+from reportgen.models.outcome import LeftSide, Outcome
 from reportgen.models.problem import Problem
-from reportgen.models.scales import PERCENT, UNITS, Sentences
 
-MEANING = Meaning(
+MEANING = replace(
+    poisson.MEANING,
     kind="amount",
-    link=LOG,
-    scale=replace(PERCENT, through=LOG, pooled=True),
-    companions=(replace(UNITS, through=LOG, sentences=Sentences(aside=("", "ratio.amount"))),),
-    reading=PERCENT,
     method="family.gamma",
     estimator="estimator.gamma",
     subject="subject.level",
     agrees=True,
-    index="index.count",
-    left_side="model.left_side.count",
 )
 
 

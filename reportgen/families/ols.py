@@ -57,8 +57,7 @@ def read(left: LeftSide) -> Outcome:
 
 def _is_shifted(node: Node) -> bool:
     """Whether a constant is added, as in log(1 + y), whose changes are not percentages of y."""
-    sums = [part for part in walk(node) if isinstance(part, Call) and is_call(part, "+", "-")]
-    return any(isinstance(arg, Constant) for part in sums for arg in part.args)
+    return any(isinstance(arg, Constant) for part in walk(node) if is_call(part, "+", "-") for arg in part.args)
 
 
 def fit(problem: Problem) -> Fit:

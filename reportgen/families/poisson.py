@@ -14,11 +14,12 @@ from reportgen.models.problem import Problem
 from reportgen.models.scales import PERCENT, POINTS, UNITS, Scale, Sentences
 
 LAW = Law(LOG, lambda mean: mean, lambda y, mean: special.xlogy(y, mean) - mean, (0, np.inf))
+ABSOLUTE = Sentences(aside=("", "ratio.rate"))
 MEANING = Meaning(
     kind="count",
     link=LOG,
     scale=replace(PERCENT, through=LOG, pooled=True),
-    companions=(replace(UNITS, through=LOG, sentences=Sentences(aside=("", "ratio.rate"))),),
+    companions=(replace(UNITS, through=LOG, sentences=ABSOLUTE),),
     reading=PERCENT,
     method="family.poisson",
     estimator="estimator.poisson",
@@ -37,7 +38,7 @@ CHANCE = replace(
     MEANING,
     companions=(
         Scale("risk_ratio", "ratio", LOG, pooled=True, sentences=RISK),
-        replace(POINTS, through=LOG, sentences=Sentences(aside=("", "ratio.amount"))),
+        replace(POINTS, through=LOG, sentences=ABSOLUTE),
     ),
     is_chance=True,
     subject="subject.event",

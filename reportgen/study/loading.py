@@ -184,12 +184,7 @@ def _definitions(config: Config, text: str, columns: dict[str, Column], declared
         # A column derived from other predictors alone can't be held constant while they move.
         node = unwrap(parse(config.data.derive.get(name, "1")))
         inputs = set(names(node))
-        if (
-            inputs
-            and name not in inputs
-            and inputs <= set(formula.predictors)
-            and isinstance(columns[name], np.ndarray)
-        ):
+        if inputs and inputs <= set(formula.predictors) - {name} and isinstance(columns[name], np.ndarray):
             known.setdefault(name, node)
     categories = [name for name, spec in config.variables.items() if spec.has_levels]
     found = recognise(formula, columns, [*declared, *known, *categories])

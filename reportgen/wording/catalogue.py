@@ -77,11 +77,8 @@ def _filled(pattern: Pattern, slots: Mapping[str, object]) -> str:
 
 def capitalised(text: str) -> str:
     """A name such as pH, x_1 or log(x) keeps its case."""
-    return (
-        text[0].upper() + text[1:]
-        if re.match(r"[^\W\d_]+(?:[-' ,:]|\.?$)", text) and text.split()[0].islower()
-        else text
-    )
+    is_word = re.match(r"[^\W\d_]+(?:[-' ,:]|\.?$)", text) and text.split()[0].islower()
+    return text[0].upper() + text[1:] if is_word else text
 
 
 class Catalogue:

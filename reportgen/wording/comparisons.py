@@ -204,11 +204,8 @@ class Comparisons(Subjects):
         groups = {name: group for name in at if (group := self._group(name, at[name]))}
         groups = groups if len(groups) == 1 else {}  # no phrase joins any two names of groups well
         if len(at) == 1 and not groups and not at_zero_offset and (only := self.variables[next(iter(at))]).levels:
-            return self.phrase(
-                "where.conditions",
-                groups="",
-                clauses=self.clause([only.name], self.names.value(only, at[only.name], quoted=True)),
-            )
+            value = self.names.value(only, at[only.name], quoted=True)
+            return self.phrase("where.conditions", clauses=self.clause([only.name], value))
         # Only where every variable is set can a clause speak of "every other" one.
         crowded = len(at) > MOST_CLAUSES and len(at) >= len(self.variables) - 1
         by_value: dict[str, list[str]] = defaultdict(list)

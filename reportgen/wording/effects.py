@@ -152,14 +152,10 @@ def _comparison(speaker: Speaker, reading: Reading) -> list[str]:
             step.removeprefix("1 ") if step.startswith("1 ") else speaker.phrase("grammar.unit") if step == "1" else ""
         )
         return [speaker.say("reading.bend" if bends else "reading.slope", step=step, unit=unit, **slots)]
-    log_odds = speaker.amounts(reading.index, INDEX)["signed"]
-    sentences = [speaker.say(scale.sentences.reading[bool(effect.estimate.direction)], log_odds=log_odds, **slots)]
-    if moves[0].kind == "percent" and scale.is_percent and not effect.at:
-        sentences.append(
-            speaker.say("reading.elasticity")
-            if np.isclose(reading.multiple * scale.logs, np.log1p(moves[0].size / 100))
-            else ""
-        )
+    sentences = [speaker.say(scale.sentences.reading[bool(effect.estimate.direction)], **slots)]
+    in_percents = moves[0].kind == "percent" and scale.is_percent and not effect.at
+    if in_percents and np.isclose(reading.multiple * scale.logs, np.log1p(moves[0].size / 100)):
+        sentences.append(speaker.say("reading.elasticity"))
     if moves[0].kind == "between" and not isinstance(speaker.variables[moves[0].variable].column, Coded):
         sentences.append(speaker.say("reading.depends_on_start"))
     return sentences

@@ -322,7 +322,7 @@ def levels(speaker: Speaker, answer: Answer) -> Iterator[str]:
         yield speaker.say("category.differs" if rejects(test) else "category.may_differ", test=tested, **slots)
     if answer.thin:
         thin = [speaker.names.value(variable, code, quoted=True) for code in answer.thin]
-        yield speaker.say("category.thin", levels=speaker.words.joined(thin, 5), one=len(thin) == 1, **slots)
+        yield speaker.say("category.thin", levels=speaker.words.joined(thin, 5), **slots)
 
 
 def sides(speaker: Speaker, answer: Answer) -> Iterator[str]:

@@ -112,9 +112,7 @@ def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> It
     yield from evidence.robustness(speaker, answer)
     yield evidence.impossible(speaker, answer)
     if answer.is_causal:
-        yield speaker.say(
-            "support.assumption", variable=speaker.names.label(answer.variable), assumption=speaker.spec.assumption
-        )
+        yield speaker.say("support.assumption", assumption=speaker.spec.assumption)
     yield from (note_text(speaker, note) for note in answer.cautions if note.about or alone)
 
 

@@ -90,9 +90,7 @@ def conditions(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
     names, spec, model = speaker.names, speaker.spec, speaker.model
     controls = [name for name in analysis.findings if name not in (*analysis.focus, TREATMENT)]
     if len(analysis.spoken) + bool(analysis.did) > 1:
-        yield speaker.say(
-            "model.held", one=len(analysis.findings) == 2, variables=names.labels([*analysis.findings], 12)
-        )
+        yield speaker.say("model.held", one=len(analysis.findings) == 2)
     elif controls:
         yield speaker.say("model.held_focus", controls=names.labels(controls, 12))
     if groups := [*model.fixed_effects]:

@@ -305,12 +305,8 @@ class Names:
         """The cases that belong to every one of some groups."""
         if len(groups) < 2:
             return "".join(groups)
-        slots = {
-            "first": groups[0],
-            "rest": self.words.joined(groups[1:], 200),
-            "groups": self.words.joined(groups, 200),
-        }
-        return self.words.phrase("where.all_groups", cases=self.cases, **slots)
+        rest, every = self.words.joined(groups[1:], 200), self.words.joined(groups, 200)
+        return self.words.phrase("where.all_groups", first=groups[0], rest=rest, groups=every)
 
     def factor(self, design: Design, factor: Factor, index: int | None, definitions: Mapping[str, Node]) -> str:
         """One column of a factor, or the whole factor if `index` is None."""

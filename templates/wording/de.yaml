@@ -172,7 +172,6 @@ ratio:
   unclear: "Die Daten lassen offen, ob die Odds {event}[ {where}] {difference} höher oder niedriger sind: Das Odds Ratio beträgt {ratio} ({ratio_interval})."
   odds: "Das Odds Ratio beträgt {ratio}[ ({ratio_interval})]."
   rate: "Absolut beträgt der Unterschied[ {difference}] im Mittel {count}."
-  amount: "Absolut beträgt der Unterschied[ {difference}] im Mittel {count}."
   odds_unclear: "Das Odds Ratio beträgt {ratio} ({ratio_interval})."
 interaction:
   clear: "Der {proportional?relative }Unterschied, den {subject} {first} zeigt, verschiebt sich um {signed} {second}[ ({signed_interval})]."

@@ -176,7 +176,6 @@ ratio:
   unclear: "The data cannot say whether[, {where},] the odds {event} are higher or lower {comparison}: the odds ratio is {ratio} ({ratio_interval})."
   odds: "The odds ratio is {ratio}[ ({ratio_interval})]."
   rate: "In absolute terms, the difference[ {difference}] averages {count}."
-  amount: "In absolute terms, the difference[ {difference}] averages {count}."
   odds_unclear: "The odds ratio is {ratio} ({ratio_interval})."
 interaction:
   clear: "{proportional?Taken as a ratio, the|The} difference in {subject} {first} shifts by {signed} {second}[ ({signed_interval})]."

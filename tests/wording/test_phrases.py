@@ -58,7 +58,11 @@ def counted(label, unit=None):
         ),
         ("y ~ x + d", {"variables": {"d": {"label": "asthma"}}}, "For observations without asthma where x is zero"),
         ("y ~ x", {"filter": "d == 0", "variables": {"d": {"label": "asthma"}}}, "Among observations without asthma"),
-        ("y ~ gappy", {"template": "brief"}, "Of 400 observations, 10 (2.5%) are left out for lack of a value for gappy"),
+        (
+            "y ~ gappy",
+            {"template": "brief"},
+            "Of 400 observations, 10 (2.5%) are left out for lack of a value for gappy",
+        ),
         ("y ~ x * z", {}, "unit of x. That is outside the data: z runs from"),
         ("I(y + x * diet) ~ x * C(diet)", {}, "The difference ranges from +"),
         ("count ~ d", {"family": "poisson", "exposure": "month", "variables": {"month": {"unit": "day"}}}, "per day."),
