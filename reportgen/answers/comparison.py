@@ -148,6 +148,9 @@ def _of_curve(analysis: Analysis, finding: Finding, variable: Variable, at: At) 
     stretches = _stretches(
         finding, variable, [between(*ends) for ends in pairwise(seen)] if len(seen) <= FEW_VALUES else []
     )
+    if ("missed_curvature", name) in {(note.code, note.about) for note in analysis.notes}:
+        # A parabola that misses the data turns because it must, so only its best-supported stretch is told.
+        stretches = tuple(sorted(stretches, key=lambda stretch: stretch.rows)[-1:])
     directions = {stretch.direction for stretch in stretches}
     turns = [turn.value for turn in finding.turns if turn.inside and not turn.at]
     turns = turns or list(finding.slope.crossings if finding.slope else ())

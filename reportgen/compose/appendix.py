@@ -29,7 +29,7 @@ def appendix(build: Builder, content: Content, results: Json) -> Outline:
         "predictions": lambda: predictions_section(build, predicted),
         "centering": lambda: centering_section(build, detailed),
         "residuals": lambda: _residuals(build, content),
-        "methods": lambda: methods_section(build, study, results),
+        "methods": lambda: methods_section(build, content, results),
     }
     # Each outcome's section holds its own table, unless the config places the sections itself.
     return outline | ({"comparison": lambda: _tables(build, content)} if build.config.sections else {})

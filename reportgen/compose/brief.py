@@ -8,7 +8,7 @@ from reportgen.compose.builder import Builder, Outline
 from reportgen.compose.commentary import commentary
 from reportgen.compose.comparison import comparison
 from reportgen.compose.content import Content
-from reportgen.compose.data_section import source_sentences
+from reportgen.compose.data_section import filter_sentence, source_sentences
 from reportgen.compose.finding import finding_blocks, own_chart, title
 from reportgen.compose.methods import methods_section
 from reportgen.compose.predictions import predictions_section
@@ -87,7 +87,7 @@ def _caveats(build: Builder, content: Content) -> Iterator[Block]:
         speaker = Speaker(build.names, analysis.model)
         lost = (note_text(speaker, note) for note in analysis.notes if note.code == "rows_dropped")
         items += [(Span(text),) for s in (*models.conditions(speaker, analysis), *lost) if (text := build.fresh([s]))]
-    yield from build.paragraph([build.say("summary.scope")])
+    yield from build.paragraph([filter_sentence(build, content.study.dataset), build.say("summary.scope")])
     if items:
         yield Items(tuple(items))
 
@@ -100,4 +100,4 @@ def _technical(build: Builder, content: Content, results: Json) -> Iterator[Bloc
         [*source_sentences(build, study), *described, build.pointer("pointer.coefficients", tables)]
     )
     yield from tables
-    yield from methods_section(build, study, results)
+    yield from methods_section(build, content, results)

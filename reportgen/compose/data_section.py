@@ -11,6 +11,7 @@ from reportgen.data.table import FRAME_SOURCE
 from reportgen.design.variables import Variable
 from reportgen.document.blocks import Block, Cell, Column, Row
 from reportgen.study.analysis import Study
+from reportgen.study.dataset import Dataset
 from reportgen.study.summary import described_variables
 from reportgen.syntax.parser import parse
 from reportgen.wording.catalogue import capitalised
@@ -63,13 +64,7 @@ def source_sentences(build: Builder, study: Study) -> Iterator[str]:
     total = len(rows) + sum(drop.rows for drop in rows.dropped)
     source = build.words.phrase("data.frame") if study.dataset.source == FRAME_SOURCE else study.dataset.source
     yield build.say("data.source", count=build.numbers.count(total), source=source)
-    if data.filter:
-        undecided = sum(drop.rows for drop in rows.lost)
-        slots = {
-            "count": build.numbers.count(len(rows)),
-            "undecided": build.numbers.count(undecided) if undecided else "",
-        }
-        yield build.say("data.kept" if rows.dropped else "data.all_kept", scope=names.scope(data.filter), **slots)
+    yield filter_sentence(build, data)
     for name, text in data.derived.items():
         yield build.say(
             "data.derived",
@@ -82,6 +77,16 @@ def source_sentences(build: Builder, study: Study) -> Iterator[str]:
     for analysis in study.analyses:
         speaker = Speaker(names, analysis.model)
         yield from (note_text(speaker, note) for note in analysis.notes if note.code in TOLD_WITH_DATA)
+
+
+def filter_sentence(build: Builder, data: Dataset) -> str:
+    if not data.filter:
+        return ""
+    undecided, count = sum(drop.rows for drop in data.rows.lost), build.numbers.count
+    slots = {"count": count(len(data.rows)), "undecided": count(undecided) if undecided else ""}
+    return build.say(
+        "data.kept" if data.rows.dropped else "data.all_kept", scope=build.names.scope(data.filter), **slots
+    )
 
 
 def _numeric_row(build: Builder, variable: Variable) -> Row:

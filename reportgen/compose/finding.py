@@ -7,6 +7,7 @@ from reportgen.compose import answer_charts, design_charts, effect_charts, model
 from reportgen.compose.builder import Builder, Drawing, Pointer
 from reportgen.compose.interaction_charts import interaction_chart
 from reportgen.document.blocks import Block
+from reportgen.models.estimate import rejects
 from reportgen.wording import evidence
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.did import did_sentences
@@ -73,10 +74,11 @@ def _sentences(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[st
     yield from evidence.other_scales(speaker, answer, technical)
     yield evidence.unevenness(speaker, answer)
     if answer.shape == "levels":
+        yield "" if technical else evidence.observed_levels(speaker, answer)
         yield from evidence.levels(speaker, answer)
     for pair in answer.analysis.interactions:
-        # An appendix tells each interaction once, with the first of its variables.
+        # Each interaction is told once, with the first of its variables. A brief's findings each tell their own.
         teller = next((name for name in (pair.first, pair.second) if name in answer.analysis.focus), "")
-        if answer.variable == teller if technical else pair is answer.pair:
+        if answer.variable == teller if technical or not rejects(pair.shown_test) else pair is answer.pair:
             yield from evidence.dependence(speaker, answer, pair)
     yield from evidence.sides(speaker, answer)

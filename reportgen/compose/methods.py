@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import yaml
 
 from reportgen.compose.builder import Builder
+from reportgen.compose.content import Content
 from reportgen.compose.results import Json
 from reportgen.config.model import ModelConfig
 from reportgen.document.blocks import Block, Paragraph, Span
-from reportgen.study.analysis import Study
 from reportgen.wording.models import errors_phrase, method_name
 from reportgen.wording.speaker import Speaker
 
@@ -25,8 +25,8 @@ def _as_typed(spec: ModelConfig) -> str:
     return "; ".join(filter(None, [" ".join(spec.formula.split()), flow]))
 
 
-def methods_section(build: Builder, study: Study, results: Json) -> Iterator[Block]:
-    names, models = build.names, [analysis.model for analysis in study.analyses]
+def methods_section(build: Builder, content: Content, results: Json) -> Iterator[Block]:
+    names, models = build.names, [analysis.model for analysis in content.study.analyses]
     alike: dict[tuple[str, str], list[ModelConfig]] = defaultdict(list)
     for speaker in (Speaker(names, model) for model in models):
         alike[method_name(speaker), errors_phrase(speaker)].append(speaker.spec)
@@ -44,7 +44,7 @@ def methods_section(build: Builder, study: Study, results: Json) -> Iterator[Blo
         "methods.corrected": any(model.fit.errors.corrected for model in models),
         "methods.effects": True,
         "methods.raw": any(row["raw_estimate"] not in (None, row["estimate"]) for row in results["findings"]),
-        "methods.decomposition": any("decomposition" in row for row in results["models"]),
+        "methods.decomposition": any(a.is_explained for question in content.questions for a in question.answers),
         "methods.level": True,
         "methods.software": True,
     }

@@ -22,6 +22,7 @@ SCREEN_ROWS = 20_000
 MOST_GROUPS = 12
 CURVATURE_LEVEL = 0.01
 CURVATURE_SHARE = 0.01  # of the unexplained variation, so that a large sample is not told of a trivial bend
+MISFIT_SHARE = 0.05  # the same for a parabola, which is never exact
 INFLATION = 10
 
 
@@ -130,11 +131,11 @@ def masked_subgroups(model: Model, scores: Scores, focus: list[str]) -> Iterator
 
 
 def missed_curvature(model: Model, scores: Scores, focus: list[str]) -> Iterator[Note]:
-    """A score test of each lone numeric term's square."""
-    lone = _lone_terms(model, focus)
-    lone = {
-        name: term for name, term in lone.items() if not (model.variables[name].levels or breaks(model.design, name))
-    }
+    """A score test of the next power of each number that enters as a line or a parabola."""
+    numbers = (name for name in focus if not (model.variables[name].levels or breaks(model.design, name)))
+    own = {name: [term for term in model.design.terms_of[name] if term.variables == (name,)] for name in numbers}
+    degrees = {name: sum(len(term.columns) for term in terms) for name, terms in own.items()}
+    lone = {name: own[name][0] for name in own if degrees[name] in (1, 2)}
     problem, df = model.problem, model.fit.df_residual - 1
     if problem.instruments or df < 3:
         return
@@ -142,7 +143,8 @@ def missed_curvature(model: Model, scores: Scores, focus: list[str]) -> Iterator
     unexplained = residual @ residual
     for start in range(0, len(lone), 16):
         batch = list(lone.items())[start : start + 16]
-        squares = np.array([(x := _column(model, term, slice(None))) - x.mean() for _, term in batch]) ** 2
+        centred = {name: (x := _column(model, term, slice(None))) - x.mean() for name, term in batch}
+        squares = np.array([x * x if degrees[name] == 1 else x * x * x for name, x in centred.items()])
         if problem.absorb:
             squares = np.ascontiguousarray(problem.within(squares.T, scores.weights).T)
         if root is not None:
@@ -153,7 +155,7 @@ def missed_curvature(model: Model, scores: Scores, focus: list[str]) -> Iterator
             if (left := np.linalg.norm(square)) <= 1e-6 * size:
                 continue
             score = float(square @ residual) / left
-            if score**2 < CURVATURE_SHARE * unexplained:
+            if score**2 < (CURVATURE_SHARE if degrees[name] == 1 else MISFIT_SHARE) * unexplained:
                 continue
             variance = scores.dispersion or (unexplained - score**2) / df
             if problem.se.kind != "classical":
@@ -161,19 +163,27 @@ def missed_curvature(model: Model, scores: Scores, focus: list[str]) -> Iterator
                 variance = score_covariance(model.design.sample, se, square[:, None] / left, residual)[0][0, 0]
             p_value = interval(score, float(np.sqrt(max(variance, 1e-300))), model.fit.covariance.df).p_value
             if p_value < CURVATURE_LEVEL / len(lone):
-                added = show(call("I", call("^", unwrap(term.written[0]), 2)))
-                steepens = bool(score * model.fit.beta[term.start] > 0)
-                facts = {"variable": labels(name), "term": added, "steepens": steepens}
-                yield Note("missed_curvature", facts | _sharpest_step(model, name), about=name)
+                yield _misfit(model, term, score) if degrees[name] == 1 else _poor_curve(name)
 
 
-def _sharpest_step(model: Model, name: str) -> dict[str, object]:
+def _poor_curve(name: str) -> Note:
+    return Note("missed_curvature", {"variable": labels(name)}, name, "curve")
+
+
+def _misfit(model: Model, term: Term, score: float) -> Note:
+    [name] = term.variables
+    slope = model.index({}, natural_moves(model.variables[name])).value
+    facts = {"variable": labels(name), "term": show(call("I", call("^", unwrap(term.written[0]), 2)))}
+    return Note("missed_curvature", facts | {"steepens": bool(score * slope > 0)} | _sharpest_step(model, term), name)
+
+
+def _sharpest_step(model: Model, term: Term) -> dict[str, object]:
     """Where the raw outcome changes most, and its average on either side, if one step fits better than the term."""
-    variable, rows = model.variables[name], thinned(model.count, 10 * SCREEN_ROWS)
+    variable, rows = model.variables[term.variables[0]], thinned(model.count, 10 * SCREEN_ROWS)
     x, y = variable.values[rows], model.outcome.values[rows]
     cuts = {variable.rounded(cut, variable.sd) for cut in np.quantile(x, np.linspace(0.05, 0.95, 19), method="nearest")}
     gains = {cut: np.sum(y[x >= cut] - y.mean()) ** 2 / np.var(x >= cut) for cut in sorted(cuts) if cut > x.min()}
-    fitted = _column(model, model.design.terms_of[name][0], rows)
+    fitted = _column(model, term, rows)
     line = np.sum((y - y.mean()) * (fitted - fitted.mean())) ** 2 / np.var(fitted)
     if max(gains.values(), default=0) <= line:
         return {"cut": None, "below": None, "above": None}

@@ -11,6 +11,7 @@ from reportgen.wording.numbers import PERCENT, PLAIN, Unit
 from reportgen.wording.subjects import Subjects
 
 MOST_CLAUSES = 6
+PROPER_NAME = re.compile("[A-Z][a-z]{2}")  # Chicago can stand for its cases, and “3rd” or N can't
 CATCH_ALL = ("where.others_zero", "where.others_mean", "where.others_reference")
 
 
@@ -92,7 +93,8 @@ class Comparisons(Subjects):
             return self.phrase("comparison.once_unit", unit=single, **measured)
         if move.kind == "percent" or not steady:
             return self.phrase("comparison.higher", amount=self.step(move), **slots)
-        if (unit == PLAIN and not single) or variable.is_date or self.names.label(name) in (unit.singular, unit.plural):
+        countable = single or unit.is_word or unit.symbol
+        if not countable or variable.is_date or self.names.label(name) in (unit.singular, unit.plural):
             return self.phrase("comparison.each_plain", amount=self.step(move), **slots)
         return self.phrase(
             "comparison.each_unit" if single else "comparison.each",
@@ -121,8 +123,7 @@ class Comparisons(Subjects):
         if self.names.is_month(name, variable.column) or (dated and not variable.cuts):
             return self.phrase("comparison.times", date=variable.is_date, **self.ends(move, quoted=False), **slots)
         numbered = not (variable.column.labels or isinstance(first, str))
-        # A name such as Chicago can stand for its cases, and “3rd” or N can't.
-        alone = not slots["named"] and all(re.match(r"[A-Z][a-z]{2}", end) for end in self.ends(move).values())
+        alone = not slots["named"] and all(PROPER_NAME.match(end) for end in self.ends(move).values())
         if variable.cuts or variable.spec.levels or self._is_yes_or_no(name) or not (numbered or alone):
             return self.phrase("comparison.between", **self.ends(move), **slots)
         return self.phrase("comparison.named", numbered=numbered, **self.ends(move), **bare)
@@ -138,7 +139,10 @@ class Comparisons(Subjects):
         """One level, to follow "for". A bare number would not do."""
         value = self.names.value(self.variables[name], code, quoted=True)
         return self._group(name, code) or self.phrase(
-            "comparison.level", variable=self.names.label(name), value=value, named=named or value[:1].isdigit()
+            "comparison.level",
+            variable=self.names.label(name),
+            value=value,
+            named=named or not PROPER_NAME.match(value),
         )
 
     def action(self, move: Move) -> str:

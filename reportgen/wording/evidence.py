@@ -1,11 +1,13 @@
 """What an analyst would say next of a finding. Each function gives nothing where it has nothing to add."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from reportgen.answers.answer import Answer, Contribution, Rival
+from reportgen.answers.support import FEW_ROWS
 from reportgen.design.variables import Variable
 from reportgen.effects.curves import Stretch, Trace
 from reportgen.effects.findings import Interaction
@@ -165,7 +167,7 @@ def before_adjustment(speaker: Speaker, answer: Answer, spelled_out: bool) -> st
         **speaker.slots(replace(raw, estimate=rounded_alike)) | {"clear": bool(raw.estimate.direction)},
         named=spelled_out,
         instruments=bool(speaker.spec.instruments),
-        alike=abs(raw.estimate.value - ours.value) <= abs(ours.value) / 8,
+        alike=abs(raw.estimate.value - ours.value) <= min(abs(ours.value) / 8, ours.high - ours.low),
         reverses=raw.estimate.direction * ours.direction < 0,
         control=control if part and part.absorbed else control and speaker.names.mention(control),
         controls=bool(part and (part.absorbed or speaker.names.is_plural(part.names[0]))),
@@ -218,10 +220,9 @@ def within(speaker: Speaker, answer: Answer) -> str:
 def rival_name(speaker: Speaker, rival: Rival) -> str:
     """A client knows no model by its number, so there an untitled one goes by what it changes."""
     other = Speaker(speaker.names, rival.analysis.model)
-    if speaker.names.config.template == "appendix":
-        return other.phrase("evidence.numbered", title=other.spec.title)
-    if other.spec.title:
-        return other.title
+    title = other.spec.title or ""
+    if title or speaker.names.config.template == "appendix":
+        return other.phrase("evidence.numbered", title=title, called=bool(re.search(r"(?i)\bmodel", title)))
     return speaker.phrase("evidence.unnamed", departures=departures(other, speaker))
 
 
@@ -325,6 +326,17 @@ def levels(speaker: Speaker, answer: Answer) -> Iterator[str]:
         yield speaker.say("category.thin", levels=speaker.words.joined(thin, 5), **slots)
 
 
+def observed_levels(speaker: Speaker, answer: Answer) -> str:
+    """The lowest and highest raw level of a category, where every level has the rows to be quoted."""
+    variable = speaker.variables[answer.variable]
+    if answer.shape != "levels" or answer.thin or variable.counts.min() < FEW_ROWS:
+        return ""
+    means = [speaker.model.observed(variable.values == code) for code in range(len(variable.levels))]
+    slots = speaker.levels_apart(min(means), max(means))
+    slots |= _wheres(speaker, variable.name, int(np.argmin(means)), int(np.argmax(means)))
+    return speaker.say("evidence.observed_levels", weighted=bool(speaker.spec.weights), **slots, **speaker.as_level)
+
+
 def sides(speaker: Speaker, answer: Answer) -> Iterator[str]:
     """Of more than two groups, these are the extremes, and a reader must not take them for neighbours."""
     if answer.sides:
@@ -337,7 +349,7 @@ def dependence(speaker: Speaker, answer: Answer, pair: Interaction) -> Iterator[
     """Whether an interaction is clear on the scale that is shown, and where along a number the direction is."""
     name, names = answer.variable, speaker.names
     other = pair.second if name == pair.first else pair.first
-    if speaker.numbers.test(pair.shown_test):
+    if pair.shown_test:
         key = "interaction.depends" if rejects(pair.shown_test) else "interaction.may_depend"
         yield speaker.say(
             key, first=names.noun(name), second=names.noun(other), test=speaker.numbers.test(pair.shown_test)
@@ -346,21 +358,16 @@ def dependence(speaker: Speaker, answer: Answer, pair: Interaction) -> Iterator[
     if len(differences) == 1 and rejects(pair.shown_test) and speaker.variables[pair.first].levels:
         yield effect_sentence(speaker, differences[0])
     if rejects(pair.shown_test) and answer.shape != "curve":
-        yield from (_clear_ranges(speaker, trace) for trace in pair.traces if trace.moves[0].variable == name)
+        for trace in (trace for trace in pair.traces if trace.moves[0].variable == name):
+            yield from _clear_ranges(speaker, trace)
 
 
-def _clear_ranges(speaker: Speaker, trace: Trace) -> str:
-    name, along, names = trace.moves[0].variable, speaker.variables[trace.along], speaker.names
-    slots = {"variable": names.noun(name), "moderator": names.noun(along.name), "plural": names.is_plural(along.name)}
-    ranges = [
-        speaker.phrase(
-            "interaction.range",
-            up=part.direction > 0,
-            **speaker.span(along.name, *along.inward(part.low, part.high)),
-            **slots,
-        )
-        for part in trace.solid
-    ]
+def _clear_ranges(speaker: Speaker, trace: Trace) -> Iterator[str]:
+    along = speaker.variables[trace.along]
+    slots = {"variable": speaker.names.noun(trace.moves[0].variable), "moderator": speaker.names.noun(along.name)}
+    slots["comparison"] = speaker.comparison(trace.moves[0], steady=False, comparative=True)
+    slots["group"] = speaker.named_groups(trace.moves[0])[0]
     key = "interaction.clear_throughout" if len(trace.stretches) == 1 else "interaction.clear_range"
-    slots |= {"up": trace.stretches[0].direction > 0, "comparison": speaker.comparison(trace.moves[0], steady=False)}
-    return speaker.say(key, ranges=speaker.words.joined(ranges), **slots) if ranges else ""
+    for part in trace.solid:
+        ends = speaker.span(along.name, *along.inward(part.low, part.high))
+        yield speaker.say(key, up=part.direction > 0, last=part is trace.solid[-1], **ends, **slots)

@@ -7,12 +7,12 @@ from reportgen.answers.answer import Answer
 from reportgen.study.analysis import Analysis
 from reportgen.wording import evidence
 from reportgen.wording.catalogue import capitalised
+from reportgen.wording.models import MOST_NAMED
 from reportgen.wording.names import Names
 from reportgen.wording.notes import note_text
 from reportgen.wording.speaker import Speaker
 
 MOST_TOLD_IN_FULL = 2
-MOST_NAMED_CONTROLS = 5
 
 
 class KeyFinding(NamedTuple):
@@ -125,7 +125,7 @@ def _basis(speaker: Speaker, answer: Answer) -> str:
         controls += speaker.model.fixed_effects
     if not controls or answer.shape == "did":
         return ""
-    named = speaker.names.labels(controls) if len(controls) <= MOST_NAMED_CONTROLS else ""
+    named = speaker.names.labels(controls) if len(controls) <= MOST_NAMED else ""
     return speaker.phrase("support.basis", controls=named, count=len(controls))
 
 

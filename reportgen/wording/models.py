@@ -10,6 +10,8 @@ from reportgen.syntax.tree import names as columns_of
 from reportgen.wording.names import Names
 from reportgen.wording.speaker import Speaker
 
+MOST_NAMED = 5  # controls that a summary lists
+
 
 def method_name(speaker: Speaker) -> str:
     return speaker.phrase("family.two_stage" if speaker.spec.instruments else speaker.model.meaning.method)
@@ -92,7 +94,7 @@ def conditions(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
     if len(analysis.spoken) + bool(analysis.did) > 1:
         yield speaker.say("model.held", one=len(analysis.findings) == 2)
     elif controls:
-        yield speaker.say("model.held_focus", controls=names.labels(controls, 12))
+        yield speaker.say("model.held_focus", controls=names.labels(controls, 12), many=len(controls) > MOST_NAMED)
     if groups := [*model.fixed_effects]:
         each = speaker.phrase("model.and_within").join(names.labels([name]) for name in groups)
         yield speaker.say("model.within", groups=names.labels(groups), each=each, one=len(groups) == 1)

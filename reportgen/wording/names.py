@@ -29,7 +29,9 @@ OPERATOR = re.compile(r"\b(?:and|or|not|in|missing)\b")
 
 
 def _head(words: list[str], prepositions: list[str]) -> str:
-    return next((before for before, word in pairwise(words) if word in prepositions), words[-1])
+    """The word before any preposition or participle: "days" in "days of leave" and in "days worked"."""
+    ends = (before for before, word in pairwise(words) if word in prepositions or re.search("..[^e]ed$", word))
+    return next(ends, words[-1])
 
 
 class Names:

@@ -49,9 +49,9 @@ class Subjects:
         spec, level = self.names.config.variable(outcome.name), outcome.levels.levels[1]
         if not isinstance(outcome.measured, Name):
             return self.words.phrase(key, outcome=self.outcome)
-        if typed_number(self.names.level(outcome.name, outcome.levels, 1, quoted=True)) == 1 or (
-            typed_number(level) == 1 and not spec.levels
-        ):
+        named = self.names.level(outcome.name, outcome.levels, 1, quoted=True)
+        is_kind = self.outcome.lower() in self.words.listed("grammar.kinds")  # "type" is no event, even if it is 1
+        if not is_kind and (typed_number(named) == 1 or (typed_number(level) == 1 and not spec.levels)):
             # A column's name, or a label such as "war resumes", is no noun phrase until it is quoted.
             sure = (
                 spec.label and (not self.outcome_plural or self.outcome.split()[0].endswith("ing"))
@@ -59,7 +59,6 @@ class Subjects:
             return self.words.phrase(
                 key, outcome=self.outcome if sure else self.words.phrase("grammar.quoted", text=self.outcome)
             )
-        named = self.names.level(outcome.name, outcome.levels, 1, quoted=True)
         return self.words.phrase(level_key, outcome=self.outcome, level=named, plural=self.outcome_plural)
 
     @cached_property

@@ -50,6 +50,7 @@ grammar:
   not_things: "geschlecht status typ gruppe art klasse region periode"
   unit_of: "Einheit von „{variable}“"
   lacking: "{cases} ohne {thing}"
+  kinds: "typ klasse status gruppe kategorie ergebnis y"
 operator:
   and: "und"
   or: "oder"
@@ -180,9 +181,8 @@ interaction:
   inestimable: "Wie sich der Unterschied {first} {second} verschiebt, ist nicht schätzbar, weil eine Kombination von Kategorien unbesetzt ist."
   depends: "Wie {topic} mit „{first}“ zusammenhängt, ist von „{second}“ abhängig[ ({test})]."
   may_depend: "Die Daten lassen offen, ob {topic} je nach „{second}“ anders mit „{first}“ zusammenhängt[ ({test})]."
-  clear_range: "Der Zusammenhang mit „{variable}“ ist eindeutig {ranges}; sonst ist seine Richtung unklar."
+  clear_range: "Wo „{moderator}“ im Bereich {low} bis {high} liegt, ist {subject}[ für {group}] eindeutig {up?höher|niedriger}{group?|,} {comparison}.{last? Sonst ist die Richtung unklar.}"
   clear_throughout: "Der Zusammenhang mit „{variable}“ ist im gesamten beobachteten Bereich von „{moderator}“ eindeutig {up?positiv|negativ}."
-  range: "{up?positiv|negativ}, wo „{moderator}“ im Bereich {low} bis {high} liegt"
 category:
   differs: "Insgesamt unterscheidet sich {topic} zwischen den {count} Kategorien von „{variable}“[ ({test})]."
   may_differ: "Insgesamt lassen die Daten offen, ob sich {topic} zwischen den {count} Kategorien von „{variable}“ unterscheidet[ ({test})]."
@@ -288,7 +288,7 @@ evidence:
   impossible: "Einige dieser Werte sind für eine Wahrscheinlichkeit unmöglich; das Modell ist hier nur eine grobe Näherung."
   unsupported: "Für einen verlässlichen Vergleich nach {variables} fehlen auf einer Seite Beobachtungen."
   in_model: "Hinweis zu {model}: {caution}"
-  numbered: "{model}[ „{title}“]"
+  numbered: "{title?{called?|Modell }„{title}“|{model}}"
   check: "{check} ({averaged?im Mittel }{value})"
   uneven: "Die Änderung ist sehr ungleichmäßig: Entlang von „{variable}“ beträgt die Wahrscheinlichkeit {points}."
   at: "{level} bei {value}"
@@ -297,6 +297,7 @@ evidence:
   side: "{signed} {where}[ ({signed_interval}{clear?|; Richtung unklar})]"
   sides: "Der Unterschied {extremes?reicht von|beträgt} {first} {extremes?bis|und} {second}."
   by_outcome: "dem Modell für „{outcome}“"
+  observed_levels: "In den {weighted?gewichteten }Rohdaten reicht {subject} von {end_level} {end_where} bis hinab zu {start_level} {start_where}."
 
 role:
   step: "{model}[ ({title})] {departures?{departures}|ist dasselbe Modell}."
@@ -702,6 +703,8 @@ note:
     title: "Nicht erfasste Krümmung"
     text: "{cut?Der Zusammenhang mit {variable} ist weniger gleichmäßig, als das Modell annimmt: In den Rohdaten beträgt {level_subject} {below} unterhalb von {cut} und {above} ab diesem Wert|Der Zusammenhang mit {variable} ist bei {steepens?hohen|niedrigen} Werten steiler, als das Modell zulässt; die Schätzung ist daher nur ein Mittelwert}."
     advice: "Ergänzen Sie {term} oder einen Spline."
+    curve: "Die geschätzte Kurve für {variable} weicht deutlich von den Daten ab; diese Zahlen sind daher nur ein grober Anhalt, und ein Wendepunkt ist nicht gesichert."
+    curve_advice: "Versuchen Sie einen Logarithmus oder einen Spline."
   near_collinearity:
     title: "Starke Kollinearität"
     text: "{variable} hängt eng mit {others} zusammen, wodurch das Intervall etwa {widening}-mal so breit ist wie sonst. Die einzelnen Beiträge sind schwer zu trennen und am besten gemeinsam zu lesen."
@@ -840,3 +843,5 @@ brief_template:
       text: "Dieses Urteil hängt von der Methode ab: Berücksichtigt man die ungleiche Streuung von „{outcome}“, {clear?wird die Richtung eindeutig|ist die Richtung nicht mehr eindeutig}, bei {robust}."
     weak_instrument:
       text: "Die Instrumente sagen wenig über „{term}“ aus; die Schätzung kann daher verzerrt und ihr Bereich zu schmal sein."
+  interaction:
+    depends: ""

@@ -28,7 +28,7 @@ grammar:
   # A label takes a plural verb by the ending of its head noun, which is its last word before any preposition.
   plural_endings: "s people children women"
   singular_endings: "ss us is ics species series"
-  prepositions: "of per in on at for to by from with since absent worked lost sold"
+  prepositions: "of per in on at for to by from with without since within after before during over under above below absent lost sold spent paid"
   # Not empty in a language whose nouns keep their capital within a sentence.
   capital_nouns: ""
   pair: "{first} and {last}"
@@ -53,6 +53,7 @@ grammar:
   not_things: "ed sex gender status type group arm kind category class race ethnicity region period male female"
   unit_of: "unit of {variable}"
   lacking: "{cases} without {thing}"
+  kinds: "type class status group category outcome result response y"
 operator:
   and: "and"
   or: "or"
@@ -184,9 +185,8 @@ interaction:
   inestimable: "How the difference {first} shifts {second} is not estimable, because a combination of levels has no rows."
   depends: "The interaction of {first} with {second} is clear[ ({test})]."
   may_depend: "The data cannot say whether the link with {first} varies with {second}[ ({test})]."
-  clear_range: "The link with {variable} is clearly {ranges}, and unclear elsewhere."
-  clear_throughout: "The link with {variable} is clearly {up?positive|negative} at every value of {moderator} in the data."
-  range: "{up?positive|negative} for values of {moderator} from {low} to {high}"
+  clear_range: "For values of {moderator} from {low} to {high}, {subject} {plural?are|is} clearly {up?higher|lower} {comparison}.{last? Elsewhere the direction is unclear.}"
+  clear_throughout: "At every value of {moderator} in the data, {subject} {plural?are|is} clearly {up?higher|lower} {comparison}."
 category:
   differs: "The test of all {count} categories together is clear[ ({test})]."
   may_differ: "Together, the {count} categories differ no more than chance could explain[ ({test})]."
@@ -263,9 +263,9 @@ support:
   turn: "{peak?The peak|The low point} is near {value}."
   did: "The difference-in-differences is {signed}[ ({signed_interval})]. That is the effect of the treatment only if both groups would otherwise have moved alike."
   mean: "{subject} {plural?are|is} estimated at {value}[ ({interval})]."
-  unclear: "[{basis}, ][{where}, ]the {averaged?average }estimate is {amount} {up?higher|lower}{compared?| {comparison}}, {anywhere?and the data allow anything from {anywhere}|but no interval can be given}."
+  unclear: "[{basis}, ][{where}, ]{subject} {plural?are|is} {averaged?on average }an estimated {amount} {up?higher|lower}{compared?| {comparison}}, but {anywhere?the data allow anything from {anywhere}|no interval can be given}."
   sizes: "The comparison sets {end_count} {cases} against {start_count}."
-  assumption: "The causal reading rests on this assumption: {assumption}"
+  assumption: "The estimate is causal under this assumption: {assumption}"
   basis: "allowing for {controls?{controls}|{count} other factors}"
   tied: "This includes the link with {others}, which cannot be held constant because it varies in only one of the groups."
   source: "The estimate for {variable} comes from {known?{model}|a second model}."
@@ -280,7 +280,7 @@ risk:
 evidence:
   estimate: "{averaged?On average in|In} {model}, {clause}"
   observed: "In the {weighted?weighted }raw data, {subject} {plural?are|is} {end_level} {end_where} ({end_count} {cases}) and {start_level} {start_where} ({start_count})."
-  raw: "{alike?{instruments?With no instruments or controls|Before adjustment}, the difference{named? {difference}} is much the same, at {signed}|{instruments?With no instruments or controls|Before adjustment}{reverses? the direction is reversed:|,} {named?{subject} {plural?are|is}|{plural?they are|it is}} {amount} {up?higher|lower}{named? {comparison}}}{clear?|, which could be chance}[; {control} {controls?account|accounts} for most of the change]."
+  raw: "{instruments?With no instruments or controls|Before adjustment}{reverses? the direction is reversed:|,} {alike?the estimate{named? {difference}} is much the same: {amount} {up?higher|lower}|{named?{subject} {plural?are|is}|{plural?they are|it is}} {amount} {up?higher|lower}{named? {comparison}}}{clear?|, which could be chance}[; {control} {controls?account|accounts} for most of the change]."
   lasting: "fixed differences by {groups}"
   varying: "The estimate rests on the {varying} {groups}, out of {count}, within which {variable} {plural?vary|varies}."
   unnamed: "{departures?the version that {departures}|the main version}"
@@ -292,7 +292,7 @@ evidence:
   impossible: "Some of these figures lie beyond what a chance can be, so the model is only a rough guide here."
   unsupported: "The data have too few {cases} on one side for a reliable comparison by {variables}."
   in_model: "A caution for {model}: {caution}"
-  numbered: "{title?“{title}”|{model}}"
+  numbered: "{title?{called?“{title}”|the “{title}” model}|{model}}"
   check: "{check} ({value}{averaged? on average})"
   uneven: "The change is far from even: across values of {variable}, the chance is {points}."
   at: "{level} at {value}"
@@ -301,6 +301,7 @@ evidence:
   side: "{signed} {where}[ ({signed_interval}{clear?|, so the direction is unclear})]"
   sides: "The difference {extremes?ranges from|is} {first} {extremes?to|and} {second}."
   by_outcome: "the model of {topic}"
+  observed_levels: "In the {weighted?weighted }raw data, {subject} {plural?range|ranges} from {end_level} {end_where} down to {start_level} {start_where}."
 
 role:
   step: "{model}[ ({title})] {departures?{departures}|is the same model}."
@@ -705,6 +706,8 @@ note:
     title: "Missed curvature"
     text: "{cut?The link with {variable} is less steady than the model assumes: in the raw data, {level_subject} comes to {below} below {cut} and {above} from {cut} up|The link with {variable} is steeper at {steepens?high|low} values than the model allows, so this estimate is only an average}."
     advice: "Add {term} or a spline."
+    curve: "The fitted curve in {variable} departs clearly from the data, so these figures are only a rough guide and any turn in it may not be real."
+    curve_advice: "Try a log or a spline."
   near_collinearity:
     title: "Near-collinearity"
     text: "{variable} moves closely with {others}, so their separate links are hard to tell apart and the interval is about {widening} times as wide as it would otherwise be."
@@ -820,7 +823,7 @@ brief_template:
   model:
     fitted: "{model} describes {outcome} in {count} {cases}[, weighted by {weights}]."
     held: ""
-    held_focus: "The findings on {topic} allow for {controls}."
+    held_focus: "{many?The findings on {topic} allow for {controls}.}"
     within: "For {topic}, we {one?compare {cases} only within the same|allow for whatever is constant within each} {each}."
     logged: "A typical value is a geometric mean, which gives less weight to very large values than an ordinary average does."
     association: "{mixed?Findings with no stated assumption|These} are patterns in the data. They do not prove that changing one thing would change the other."
@@ -843,3 +846,5 @@ brief_template:
       text: "This verdict depends on the method: allowing for an uneven spread in {outcome}, the direction {clear?becomes clear|is no longer clear}, at {robust}."
     weak_instrument:
       text: "The instruments say little about {term}, so the estimate may be biased and its range too narrow."
+  interaction:
+    depends: ""

@@ -4,12 +4,12 @@
 keys: >-
   subject.geometric change.again_clear change.again_unclear change.next_unclear interaction.depends_link
   interaction.may_depend_link interaction.never_clear interaction.cross interaction.no_cross interaction.two
-  interaction.two_unclear category.extremes category.gaps category.across curve.never_clear curve.thin reading.shortcut
-  headline.sized headline.did_sized headline.did_open headline.peak support.again support.caution support.again_unclear
-  support.sizes_plain support.gap support.earlier model.causal model.extends model.as_before model.read_as_before
-  summary.lead table.shortcut_note centering.raw centering.nothing centering.absorbed figure.curve_turns
-  figure.curve_relative figure.lines_differ figure.lines_alike figure.lines_link figure.count_residuals
-  figure.calibration figure.calibration_note update.still brief_template.interaction.depends brief_template.summary.lead
+  interaction.two_unclear interaction.range category.extremes category.gaps category.across curve.never_clear curve.thin
+  reading.shortcut headline.sized headline.did_sized headline.did_open headline.peak support.again support.caution
+  support.again_unclear support.sizes_plain support.gap support.earlier model.causal model.extends model.as_before
+  model.read_as_before summary.lead table.shortcut_note centering.raw centering.nothing centering.absorbed
+  figure.curve_turns figure.curve_relative figure.lines_differ figure.lines_alike figure.lines_link
+  figure.count_residuals figure.calibration figure.calibration_note update.still brief_template.summary.lead
   brief_template.summary.more brief_template.summary.held brief_template.support.estimate brief_template.support.again
   brief_template.support.again_unclear brief_template.support.levels brief_template.support.mean
   brief_template.support.unclear brief_template.support.gap brief_template.figure.curve
@@ -20,8 +20,7 @@ slots:
   where.averaged: probability
   where.all_groups: cases
   ratio.rate: ratio
-  interaction.clear_range: comparison moderator
-  interaction.clear_throughout: comparison
+  interaction.clear_range: ranges
   curve.then: variable_plural
   reading.clear: difference interval
   reading.unclear: amount span up

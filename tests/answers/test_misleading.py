@@ -159,7 +159,7 @@ def test_a_wavy_curves_shape_is_its_finding():
 def test_a_clear_range_is_rounded_inward_and_named_as_the_moderators():
     report = build(FRAME.assign(x=FRAME.x * 1000).eval("y = d * (x - 4321) / 3000 + noise"), "y ~ d * x", focus="d")
     [trace] = [row for row in report.results["models"][0]["ranges"] if row["variable"] == "d"]
-    start = re.search(r"positive for values of x from ([\d,]+)", all_text(report.document))[1]
+    start = re.search(r"For values of x from ([\d,]+) to [\d,.]+, y is clearly higher", all_text(report.document))[1]
     assert 0 <= float(start.replace(",", "")) - trace["stretches"][-1]["low"] < 1000
 
 
@@ -240,3 +240,18 @@ def test_advice_is_for_the_author_alone():
     report = build(FRAME.eval("y = x ** 2 + noise"), "y ~ x")
     [advice] = report.notes.query("code == 'missed_curvature'").advice
     assert "I(x^2)" in advice and "I(x^2)" not in report.html
+
+
+def test_a_parabola_through_a_plateau_has_no_peak_and_a_true_one_keeps_it():
+    x = np.random.default_rng(1).exponential(1, len(FRAME))
+    plateau = finding(FRAME.assign(x=x, y=20 * x / (x + 0.2) + FRAME.noise), "y ~ x + I(x^2)", "x")
+    assert (plateau["direction"], plateau["cautions"][-1]) == ("up", "missed_curvature")
+    assert "peak" not in plateau["text"] and "only a rough guide" in plateau["text"]
+    assert (
+        "The peak is near 1.9" in finding(FRAME.assign(x=x, y=4 * x - x**2 + FRAME.noise), "y ~ x + I(x^2)", "x")["text"]
+    )
+
+
+def test_a_brief_tells_of_its_filter_and_of_an_interaction_that_is_unclear():
+    text = text_of(FRAME.eval("y = x + d + noise"), "y ~ x * d", template="brief", data={"filter": "z > 3"})
+    assert "observations with z > 3" in text and "cannot say whether the link with x varies with d" in text

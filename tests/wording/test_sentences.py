@@ -92,7 +92,7 @@ def test_wording_is_causal_only_where_claimed(template):
     causal = r"\b(raises|lowers|causes|causally)\b"
     assert not re.search(causal, all_text(build("y ~ x + z", template=template).document))
     report = build({"formula": "y ~ x + z", "focus": ["x"], "causal": "x was randomised"}, template=template)
-    assert "on this assumption: x was randomised." in all_text(report.document)
+    assert "under this assumption: x was randomised." in all_text(report.document)
     rows = report.results["models"][0]["effects"]
     assert {row["variable"] for row in rows if re.search(causal, row["sentence"])} == {"x"}
 
