@@ -171,11 +171,18 @@ def _of_curve(analysis: Analysis, finding: Finding, variable: Variable, at: At) 
         return Answer(analysis, effect, "curve", "mixed", stretches, turn)
     effect = between(marks[0], marks[-1])
     if stretches and effect.estimate.direction not in directions and not variable.spec.at:
-        effect = max((between(stretch.low, stretch.high) for stretch in stretches), key=_prominence)
+        effect = max((between(*_usual_part(variable, stretch)) for stretch in stretches), key=_prominence)
     direction = DIRECTIONS[effect.estimate.direction]
     return Answer(
         analysis, effect, "curve", "mixed" if direction == "unclear" and rejects(finding.test) else direction, stretches
     )
+
+
+def _usual_part(variable: Variable, stretch: Stretch) -> tuple[float, float]:
+    """Without the data's extremes, which would flatter the comparison, unless nothing else is left."""
+    least, most = (variable.rounded(variable.quantiles[q], variable.sd) for q in (10, 90))
+    low, high = max(stretch.low, least), min(stretch.high, most)
+    return (low, high) if low < high else (stretch.low, stretch.high)
 
 
 def _marks(variable: Variable) -> tuple[float, ...]:

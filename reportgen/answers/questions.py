@@ -93,6 +93,8 @@ def _deepened(question: Question, answer: Answer) -> Answer:
     rivals = [Rival(other, role, e) for other, role in question.roles.items() if (e := _again(answer, other))]
     about = {"", *(move.variable for move in answer.effect.moves)}
     cautions = tuple(note for note in answer.analysis.notes if note.about in about and is_caution(note))
+    if answer.effect.estimate.unbounded:  # it has no interval that could be too narrow
+        cautions = tuple(note for note in cautions if note.code != "few_clusters" or note.variant)
     return replace(with_adjustment(answer), rivals=tuple(rivals), cautions=cautions)
 
 

@@ -85,8 +85,10 @@ def _others_cautions(build: Builder, question: Question) -> Iterator[str]:
         speaker = Speaker(build.names, other.model)
         for note in other.notes:
             bears = is_caution(note) and not note.about and question.roles[other] != "step"
-            if (note.code, note.about) not in known and (bears or note.code == "different_rows"):
+            if bears and (note.code, note.about) not in known:
                 yield speaker.say("evidence.in_model", caution=note_text(speaker, note))
+            elif note.code == "different_rows":  # it names its models
+                yield note_text(speaker, note)
 
 
 def _findings(build: Builder, analysis: Analysis, answers: list[Answer], lesser: list[Answer]) -> Iterator[Block]:

@@ -214,12 +214,13 @@ class _Search:
             if not len(first):
                 return
             keep = np.abs(row[first] * row[second] - value) <= slack
+        is_flag = np.isin(target, (0, 1)).all()
         for a, b in zip(first[keep], second[keep], strict=True):
             copied = any(np.array_equal(pool[:, index], target) for index in (a, b))
-            # Any flag is some wider flag less a second one, which is no reason to bring the wider one in.
-            remainder = (
-                self.pool[a] == call("==", Name(min(self.reads[a])), 0.0) and self.binary[b] and not self.inside[b]
-            )
+            # Any flag is some wider flag less a second one, or a number's part where it is 0 or 1. Neither is a reason
+            # to bring that column in.
+            negated = self.pool[a] == call("==", Name(min(self.reads[a])), 0.0)
+            remainder = is_flag and not self.inside[b] and (negated or not self.binary[b])
             if not (copied or remainder or (self.binary[a] and self.reads[a] & self.reads[b])):
                 tried = len(left) * (len(left) if self.inside[b] else len(right))
                 yield Call("*", (self.pool[a], self.pool[b])), tried // 4 + 1

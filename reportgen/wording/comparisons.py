@@ -93,7 +93,7 @@ class Comparisons(Subjects):
             return self.phrase("comparison.once_unit", unit=single, **measured)
         if move.kind == "percent" or not steady:
             return self.phrase("comparison.higher", amount=self.step(move), **slots)
-        countable = single or unit.is_word or unit.symbol
+        countable = (single or unit.is_word or unit.symbol) and not (named and " of " in str(measured["variable"]))
         if not countable or variable.is_date or self.names.label(name) in (unit.singular, unit.plural):
             return self.phrase("comparison.each_plain", amount=self.step(move), **slots)
         return self.phrase(

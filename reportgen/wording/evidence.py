@@ -198,9 +198,9 @@ def spread_of_rivals(speaker: Speaker, answer: Answer) -> str:
     ends = [end(rivals, key=lambda rival: rival.effect.estimate.value) for end in (min, max)]
     lowest, highest = (speaker.slots(rival.effect)["signed"] for rival in ends)
     low_model, high_model = (rival_name(speaker, rival) for rival in ends)
-    variable = speaker.phrase("figure.the_did") if answer.shape == "did" else speaker.names.noun(answer.variable)
     slots = {"lowest": lowest, "highest": highest, "low_model": low_model, "high_model": high_model}
-    return speaker.say("evidence.spread", variable=variable, two=len(rivals) == 2, **slots) if lowest != highest else ""
+    slots["difference"] = "" if answer.shape == "did" else speaker.slots(answer.effect)["difference"]
+    return speaker.say("evidence.spread", two=len(rivals) == 2, **slots) if lowest != highest else ""
 
 
 def _opening(lowest: str, highest: str) -> str:

@@ -293,7 +293,7 @@ evidence:
   uneven: "Die Änderung ist sehr ungleichmäßig: Entlang von „{variable}“ beträgt die Wahrscheinlichkeit {points}."
   at: "{level} bei {value}"
   small_group: "Eine Seite dieses Vergleichs umfasst nur {count} {cases}."
-  spread: "Die Schätzung für „{variable}“ {two?beträgt|reicht von} {lowest} in {low_model} {two?und|bis} {highest} in {high_model}."
+  spread: "{difference?Der Unterschied {difference}|Die Differenz der Differenzen} {two?beträgt|reicht von} {lowest} in {low_model} {two?und|bis} {highest} in {high_model}."
   side: "{signed} {where}[ ({signed_interval}{clear?|; Richtung unklar})]"
   sides: "Der Unterschied {extremes?reicht von|beträgt} {first} {extremes?bis|und} {second}."
   by_outcome: "dem Modell für „{outcome}“"
@@ -845,3 +845,6 @@ brief_template:
       text: "Die Instrumente sagen wenig über „{term}“ aus; die Schätzung kann daher verzerrt und ihr Bereich zu schmal sein."
   interaction:
     depends: ""
+  did:
+    effect: ""
+    assumption: "Mit zwei Perioden lässt sich nicht prüfen, ob sich beide Gruppen ohne die Maßnahme {proportional?prozentual }gleich entwickelt hätten."

@@ -248,7 +248,8 @@ def test_a_parabola_through_a_plateau_has_no_peak_and_a_true_one_keeps_it():
     assert (plateau["direction"], plateau["cautions"][-1]) == ("up", "missed_curvature")
     assert "peak" not in plateau["text"] and "only a rough guide" in plateau["text"]
     assert (
-        "The peak is near 1.9" in finding(FRAME.assign(x=x, y=4 * x - x**2 + FRAME.noise), "y ~ x + I(x^2)", "x")["text"]
+        "The peak is near 1.9"
+        in finding(FRAME.assign(x=x, y=4 * x - x**2 + FRAME.noise), "y ~ x + I(x^2)", "x")["text"]
     )
 
 

@@ -45,7 +45,10 @@ def test_a_predictor_that_the_main_model_lacks_is_read_from_the_first_without_a_
     ("check", "verdict"),
     [
         ({"formula": "y ~ x + z", "role": "check"}, "The finding holds in Model 2"),
-        ({"formula": "y ~ x", "instruments": {"x": "noise"}, "title": "Weak"}, "The direction is unclear in the “Weak” model"),
+        (
+            {"formula": "y ~ x", "instruments": {"x": "noise"}, "title": "Weak"},
+            "The direction is unclear in the “Weak” model",
+        ),
         ({"formula": "I(-y) ~ x", "role": "check"}, "The direction reverses in the model of −y"),
         ({"formula": "w2 ~ x", "role": "placebo"}, "The placebo test (w2) finds no clear link"),
         ({"formula": "won ~ x", "role": "placebo"}, "where there should be none"),

@@ -109,3 +109,9 @@ def test_small_files_never_match_by_coincidence(seed):
     usable = [name for name in frame.columns[:-1] if frame[name].nunique() > 1]
     second = next(name for name in usable if abs(frame[name].corr(frame[usable[0]])) < 0.9)
     assert "stored_column" not in codes(fit(frame, f"y ~ {usable[0]} + {second}"))
+
+
+def test_a_flag_is_not_read_through_its_own_change():
+    frame = simulated().assign(last=lambda f: f.d.shift(fill_value=0), now=lambda f: f.d * (1 - f["last"]))
+    model = fit(frame.assign(change=frame.now - frame["last"]), "y ~ now + last")
+    assert model["focus"] == ["now", "last"]

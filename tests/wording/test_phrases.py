@@ -54,7 +54,7 @@ def counted(label, unit=None):
         (
             "y ~ count",
             counted("average number of rooms", "room"),
-            "each additional unit of the average number of rooms",
+            "when the average number of rooms is 1 higher",
         ),
         ("y ~ x + d", {"variables": {"d": {"label": "asthma"}}}, "For observations without asthma where x is zero"),
         ("y ~ x", {"filter": "d == 0", "variables": {"d": {"label": "asthma"}}}, "Among observations without asthma"),
