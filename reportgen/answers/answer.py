@@ -113,10 +113,10 @@ class Answer:
 
     @property
     def main_control(self) -> Contribution | None:
-        """The one that accounts for most of the difference from the raw estimate, if one clearly does."""
+        """The one that accounts for most of the difference from the raw estimate, if one does by a clear margin."""
         total = sum(part.estimate.value for part in self.contributions)
         largest = max(self.contributions, key=lambda part: part.estimate.value * total, default=None)
-        return largest if largest and largest.estimate.direction and largest.estimate.value / total > 0.5 else None
+        return largest if largest and largest.estimate.direction and largest.estimate.value / total > 0.6 else None
 
 
 @dataclass(frozen=True, eq=False)

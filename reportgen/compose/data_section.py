@@ -84,6 +84,7 @@ def filter_sentence(build: Builder, data: Dataset) -> str:
         return ""
     undecided, count = sum(drop.rows for drop in data.rows.lost), build.numbers.count
     slots = {"count": count(len(data.rows)), "undecided": count(undecided) if undecided else ""}
+    slots["total"] = count(len(data.rows) + sum(drop.rows for drop in data.rows.dropped))
     return build.say(
         "data.kept" if data.rows.dropped else "data.all_kept", scope=build.names.scope(data.filter), **slots
     )

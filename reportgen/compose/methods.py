@@ -50,6 +50,7 @@ def methods_section(build: Builder, content: Content, results: Json) -> Iterator
     }
     provenance = results["provenance"]
     slots = {"clustered": any(model.fit.errors.clusters for model in linear), "version": provenance["reportgen"]}
+    slots["one"] = len(models) == 1
     slots["logged"] = any(model.meaning.log_unit for model in models)
     yield from build.paragraph([*sentences, *(build.say(key, **slots) for key in applies if applies[key])])
     records = [(names.model(model.setup.spec), _as_typed(model.setup.spec)) for model in models]

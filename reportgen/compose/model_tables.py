@@ -103,7 +103,9 @@ def _estimate_cells(build: Builder, estimate: Estimate, unit: Unit) -> tuple[Cel
 
 def difference_header(build: Builder, speaker: Speaker) -> str:
     unit = speaker.unit(speaker.model.scale)
-    return with_unit(build, build.say("column.difference"), PLAIN if unit.plural in ("", "%") else unit)
+    return with_unit(
+        build, build.say("column.difference"), PLAIN if unit.plural in ("", "%") and not unit.is_points else unit
+    )
 
 
 def table_effects(speaker: Speaker, finding: Finding) -> list[Effect]:
@@ -161,6 +163,8 @@ def _readings_table(build: Builder, speaker: Speaker, analysis: Analysis) -> Tab
         Column(build.words.phrase("column.p")),
         Column(build.say("column.meaning"), "prose"),
     ]
+    held = {name for reading in analysis.readings if reading.moves for name in reading.at or ()}
+    misfit = [note.about for note in analysis.notes if note.code == "missed_curvature" and note.about in held]
     notes = [
         speaker.say(
             "table.readings_note",
@@ -170,6 +174,7 @@ def _readings_table(build: Builder, speaker: Speaker, analysis: Analysis) -> Tab
             fraction=speaker.model.meaning.reading.form == "points",
         ),
         speaker.say("table.levels_cut") if cut else "",
+        speaker.say("table.poor_fit", variables=build.names.labels(misfit)) if misfit else "",
     ]
     return build.table(speaker.say("table.readings"), columns, rows, [*notes, cells.stars_note(build.names)])
 

@@ -178,14 +178,14 @@ def _misfit(model: Model, term: Term, score: float) -> Note:
 
 
 def _sharpest_step(model: Model, term: Term) -> dict[str, object]:
-    """Where the raw outcome changes most, and its average on either side, if one step fits better than the term."""
+    """Where the raw outcome changes most, and its average on either side, if a step fits far better than the term."""
     variable, rows = model.variables[term.variables[0]], thinned(model.count, 10 * SCREEN_ROWS)
     x, y = variable.values[rows], model.outcome.values[rows]
     cuts = {variable.rounded(cut, variable.sd) for cut in np.quantile(x, np.linspace(0.05, 0.95, 19), method="nearest")}
     gains = {cut: np.sum(y[x >= cut] - y.mean()) ** 2 / np.var(x >= cut) for cut in sorted(cuts) if cut > x.min()}
     fitted = _column(model, term, rows)
     line = np.sum((y - y.mean()) * (fitted - fitted.mean())) ** 2 / np.var(fitted)
-    if max(gains.values(), default=0) <= line:
+    if max(gains.values(), default=0) <= 1.25 * line:
         return {"cut": None, "below": None, "above": None}
     above = variable.values >= (cut := max(gains, key=gains.__getitem__))
     return {

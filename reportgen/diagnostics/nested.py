@@ -25,9 +25,11 @@ def nests(small: Model, large: Model) -> bool:
 
 
 def different_rows(earlier: Model, model: Model) -> Iterator[Note]:
-    """Models filtered differently are meant to differ, so only lost rows count."""
+    """Models filtered differently are meant to differ, and a row alone in its group says nothing within it."""
     rows, other = model.setup.sample.row_numbers, earlier.setup.sample.row_numbers
-    if earlier.setup.spec.filter == model.setup.spec.filter and not np.array_equal(rows, other):
+    alone = sum(drop.rows for drop in model.setup.sample.dropped if drop.cause == "singleton")
+    same = np.array_equal(rows, other) or (alone and len(other) - len(rows) == alone)
+    if earlier.setup.spec.filter == model.setup.spec.filter and not same:
         yield Note("different_rows", {"rows": len(rows), "other_rows": len(other), "other": earlier.setup.spec})
 
 

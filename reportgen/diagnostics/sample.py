@@ -21,6 +21,7 @@ def sample_notes(model: Model, suspects: Iterable[SuspectCode]) -> Iterator[Note
         count = sum(drop.rows for drop in lost)
         total, one_gap = count + len(sample), [drop.cause for drop in lost] == ["missing"]
         facts = {"rows": count, "total": total, "share": Share(count / total), "causes": lost}
+        facts["filtered"] = any(drop.cause == "filter" and drop not in lost for drop in sample.dropped)
         yield Note("rows_dropped", facts | {"missing": labels(lost[0].subject) if one_gap else None})
     for name, node in model.setup.definitions.items():
         yield Note("stored_column", {"column": name, "meaning": show(shortened(node), str)})

@@ -93,7 +93,8 @@ class Comparisons(Subjects):
             return self.phrase("comparison.once_unit", unit=single, **measured)
         if move.kind == "percent" or not steady:
             return self.phrase("comparison.higher", amount=self.step(move), **slots)
-        countable = (single or unit.is_word or unit.symbol) and not (named and " of " in str(measured["variable"]))
+        crowded = named and (" of " in str(measured["variable"]) or " " in unit.singular)
+        countable = (single or unit.is_word or unit.symbol) and not crowded
         if not countable or variable.is_date or self.names.label(name) in (unit.singular, unit.plural):
             return self.phrase("comparison.each_plain", amount=self.step(move), **slots)
         return self.phrase(

@@ -78,7 +78,9 @@ def _wheres(speaker: Speaker, name: str, start: float, end: float) -> dict[str, 
     elif not all(speaker.named_groups(Move(name, "between", start=start, end=end))):
         variable = speaker.variables[name]
         value = speaker.names.value(variable, start, quoted=True)
-        wheres["start_where"] = speaker.phrase("where.again", value=value, level=bool(variable.levels))
+        wheres["start_where"] = speaker.phrase(
+            "where.again", value=value, level=bool(variable.levels) or not variable.spec.unit
+        )
     return wheres
 
 
@@ -307,7 +309,9 @@ def shape(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[str]:
     for index, stretch in enumerate(stretches):
         key = "curve.throughout" if whole else "curve.then" if index else "curve.stretch"
         yield speaker.say(key, up=stretch.direction > 0, **speaker.span(name, stretch.low, stretch.high), **slots)
-    if stretches and (stretches[0].low > variable.quantiles[10] or stretches[-1].high < variable.quantiles[90]):
+    untold = finding.slope is not None and len(finding.slope.clear) > len(stretches)  # too small or doubtful to tell
+    partial = stretches and (stretches[0].low > variable.quantiles[10] or stretches[-1].high < variable.quantiles[90])
+    if partial and not untold:
         yield speaker.say("curve.otherwise", **slots)
     if answer.turn is not None and technical:
         near = (turn for turn in finding.turns if not turn.at and turn.value == answer.turn)

@@ -536,6 +536,7 @@ table:
   impossible: "{high?Die Zielgröße reicht nur von {low} bis {high}|Die Zielgröße liegt nie unter {low}}; was von einem Intervall darüber hinausgeht, ist ein Artefakt des Modells."
   unobserved: "Mindestens eine Vorhersage liegt jenseits aller Werte der Zielgröße in den Daten."
   skewed: "Die Residuen sind alles andere als normalverteilt; das Intervall für einen Einzelfall ist daher nur eine grobe Orientierung."
+  poor_fit: "Das Modell passt entlang von {variables} schlecht; eine Interpretation an einem einzelnen Wert kann daher weit von den Daten dort abweichen."
 
 predictions:
   intro: "Ein Konfidenzintervall (KI) gilt für die mittlere Zielgröße aller Fälle, die einem Szenario entsprechen."
@@ -848,3 +849,5 @@ brief_template:
   did:
     effect: ""
     assumption: "Mit zwei Perioden lässt sich nicht prüfen, ob sich beide Gruppen ohne die Maßnahme {proportional?prozentual }gleich entwickelt hätten."
+  data:
+    kept: "Von den {total} Beobachtungen in den Daten verwendet die Analyse {count} {scope}[; bei {undecided} der übrigen fehlt ein dafür nötiger Wert]."

@@ -53,7 +53,7 @@ grammar:
   not_things: "ed sex gender status type group arm kind category class race ethnicity region period male female"
   unit_of: "unit of {variable}"
   lacking: "{cases} without {thing}"
-  kinds: "type class status group category outcome result response y"
+  kinds: "type class status group category outcome result response intention vote choice decision answer y"
 operator:
   and: "and"
   or: "or"
@@ -324,7 +324,7 @@ departure:
 
 pointer:
   variables: "{blocks} {one?describes|describe} the variables."
-  flow: "{blocks} {one?counts|count} the {cases} that each model leaves out."
+  flow: "{blocks} {one?counts|count} the {cases} that are left out."
   coefficients: "{blocks} {one?gives|give} the coefficients."
   ranking: "{blocks} sets the findings side by side."
   summary: "{blocks} shows the main finding."
@@ -432,7 +432,7 @@ data:
   numbers_note: "Each variable is summarised over the largest sample that uses it{weighted?, with that model's weights}."
   categories: "Categorical variables"
   others: "{count} other levels"
-  flow: "Observations left out of each model, by cause"
+  flow: "Observations left out, by cause"
   flow_note: "A row with several causes is counted under the first."
   available: "In the data"
   used: "Used"
@@ -539,6 +539,7 @@ table:
   impossible: "{high?The outcome runs only from {low} to {high}|The outcome is never below {low}}, so the part of an interval beyond that is an artifact of the model."
   unobserved: "At least one prediction lies beyond every value of the outcome in the data."
   skewed: "The residuals are far from normal, so the interval for a single case is only a rough guide."
+  poor_fit: "The model fits poorly along {variables}, so a reading at one value of it may be far from the data there."
 
 predictions:
   intro: "A confidence interval (CI) covers the average outcome of all {cases} that match a scenario."
@@ -614,7 +615,7 @@ figure:
 note:
   rows_dropped:
     title: "Lost rows"
-    text: "Of {total} {cases}, {rows} ({share}) {one?is|are} left out{missing? for lack of a value for {missing}|: {causes}}. The results may not hold for {one?it|them}."
+    text: "Of {total} {filtered?eligible }{cases}, {rows} ({share}) {one?is|are} left out{missing? for lack of a value for {missing}|: {causes}}. The results may not hold for {one?it|them}."
   stored_column:
     title: "Stored column"
     text: "The column {column} holds {meaning}, and is read as such."
@@ -652,7 +653,7 @@ note:
     title: "Few clusters"
     text: "With only {count} clusters (by {variable}), the intervals may be somewhat too narrow."
     level: "The comparison for {variable} rests on few clusters: {level} occurs in only {count} of them. Its interval is likely to be much too narrow."
-    corrected: "A few clusters of {variable} carry much of the evidence, so conventional clustered intervals would be too narrow. All intervals of this model use the CR2 correction with Satterthwaite degrees of freedom."
+    corrected: "A few of the clusters (by {variable}) carry much of the evidence, so conventional clustered intervals would be too narrow. All intervals of this model use the CR2 correction with Satterthwaite degrees of freedom."
     single: "A comparison for {variable} has only one cluster on one side of it. The data cannot show how far one cluster strays by chance, so that comparison has no interval and no test."
     negative: "The supplied covariance gives a comparison for {variable} a negative variance, so that comparison has no interval and no test."
     level_advice: "Remove kind: CR1, so that CR2 can correct the interval."
@@ -704,7 +705,7 @@ note:
     advice: "The estimate gives more weight to groups in which {variable} varies more. Add {term} to model each slope."
   missed_curvature:
     title: "Missed curvature"
-    text: "{cut?The link with {variable} is less steady than the model assumes: in the raw data, {level_subject} comes to {below} below {cut} and {above} from {cut} up|The link with {variable} is steeper at {steepens?high|low} values than the model allows, so this estimate is only an average}."
+    text: "{cut?The link with {variable} is closer to a step than the model assumes: in the raw data, {level_subject} comes to {below} for values under {cut}, and to {above} for the rest|The link with {variable} is steeper at {steepens?high|low} values than the model allows, so this estimate is only an average}."
     advice: "Add {term} or a spline."
     curve: "The fitted curve in {variable} departs clearly from the data, so these figures are only a rough guide and any turn in it may not be real."
     curve_advice: "Try a log or a spline."
@@ -759,7 +760,7 @@ methods:
   effects: "Each reported difference is an exact comparison of predictions, averaged over the estimation sample{logged?, on the log scale for a logged outcome}."
   weights: "Weights enter the fits, the summaries and the averages."
   absorbed: "Fixed effects were absorbed by demeaning, after dropping groups with one row."
-  missing: "Each model uses the rows that are complete for its own variables."
+  missing: "{one?The|Each} model uses the rows that are complete for its {one?|own }variables."
   level: "All intervals are two-sided at 95% and are not adjusted for multiple comparisons."
   software: "The analysis was run with reportgen {version}."
   data_hash: "Data SHA-256"
@@ -851,3 +852,5 @@ brief_template:
   did:
     effect: ""
     assumption: "Two periods cannot test whether, without the treatment, both groups would have moved alike{proportional? in proportional terms}."
+  data:
+    kept: "Of the {total} {cases} in the data, the analysis keeps the {count} {scope}[; {undecided} of the others lack a value that is needed to tell]."

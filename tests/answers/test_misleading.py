@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+import reportgen
 from reportgen.document.blocks import Figure, Table
 from reportgen.document.charts import Line, Points
 from tests.compose.reports import all_text, of_kind
@@ -96,7 +97,7 @@ def test_a_wrong_shape_and_the_base_rate_are_in_the_summary():
     frame = FRAME.assign(calls=FRAME.x.round()).eval("left = 1 * (chance < 0.1 + 0.6 * (calls >= 8))")
     report = build(frame, "left ~ calls", family="logit", template="brief")
     [row] = report.results["findings"]
-    assert row["cautions"] == ["missed_curvature"] and "below 8" in row["sentence"]
+    assert row["cautions"] == ["missed_curvature"] and "under 8" in row["sentence"]
     assert f"{100 * frame.left.mean():.1f}%" in all_text(report.document).splitlines()[1]
 
 
@@ -256,3 +257,16 @@ def test_a_parabola_through_a_plateau_has_no_peak_and_a_true_one_keeps_it():
 def test_a_brief_tells_of_its_filter_and_of_an_interaction_that_is_unclear():
     text = text_of(FRAME.eval("y = x + d + noise"), "y ~ x * d", template="brief", data={"filter": "z > 3"})
     assert "observations with z > 3" in text and "cannot say whether the link with x varies with d" in text
+
+
+def test_a_stretch_that_goes_untold_is_not_called_unclear():
+    x = np.random.default_rng(1).exponential(1, len(FRAME))
+    text = text_of(FRAME.assign(x=x, y=20 * x / (x + 0.2) + FRAME.noise), "y ~ x + I(x^2)")
+    assert "Y rises as x goes from" in text and "At other values" not in text
+
+
+def test_rows_alone_in_their_group_are_no_difference_of_sample():
+    frame = FRAME.assign(unit=FRAME.unit.where(FRAME.index > 2, 100 + FRAME.index))
+    report = reportgen.build({"models": [{"formula": "y ~ x"}, {"formula": "y ~ x", "absorb": "unit"}]}, frame)
+    assert [model["n"] for model in report.results["models"]] == [600, 597]
+    assert "different_rows" not in set(report.notes.code)
