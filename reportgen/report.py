@@ -65,7 +65,7 @@ class Report:
 
     @cached_property
     def document(self) -> Document:
-        return compose(self._content, self.results, self.group, self.previous)
+        return compose(self._content, self.group, self.previous)
 
     @cached_property
     def figures(self) -> dict[str, "Figure"]:
@@ -88,7 +88,7 @@ class Report:
 
     def files(self, formats: Iterable[str], helper: Executor | None = None) -> tuple[dict[str, bytes], list[str]]:
         """The files by name, and why any format could not be written."""
-        return make_files(self.document, self.results, formats, helper)
+        return make_files(self.document, lambda: self.results, formats, helper)
 
     def save(self, out: str | Path, formats: str | Iterable[str] = DEFAULT_FORMATS) -> list[Path]:
         """Write the report into a folder, whole or not at all."""

@@ -12,13 +12,12 @@ from reportgen.compose.data_section import data_section
 from reportgen.compose.methods import methods_section
 from reportgen.compose.outcome_section import outcome_section
 from reportgen.compose.predictions import predictions_section
-from reportgen.compose.results import Json
 from reportgen.compose.summary import summary_section
 from reportgen.document.blocks import Block
 from reportgen.wording.speaker import Speaker
 
 
-def appendix(build: Builder, content: Content, results: Json) -> Outline:
+def appendix(build: Builder, content: Content) -> Outline:
     study, detailed = content.study, content.detailed
     predicted = [analysis for analysis in study.analyses if analysis in detailed or analysis.spec.predict]
     outline: Outline = {
@@ -29,7 +28,7 @@ def appendix(build: Builder, content: Content, results: Json) -> Outline:
         "predictions": lambda: predictions_section(build, predicted),
         "centering": lambda: centering_section(build, detailed),
         "residuals": lambda: _residuals(build, content),
-        "methods": lambda: methods_section(build, content, results),
+        "methods": lambda: methods_section(build, content),
     }
     # Each outcome's section holds its own table, unless the config places the sections itself.
     return outline | ({"comparison": lambda: _tables(build, content)} if build.config.sections else {})

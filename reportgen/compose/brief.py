@@ -12,7 +12,6 @@ from reportgen.compose.data_section import filter_sentence, source_sentences
 from reportgen.compose.finding import finding_blocks, own_chart, title
 from reportgen.compose.methods import methods_section
 from reportgen.compose.predictions import predictions_section
-from reportgen.compose.results import Json
 from reportgen.compose.summary import summary_section
 from reportgen.document.blocks import Block, Items, Span
 from reportgen.wording import evidence, models
@@ -20,7 +19,7 @@ from reportgen.wording.notes import note_text
 from reportgen.wording.speaker import Speaker
 
 
-def brief(build: Builder, content: Content, results: Json) -> Outline:
+def brief(build: Builder, content: Content) -> Outline:
     study = content.study
     outline: Outline = {
         "summary": lambda: _summary(build, content),
@@ -29,7 +28,7 @@ def brief(build: Builder, content: Content, results: Json) -> Outline:
         "predictions": lambda: predictions_section(build, [a for a in study.analyses if a.spec.predict], spoken=True),
         "caveats": lambda: _caveats(build, content),
     }
-    return outline | ({"methods": lambda: _technical(build, content, results)} if build.config.sections else {})
+    return outline | ({"methods": lambda: _technical(build, content)} if build.config.sections else {})
 
 
 def _summary(build: Builder, content: Content) -> Iterator[Block]:
@@ -92,7 +91,7 @@ def _caveats(build: Builder, content: Content) -> Iterator[Block]:
         yield Items(tuple(items))
 
 
-def _technical(build: Builder, content: Content, results: Json) -> Iterator[Block]:
+def _technical(build: Builder, content: Content) -> Iterator[Block]:
     study = content.study
     described = (models.description(Speaker(build.names, analysis.model)) for analysis in study.analyses)
     tables = list(comparison(build, study.analyses))
@@ -100,4 +99,4 @@ def _technical(build: Builder, content: Content, results: Json) -> Iterator[Bloc
         [*source_sentences(build, study), *described, build.pointer("pointer.coefficients", tables)]
     )
     yield from tables
-    yield from methods_section(build, content, results)
+    yield from methods_section(build, content)

@@ -7,7 +7,7 @@ import yaml
 
 from reportgen.compose.builder import Builder
 from reportgen.compose.content import Content
-from reportgen.compose.results import Json
+from reportgen.compose.results import provenance
 from reportgen.config.model import ModelConfig
 from reportgen.document.blocks import Block, Paragraph, Span
 from reportgen.wording.models import errors_phrase, method_name
@@ -25,7 +25,7 @@ def _as_typed(spec: ModelConfig) -> str:
     return "; ".join(filter(None, [" ".join(spec.formula.split()), flow]))
 
 
-def methods_section(build: Builder, content: Content, results: Json) -> Iterator[Block]:
+def methods_section(build: Builder, content: Content) -> Iterator[Block]:
     names, models = build.names, [analysis.model for analysis in content.study.analyses]
     alike: dict[tuple[str, str], list[ModelConfig]] = defaultdict(list)
     for speaker in (Speaker(names, model) for model in models):
@@ -35,6 +35,7 @@ def methods_section(build: Builder, content: Content, results: Json) -> Iterator
         for (family, errors), specs in alike.items()
     ]
     linear = [model for model in models if model.fit.variance is None and not model.fit.errors.corrected]
+    answers = [answer for question in content.questions for answer in question.answers]
     applies = {
         "methods.missing": True,
         "methods.weights": any(model.problem.weights is not None for model in models),
@@ -43,23 +44,23 @@ def methods_section(build: Builder, content: Content, results: Json) -> Iterator
         "methods.z": any(model.fit.covariance.df == float("inf") for model in models),
         "methods.corrected": any(model.fit.errors.corrected for model in models),
         "methods.effects": True,
-        "methods.raw": any(row["raw_estimate"] not in (None, row["estimate"]) for row in results["findings"]),
-        "methods.decomposition": any(a.is_explained for question in content.questions for a in question.answers),
+        "methods.raw": any(answer.raw for answer in answers),
+        "methods.decomposition": any(answer.is_explained for answer in answers),
         "methods.level": True,
         "methods.software": True,
     }
-    provenance = results["provenance"]
-    slots = {"clustered": any(model.fit.errors.clusters for model in linear), "version": provenance["reportgen"]}
+    record = provenance(content.study)
+    slots = {"clustered": any(model.fit.errors.clusters for model in linear), "version": record["reportgen"]}
     slots["one"] = len(models) == 1
     slots["logged"] = any(model.meaning.log_unit for model in models)
     yield from build.paragraph([*sentences, *(build.say(key, **slots) for key in applies if applies[key])])
     records = [(names.model(model.setup.spec), _as_typed(model.setup.spec)) for model in models]
     records += [
-        (build.say("methods.data_hash"), provenance["data_sha256"]),
-        (build.say("methods.config_hash"), provenance["config_sha256"]),
+        (build.say("methods.data_hash"), record["data_sha256"]),
+        (build.say("methods.config_hash"), record["config_sha256"]),
         (
             build.say("methods.libraries"),
-            ", ".join(f"{name} {version}" for name, version in provenance["libraries"].items()),
+            ", ".join(f"{name} {version}" for name, version in record["libraries"].items()),
         ),
     ]
     for label, text in records:

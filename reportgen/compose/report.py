@@ -4,7 +4,7 @@ from reportgen.compose.appendix import appendix
 from reportgen.compose.brief import brief
 from reportgen.compose.builder import Builder
 from reportgen.compose.content import Content
-from reportgen.compose.results import Json
+from reportgen.compose.results import Json, results
 from reportgen.compose.update import update
 from reportgen.document.blocks import Document, Section, SectionRole
 from reportgen.errors import InputError, listing
@@ -13,13 +13,13 @@ from reportgen.wording.speaker import Speaker
 ROLES: dict[str, SectionRole] = {"summary": "summary", "methods": "technical"}
 
 
-def compose(content: Content, results: Json, group: str | None = None, previous: Json | None = None) -> Document:
+def compose(content: Content, group: str | None = None, previous: Json | None = None) -> Document:
     study, names = content.study, content.names
     config, build = study.config, Builder(names)
     if config.template == "update":
-        outline = update(build, study, results, previous)
+        outline = update(build, study, results(content), previous)
     else:
-        outline = (brief if config.template == "brief" else appendix)(build, content, results)
+        outline = (brief if config.template == "brief" else appendix)(build, content)
     sections: list[Section] = []
     for key in dict.fromkeys(outline if config.sections is None else config.sections):
         if key not in outline:

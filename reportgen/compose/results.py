@@ -37,22 +37,26 @@ Json = dict[str, Any]
 SPECIFICATION = {"formula", "family", "se", "filter", "did", "weights", "exposure", "absorb", "instruments"}
 
 
+def provenance(study: Study) -> Json:
+    # Paths are left out, so that the hash does not depend on where the files lie.
+    paths: Json = {"data": {"path"}, "brand": {"logo", "font"}, "templates": True}
+    settings = json.dumps(study.config.model_dump(mode="json", exclude=paths), sort_keys=True)
+    return {
+        "reportgen": VERSION,
+        "data": study.dataset.source,
+        "data_sha256": study.dataset.digest,
+        "config_sha256": hashlib.sha256(settings.encode()).hexdigest(),
+        "libraries": library_versions(),
+    }
+
+
 def results(content: Content) -> Json:
     study, names = content.study, content.names
-    config, dataset = study.config, study.dataset
-    # Paths are left out, so that the hash does not depend on where the files lie.
-    settings = config.model_dump(mode="json", exclude={"data": {"path"}, "brand": {"logo", "font"}, "templates": True})
     return _plain(
         {
             "format_version": FORMAT_VERSION,
-            "title": config.title,
-            "provenance": {
-                "reportgen": VERSION,
-                "data": dataset.source,
-                "data_sha256": dataset.digest,
-                "config_sha256": hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest(),
-                "libraries": library_versions(),
-            },
+            "title": study.config.title,
+            "provenance": provenance(study),
             "period": _period(study),
             "findings": [_finding(Speaker(names, found.answer.model), found) for found in content.findings],
             "variables": [_variable(variable) for variable in described_variables(study)],

@@ -1,7 +1,7 @@
 """A report as the files of the formats asked for."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
 
@@ -14,11 +14,11 @@ _CHARTS_PER_IMPORT = 5  # loading matplotlib takes as long as drawing so many
 
 
 def make_files(
-    document: Document, results: Json, formats: Iterable[str], helper: Executor | None = None
+    document: Document, results: Callable[[], Json], formats: Iterable[str], helper: Executor | None = None
 ) -> tuple[dict[str, bytes], list[str]]:
     """The files by name, and why any format could not be written.
 
-    A `helper` sets the PDF while this process writes the other formats.
+    A `helper` sets the PDF while this process gathers the results and writes the other formats.
     """
     formats, files, failures = set(formats), {}, []
     writer, pdf = Writer(document), None
@@ -26,7 +26,7 @@ def make_files(
         with suppress(BrokenExecutor):  # this process then sets the PDF
             pdf = _start_pdf(writer, helper)
     if "json" in formats:
-        files["results.json"] = json.dumps(results, indent=1, ensure_ascii=False, allow_nan=False).encode()
+        files["results.json"] = json.dumps(results(), indent=1, ensure_ascii=False, allow_nan=False).encode()
     for format in sorted(formats - {"json"}, key=lambda name: (name == "pdf", name)):
         try:
             files |= pdf.result() if pdf and format == "pdf" else writer.write(format)

@@ -52,7 +52,7 @@ multiprocessing.set_start_method(sys.argv[1])
 parts = Parts()
 document = holding(*(parts.figure() for _ in range(7)))  # enough for both processes to draw some
 with second_process() as helper:
-    helped = make_files(document, {}, ["html", "pdf"], helper)
+    helped = make_files(document, dict, ["html", "pdf"], helper)
 assert helped[0]["report.html"] == html_of(document)
 print(*sorted(helped[0]), flush=True)
 os._exit(0)  # as the command does
@@ -81,4 +81,4 @@ def test_the_pdf_is_still_written_if_the_second_process_died_early():
     document = holding(Parts().figure())
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as helper:
         assert helper.submit(os._exit, 1).exception()
-        assert make_files(document, {}, ["pdf"], helper) == ({"report.pdf": pdf_of(document)}, [])
+        assert make_files(document, dict, ["pdf"], helper) == ({"report.pdf": pdf_of(document)}, [])

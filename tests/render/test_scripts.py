@@ -40,7 +40,7 @@ def require_font(text):
 @pytest.mark.parametrize("text", ["工资", "आय", "แรงงาน"])
 def test_an_installed_font_sets_what_ours_lack(block, text):
     require_font(text)
-    files, failures = make_files(holding(block(f"Pay {text}")), {}, ["html", "pdf", "docx", "tex"])
+    files, failures = make_files(holding(block(f"Pay {text}")), dict, ["html", "pdf", "docx", "tex"])
     assert not failures and text in pdf_text(files["report.pdf"])
     fonts = re.findall(rb"font/ttf;base64,([^)]+)", files["report.html"])
     assert set(map(ord, text)) <= {code for font in fonts for code in TTFont(BytesIO(b64decode(font))).getBestCmap()}
@@ -109,7 +109,7 @@ def test_a_template_s_own_text_gets_a_font_too(tmp_path):
 @pytest.mark.parametrize(("block", "refused"), [(say, {"pdf", "tex"}), (labelled, {"pdf", "tex", "docx"})])
 def test_only_a_format_that_would_show_a_gap_is_refused(block, refused):
     formats = {"html", "json", "pdf", "docx", "tex", "xlsx"}
-    files, failures = make_files(holding(block(f"Pay {IN_NO_FONT}")), {}, formats)
+    files, failures = make_files(holding(block(f"Pay {IN_NO_FONT}")), dict, formats)
     assert {name.partition(".")[2] for name in files} == formats - refused
     assert failures and all(re.search(r"U\+0378.*Pay.*Install a font.*brand\.font", failure) for failure in failures)
     assert IN_NO_FONT in files["report.html"].decode()
