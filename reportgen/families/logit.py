@@ -64,9 +64,9 @@ def _kernel(y: Array, mean: Array) -> Array:
 def fit(problem: Problem) -> Fit:
     y, weights, trials = problem.outcome.values, problem.weights, problem.outcome.trials
     law = Law(problem.outcome.meaning.link, lambda mean: mean * (1 - mean), _kernel, (0, 1), 1 / (trials or 1))
-    likelihood = Likelihood(problem)
-    fit = likelihood.fit(law, likelihood.maximum(law, np.zeros(problem.rows)))
-    fitted, share = np.average(_kernel(y, law.link.mean(fit.eta)), weights=weights), np.average(y, weights=weights)
+    likelihood, share = Likelihood(problem), np.average(y, weights=weights)
+    fit = likelihood.fit(law, likelihood.maximum(law, np.full(problem.rows, law.link.index(share))))
+    fitted = np.average(_kernel(y, law.link.mean(fit.eta)), weights=weights)
     statistics = {"pseudo_r_squared": max(float(1 + fitted / (special.entr(share) + special.entr(1 - share))), 0.0)}
     if weights is None:
         statistics["log_likelihood"] = float(fitted) * problem.rows
