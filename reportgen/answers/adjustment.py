@@ -85,4 +85,4 @@ def _variation(model: Model, name: str) -> Variation | None:
         one_each[coded.codes] = values
         varying = np.count_nonzero(np.bincount(coded.codes, values != one_each[coded.codes]))
         found.append(Variation(column, int(varying), len(coded.levels)))
-    return min(found, key=lambda each: (each.varying / each.groups, -each.groups), default=None)
+    return min(found, key=lambda each: each.varying / each.groups, default=None)

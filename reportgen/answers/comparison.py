@@ -39,7 +39,7 @@ def quoted(analysis: Analysis, name: str, ranked: bool, tie: Tie | None = None) 
     elif finding.curved:
         answer = _of_curve(analysis, finding, variable, at)
     else:
-        move = _step(model, variable, ranked)
+        move = _step(analysis, variable, ranked)
         if model.scale.bends and not variable.spec.has_step:
             middle = finding.realistic[0]  # over so wide a swing in the chance, no step is typical
             move = middle.moves[0] if abs(middle.estimate.value) > STEEP_POINTS else move
@@ -70,14 +70,17 @@ def _estimable(model: Model, finding: Finding, at: At, move: Move) -> Effect:
     return effect if effect.estimate.estimable else next((e for e in within if e.estimate.estimable), effect)
 
 
-def _step(model: Model, variable: Variable, ranked: bool) -> Move:
-    """The author's, or else a round one that fits the data: within the groups of any fixed effects."""
-    name, chosen = variable.name, variable.spec.model_fields_set
+def _step(analysis: Analysis, variable: Variable, ranked: bool) -> Move:
+    """The author's, or else a round one that fits the data: within fixed effects, and apart from close companions."""
+    model, name, chosen = analysis.model, variable.name, variable.spec.model_fields_set
     values = np.log(variable.values) if variable.logged else variable.values
     spread = float(values.std())
     for column in list(model.problem.absorb.values())[: len(values) == model.count]:
         within = values - (np.bincount(column.codes, values) / np.bincount(column.codes))[column.codes]
         spread = min(spread, 3 * float(within.std()))
+    for note in (note for note in analysis.notes if note.code == "near_collinearity"):
+        if name in (note.about, *note.facts["others"].names):
+            spread = min(spread, float(values.std()) / note.facts["widening"])
     if variable.logged:
         wanted = spread if ranked else min(spread, np.log(1.1))
         percent = PERCENTS[np.argmin(np.abs(np.log(np.log1p(PERCENTS / 100) / wanted)))]

@@ -1,5 +1,6 @@
 """Whether the data have rows on both sides of a comparison."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,8 @@ from reportgen.design.columns import thinned
 from reportgen.effects.engine import Model
 from reportgen.effects.moves import At
 from reportgen.effects.predictions import outside_data
+from reportgen.models.estimate import Estimate
+from reportgen.models.links import LOG
 
 FEW_ROWS = 10
 SCREEN_ROWS = 2000
@@ -36,6 +39,15 @@ def thin_levels(model: Model, name: str) -> tuple[int, ...]:
         varying = np.bincount(variable.values, np.abs(y - means[variable.values])) > 1e-9 * y.std() * variable.counts
         thin |= ~varying & (not model.outcome.trials)
     return tuple(np.flatnonzero(thin).tolist())
+
+
+def has_credible_levels(model: Model, levels: Iterable[Estimate] = ()) -> bool:
+    """Under a log link, one far row can carry an average of predictions away from anything that was observed."""
+    if model.meaning.link is not LOG:
+        return True
+    calibrated = 0.8 < model.level({}).value / model.observed() < 1.25
+    highest = np.max(model.outcome.values / np.exp(model.offset))
+    return calibrated and not any(level.value > 3 * highest for level in levels)
 
 
 def ties(model: Model) -> list[Tie]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.answers.answer import Answer
+from reportgen.answers.support import has_credible_levels
 from reportgen.compose import observations, plotting
 from reportgen.compose.builder import Drawing
 from reportgen.compose.plotting import band, difference_axis, floats, outcome_axis, variable_axis
@@ -68,7 +69,8 @@ def _along(speaker: Speaker, answer: Answer) -> Panel | None:
     if edges := [jump.moves[0].start + side * 1e-6 * variable.sd for jump in jumps for side in (-1, 1)]:
         x = np.sort(np.r_[x, [edge for edge in edges if x[0] < edge < x[-1]]])
     estimates = predictions_along(speaker, variable, list(x), at)
-    if not all(found.estimable for found in estimates):
+    credible = not speaker.model.predicts or has_credible_levels(speaker.model, estimates)
+    if not (credible and all(found.estimable for found in estimates)):
         return None
     line = band(floats(x, speaker.names.unit_of(variable).multiple), estimates, curve_multiple(speaker))
     return fitted_panel(speaker, variable, [line])

@@ -18,6 +18,7 @@ from reportgen.wording.catalogue import capitalised
 from reportgen.wording.did import time_text
 from reportgen.wording.effects import reading_sentence
 from reportgen.wording.models import fitted_outcome, stage_label
+from reportgen.wording.notes import note_text
 from reportgen.wording.numbers import MINUS, PLAIN, Unit, effect_places, places_of
 from reportgen.wording.speaker import Speaker
 
@@ -156,6 +157,8 @@ def _readings_table(build: Builder, speaker: Speaker, analysis: Analysis) -> Tab
         coefficient = cells.stacked(build.names, reading.coefficient, starred=True)
         later_part = reading.status == "no_meaning" and reading.column > term.start
         meaning = speaker.say("reading.as_above") if later_part else reading_sentence(speaker, reading, analysis.did)
+        fragile = (n for n in analysis.notes if n.code == "influential_rows" and (n.about,) == term.variables)
+        meaning = f"{meaning} {build.fresh(note_text(speaker, note) for note in fragile)}".strip()
         rows.append(Row((Cell(label), coefficient, cells.p_value(build.names, reading.coefficient), Cell(meaning))))
     columns = [
         Column(build.say("column.term"), "label"),

@@ -40,7 +40,7 @@ def summary_section(
             yield from build.paragraph(
                 [speaker.say("support.mean", **speaker.as_level, **speaker.level(speaker.model.level({})))]
             )
-        if question.unsupported and not question.answers:
+        if question.unsupported and (question.main.spec.focus or not question.answers):
             slots = {"variables": build.names.labels(question.unsupported), "one": len(question.unsupported) == 1}
             yield from build.paragraph([speaker.say("evidence.unsupported", **slots)])
     for answer in answers:

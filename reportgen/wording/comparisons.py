@@ -207,7 +207,8 @@ class Comparisons(Subjects):
         if len(at) == len(flags) == 1 and not at_zero_offset:
             return "".join(flags.values())
         groups = {name: group for name in at if (group := self._group(name, at[name]))}
-        groups = groups if len(groups) == 1 else {}  # no phrase joins any two names of groups well
+        if len(groups) > 1:  # no phrase joins any two names of groups well, but a bare code is worse
+            groups = {name: group for name, group in groups.items() if self._is_bare_code(name, at[name])}
         if len(at) == 1 and not groups and not at_zero_offset and (only := self.variables[next(iter(at))]).levels:
             value = self.names.value(only, at[only.name], quoted=True)
             return self.phrase("where.conditions", clauses=self.clause([only.name], value))
@@ -226,11 +227,14 @@ class Comparisons(Subjects):
         # A clause that lists variables has its own "and", so a comma keeps the clauses apart.
         if len(clauses) == 2 and any(len(names) > 1 for text, names in by_value.items() if text not in CATCH_ALL):
             clauses[0] += self.words.phrase("where.pause")
-        among = "".join(groups.values())
+        among = self.names.all_of([*groups.values()])
         if flags:
             among = f"{among or self.names.cases} {self.words.joined([*flags.values()])}"
         key = "where.both" if among and clauses else "where.groups" if among else "where.conditions"
         return self.phrase(key, groups=among, clauses=self.words.joined(clauses, 200)) if among or clauses else ""
+
+    def _is_bare_code(self, name: str, code: float) -> bool:
+        return self.names.value(self.variables[name], code, quoted=True).isdigit()
 
     def clause(self, names: list[str], value: str) -> str:
         plural = len(names) > 1 or self.names.is_plural(names[0])

@@ -16,6 +16,7 @@ from reportgen.models.links import IDENTITY
 from reportgen.models.scales import INDEX, Scale
 from reportgen.wording.speaker import Speaker
 
+RATIO = Scale("ratio", "ratio")
 UNREAD = {"no_meaning": "reading.no_meaning", "unidentified": "reading.unidentified", "aliased": "reading.aliased"}
 
 
@@ -153,6 +154,9 @@ def _comparison(speaker: Speaker, reading: Reading) -> list[str]:
                 "reading.higher_order", bend=bool(bends), variables=variables, steps=steps, last=last_text, **slots
             )
         ]
+    if len(moves) == 2 and scale.is_percent:  # a reader would add a percent to the percent that it multiplies
+        ratio = speaker.amounts(effect.estimate.mapped(lambda percent: 1 + percent / 100), RATIO)
+        return [speaker.say("reading.interaction_ratio", **slots | ratio | _pair(speaker, effect))]
     if len(moves) == 2:
         return [speaker.say(scale.sentences.shift_reading, **slots | _pair(speaker, effect))]
     if moves[0].kind in ("slope", "bend"):

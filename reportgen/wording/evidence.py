@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.answers.answer import Answer, Contribution, Rival
-from reportgen.answers.support import FEW_ROWS
+from reportgen.answers.support import FEW_ROWS, has_credible_levels
 from reportgen.design.variables import Variable
 from reportgen.effects.curves import Stretch, Trace
 from reportgen.effects.findings import Interaction
@@ -68,7 +68,7 @@ def predicted_ends(answer: Answer) -> tuple[Estimate, Estimate] | None:
     if not model.predicts or answer.shape == "did" or not (ends := _ends(answer)):
         return None
     start, end = (model.level(anchored(model.design, {**effect.at, effect.variable: x}, effect.moves)) for x in ends)
-    return (start, end) if start.estimable and end.estimable else None
+    return (start, end) if start.estimable and end.estimable and has_credible_levels(model, (start, end)) else None
 
 
 def _wheres(speaker: Speaker, name: str, start: float, end: float) -> dict[str, str]:
@@ -128,6 +128,8 @@ def other_scales(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[
     model, effect = answer.model, answer.effect
     for scale in model.meaning.companions if answer.shape != "did" and not answer.pair else ():
         if scale.bends and (not model.predicts or model.setup.exposure or predicted_ends(answer) or answer.levels):
+            continue
+        if scale.bends and not has_credible_levels(model):
             continue
         if not scale.through and not (
             technical and not answer.quotes_two_values and model.is_constant(effect.at, effect.moves)

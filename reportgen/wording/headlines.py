@@ -57,6 +57,7 @@ def _claim(speaker: Speaker, answer: Answer) -> str:
     slots = speaker.slots(answer.effect) | {"treated": treated, "control": control, "averaged": bool(answer.pair)}
     slots |= {"moderator": speaker.names.noun(answer.moderator), "time": speaker.names.is_time(name)}
     slots |= {"variable_plural": speaker.names.is_plural(name)}
+    slots |= {"uniform": all(side.estimate.direction == answer.effect.estimate.direction for side in answer.sides)}
     if answer.shape == "did":
         key = "headline.did" if clear else "headline.did_unclear"
     elif not clear:

@@ -117,7 +117,7 @@ class Names:
         """What a rate is per."""
         if isinstance(exposure, Name):
             unit, counted = self._typed_unit(exposure.name), self.counted(exposure.name)
-            if counted or (unit.is_word and unit.multiple == 1):
+            if counted or (unit.singular and not unit.symbol and unit.multiple == 1):
                 return counted[0] if counted else unit.singular
         return self.words.phrase("grammar.unit_of", variable=self.expression(exposure))
 

@@ -76,7 +76,8 @@ class Subjects:
     @cached_property
     def level_subject(self) -> str:
         if self.model.setup.exposure:
-            return self.words.phrase("subject.rate", outcome=self.outcome)
+            counted = self.outcome.removeprefix(self.words.phrase("grammar.number_of"))
+            return self.words.phrase("subject.rate", outcome=counted)
         return self.whole_subject
 
     @property

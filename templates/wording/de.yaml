@@ -233,6 +233,7 @@ reading:
   aliased: "Der Koeffizient von „{term}“ ist nicht schätzbar, weil eine Kombination von Kategorien zu schwach besetzt ist."
   elasticity: "Der Koeffizient ist eine Elastizität."
   as_above: "Wie oben."
+  interaction_ratio: "Das Verhältnis, das {subject} {first} zeigt, wird {second}[ und {where}] mit {ratio} multipliziert{clear?|; die Richtung ist unklar}[ ({ratio_interval})]."
 
 headline:
   number: "{topic} {up?steigt|sinkt} mit „{variable}“{averaged?, je nach „{moderator}“ unterschiedlich stark}"

@@ -228,7 +228,7 @@ reading:
   depends_on_start: "The same distance from another starting point gives a different amount."
   slope: "[{where}, ]the slope of {subject} is {signed} {difference}{clear?|, with the direction unclear ({signed_interval})}."
   bend: "{clear?[{where}, ]the curve bends {up?upward|downward}: with each further {unit?{unit}|{step}} of {variable}, the slope of {subject} {up?rises|falls} by {amount}{unit?| per {step}}|The data cannot say which way the curve bends[ {where}]: with each further {unit?{unit}|{step}} of {variable}, the slope of {subject} changes by an estimated {signed}{unit?| per {step}} ({signed_interval})}."
-  interaction: "[{where}, ]the {proportional?proportional }difference in {subject} {first} shifts by {signed} {second}{clear?|, but the direction is unclear ({signed_interval})}."
+  interaction: "[{where}, ]the difference in {subject} {first} shifts by {signed} {second}{clear?|, but the direction is unclear ({signed_interval})}."
   interaction_odds: "[{where}, ]the odds ratio {first} is multiplied by {ratio} {second}{clear?|, but the direction is unclear}[ ({ratio_interval})]."
   higher_order: "{bend?The bend of the curve in|The interaction of} {variables} ({steps}) shifts by {signed} in {subject} {last}[, but only {where}]{clear?|, with the direction unclear ({signed_interval})}."
   no_meaning: "The coefficient of “{term}” has no meaning alone. It acts together with the other terms in {variables}."
@@ -237,10 +237,11 @@ reading:
   aliased: "The coefficient of “{term}” is not estimable, because a combination of levels has too few rows."
   elasticity: "The coefficient is an elasticity."
   as_above: "As above."
+  interaction_ratio: "[{where}, ]taken as a ratio, the comparison {first} is multiplied by {ratio} {second}{clear?|, but the direction is unclear}[ ({ratio_interval})]."
 
 headline:
-  number: "{topic} {up?{plural?rise|rises}|{plural?fall|falls}} with {variable}{averaged?, by an amount that depends on {moderator}}"
-  level: "{topic} {plural?are|is} {up?higher|lower} {comparison}{averaged?, by an amount that depends on {moderator}}"
+  number: "{topic} {up?{plural?rise|rises}|{plural?fall|falls}} with {variable}{averaged?{uniform?, by an amount that depends| on average, but that depends} on {moderator}}"
+  level: "{topic} {plural?are|is} {up?higher|lower} {comparison}{averaged?{uniform?, by an amount that depends| on average, but that depends} on {moderator}}"
   causal: "an increase in {variable} {up?raises|lowers} {topic}"
   category: "{topic} {plural?differ|differs} by {variable}"
   unclear: "the link between {variable} and {topic} is unclear"

@@ -270,3 +270,19 @@ def test_rows_alone_in_their_group_are_no_difference_of_sample():
     report = reportgen.build({"models": [{"formula": "y ~ x"}, {"formula": "y ~ x", "absorb": "unit"}]}, frame)
     assert [model["n"] for model in report.results["models"]] == [600, 597]
     assert "different_rows" not in set(report.notes.code)
+
+
+def test_levels_that_one_far_row_would_carry_away_are_not_quoted():
+    counts = np.random.default_rng(2).negative_binomial(1, 1 / (1 + np.exp(FRAME.x / 2 - 2 + FRAME.d)))
+    frame = FRAME.assign(n=counts, x=FRAME.x.where(FRAME.index > 0, 35))
+    assert "Other things equal" in text_of(frame.iloc[1:], "n ~ d + x", family="negative_binomial")
+    assert "Other things equal" not in text_of(frame, "n ~ d + x", family="negative_binomial")
+
+
+def test_a_step_fits_what_is_left_of_a_predictor_beside_its_twin():
+    frame = FRAME.eval("x = 100 * x\nz = x + 10 * z\ny = x + noise")
+    assert finding(frame, "y ~ x + z", "x")["step"] <= 10 < finding(frame, "y ~ x", "x")["step"]
+
+
+def test_an_average_that_does_not_hold_in_every_group_says_so():
+    assert "on average, but that depends on d" in finding(FRAME.eval("y = x * d + noise"), "y ~ x * d", "x")["headline"]
