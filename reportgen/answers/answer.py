@@ -7,7 +7,7 @@ from reportgen.diagnostics.note import Note
 from reportgen.effects.curves import Stretch
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.findings import Interaction
-from reportgen.models.estimate import Estimate
+from reportgen.models.estimate import Estimate, JointTest
 from reportgen.study.analysis import Analysis
 
 Role = Literal["main", "step", "check", "placebo"]
@@ -55,6 +55,7 @@ class Answer:
     # A category's supported comparisons from highest to lowest, and the levels that are too small for one.
     levels: tuple[Effect, ...] = ()
     thin: tuple[int, ...] = ()
+    test: JointTest | None = None  # that its levels are alike on average
     # A clear interaction, and the comparison at its two extremes.
     pair: Interaction | None = None
     sides: tuple[Effect, ...] = ()

@@ -121,7 +121,8 @@ def _of_levels(analysis: Analysis, finding: Finding) -> Answer | None:
         effects = _against(model, finding, codes[0], codes)
     if not effects:
         return None
-    clear = rejects(finding.test) or finding.test is None
+    test = model.test([(move,) for move in finding.moves]) if finding.moderators else finding.test
+    clear = rejects(test) or test is None
     if clear and len(codes) > 2 and not any(effect.estimate.direction for effect in effects):
         lowest = min(effects, key=lambda effect: effect.estimate.value)  # the reference lies between the others
         effects = _against(model, finding, int(lowest.moves[0].end), codes) or effects
@@ -131,7 +132,7 @@ def _of_levels(analysis: Analysis, finding: Finding) -> Answer | None:
         return Answer(analysis, effect, "groups", DIRECTIONS[effect.estimate.direction])
     directions = {effect.estimate.direction for effect in effects if clear} - {0}
     direction = "mixed" if len(directions) > 1 else DIRECTIONS[sum(directions)]
-    return Answer(analysis, effect, "levels", direction, levels=tuple(effects), thin=thin)
+    return Answer(analysis, effect, "levels", direction, levels=tuple(effects), thin=thin, test=test)
 
 
 def _against(model: Model, finding: Finding, base: int, codes: list[int]) -> list[Effect]:

@@ -74,7 +74,7 @@ def _sentences(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[st
     yield from evidence.other_scales(speaker, answer, technical)
     yield evidence.unevenness(speaker, answer)
     if answer.shape == "levels":
-        yield "" if technical else evidence.observed_levels(speaker, answer)
+        yield evidence.observed_levels(speaker, answer)
         yield from evidence.levels(speaker, answer)
     for pair in answer.analysis.interactions:
         # Each interaction is told once, with the first of its variables. A brief's findings each tell their own.

@@ -91,6 +91,8 @@ class Comparisons(Subjects):
             )
         if single and not steady and move.kind == "step" and not self.names.label(name).startswith(single):
             return self.phrase("comparison.once_unit", unit=single, **measured)
+        if (move.kind, move.size) == ("percent", 100):
+            return self.phrase("comparison.doubled", **slots)
         if move.kind == "percent" or not steady:
             return self.phrase("comparison.higher", amount=self.step(move), **slots)
         crowded = named and (" of " in str(measured["variable"]) or " " in unit.singular)

@@ -47,6 +47,8 @@ def restated(speaker: Speaker, answer: Answer) -> str:
     effect = answer.effect
     averaged = bool(answer.analysis.findings[answer.variable].moderators) and not effect.at
     slots = speaker.slots(effect, named=answer.shape != "levels") | {"where": speaker.where(effect.at)}
+    if averaged and not effect.estimate.direction:  # it belongs after "whether"
+        averaged, slots["where"] = False, speaker.on_average
     clause = speaker.phrase(effect.scale.sentences.change[bool(effect.estimate.direction)], **slots)
     return speaker.say("evidence.estimate", clause=clause, sentence=capitalised(clause), averaged=averaged)
 
@@ -302,6 +304,21 @@ def spans_most(variable: Variable, stretch: Stretch) -> bool:
     return stretch.low <= variable.quantiles[25] and stretch.high >= variable.quantiles[75]
 
 
+def _is_partial(variable: Variable, stretches: Sequence[Stretch]) -> bool:
+    return any(first.low > variable.quantiles[10] for first in stretches[:1]) or any(
+        last.high < variable.quantiles[90] for last in stretches[-1:]
+    )
+
+
+def extent(speaker: Speaker, answer: Answer) -> str:
+    """Where a headline's rise or fall is clear, if that leaves out many of the rows."""
+    if len(answer.stretches) != 1 or not _is_partial(speaker.variables[answer.variable], answer.stretches):
+        return ""
+    [stretch] = answer.stretches
+    ends = speaker.span(answer.variable, stretch.low, stretch.high)
+    return speaker.say("support.extent", up=stretch.direction > 0, variable=speaker.names.noun(answer.variable), **ends)
+
+
 def shape(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[str]:
     name, stretches = answer.variable, answer.stretches
     variable, finding = speaker.variables[name], answer.analysis.findings[name]
@@ -312,8 +329,7 @@ def shape(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[str]:
         key = "curve.throughout" if whole else "curve.then" if index else "curve.stretch"
         yield speaker.say(key, up=stretch.direction > 0, **speaker.span(name, stretch.low, stretch.high), **slots)
     untold = finding.slope is not None and len(finding.slope.clear) > len(stretches)  # too small or doubtful to tell
-    partial = stretches and (stretches[0].low > variable.quantiles[10] or stretches[-1].high < variable.quantiles[90])
-    if partial and not untold:
+    if _is_partial(variable, stretches) and not untold:
         yield speaker.say("curve.otherwise", **slots)
     if answer.turn is not None and technical:
         near = (turn for turn in finding.turns if not turn.at and turn.value == answer.turn)
@@ -323,8 +339,9 @@ def shape(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[str]:
 
 
 def levels(speaker: Speaker, answer: Answer) -> Iterator[str]:
-    variable, test = speaker.variables[answer.variable], answer.analysis.findings[answer.variable].test
+    variable, test = speaker.variables[answer.variable], answer.test
     slots = {"count": len(variable.levels), "variable": speaker.names.label(variable.name)}
+    slots["averaged"] = bool(answer.analysis.findings[answer.variable].moderators)
     if tested := speaker.numbers.test(test):
         yield speaker.say("category.differs" if rejects(test) else "category.may_differ", test=tested, **slots)
     if answer.thin:

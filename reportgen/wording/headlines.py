@@ -57,6 +57,7 @@ def _claim(speaker: Speaker, answer: Answer) -> str:
     slots = speaker.slots(answer.effect) | {"treated": treated, "control": control, "averaged": bool(answer.pair)}
     slots |= {"moderator": speaker.names.noun(answer.moderator), "time": speaker.names.is_time(name)}
     slots |= {"variable_plural": speaker.names.is_plural(name)}
+    slots |= {"unsteady": any(note.code == "missed_curvature" for note in answer.cautions)}
     slots |= {"uniform": all(side.estimate.direction == answer.effect.estimate.direction for side in answer.sides)}
     if answer.shape == "did":
         key = "headline.did" if clear else "headline.did_unclear"
@@ -104,6 +105,7 @@ def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> It
     if in_full and (answer.shape != "line" or answer.quotes_two_values) and not answer.sides:
         yield evidence.predicted(speaker, answer)
     yield evidence.unevenness(speaker, answer)
+    yield evidence.extent(speaker, answer)
     if answer.tied:
         yield speaker.say("support.tied", others=speaker.names.labels(answer.tied))
     if answer.thin:

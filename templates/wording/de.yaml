@@ -106,6 +106,7 @@ comparison:
   named: "{comparative?wenn „{variable}“ den Wert {end} statt {start} hat|bei „{variable}“ = {end} statt {start}}"
   treatment: "{comparative?wenn die Maßnahme in Kraft ist|mit statt ohne Maßnahme}"
   a_year: "ein Jahr"
+  doubled: "{comparative?wenn „{variable}“ doppelt so hoch ist|bei einer Verdopplung von „{variable}“}"
 band:
   above: "{date?{inclusive?ab|nach dem}|{inclusive?mindestens|über}} {value}"
   below: "{date?{inclusive?vor dem|bis}|{inclusive?unter|höchstens}} {value}"
@@ -236,7 +237,7 @@ reading:
   interaction_ratio: "Das Verhältnis, das {subject} {first} zeigt, wird {second}[ und {where}] mit {ratio} multipliziert{clear?|; die Richtung ist unklar}[ ({ratio_interval})]."
 
 headline:
-  number: "{topic} {up?steigt|sinkt} mit „{variable}“{averaged?, je nach „{moderator}“ unterschiedlich stark}"
+  number: "{topic} {up?steigt|sinkt} mit „{variable}“{averaged?{uniform?, je nach „{moderator}“ unterschiedlich stark|, aber nur im Mittel über „{moderator}“}|{unsteady?, aber nicht gleichmäßig}}"
   level: "{topic} ist {averaged?im Mittel }[für {group} ]{up?höher|niedriger}{group?|,} {comparison}"
   causal: "ein Anstieg von „{variable}“ bewirkt, dass {topic} {up?steigt|sinkt}"
   category: "{topic} unterscheidet sich nach „{variable}“"
@@ -267,6 +268,7 @@ support:
   tied: "Darin ist der Zusammenhang mit {others} enthalten, denn dieser Wert variiert nur in einer der Gruppen und lässt sich nicht konstant halten."
   source: "Die Schätzung für „{variable}“ stammt aus {known?{model}|einem zweiten Modell}."
   thin: "{one?Eine Kategorie ist|{count} Kategorien sind} für einen Vergleich zu klein."
+  extent: "Eindeutig ist {up?der Anstieg|der Rückgang} nur, wo „{variable}“ im Bereich {low} bis {high} liegt."
 
 risk:
   clear: "Das Risikoverhältnis {difference} beträgt[ {where}] {ratio}[ ({ratio_interval})]."

@@ -108,6 +108,7 @@ comparison:
   named: "for {numbered?{variable} }{end} {comparative?than for|compared with} {numbered?{variable} }{start}"
   treatment: "under the treatment {comparative?than without it|rather than without it}"
   a_year: "a year"
+  doubled: "when {variable} {plural?are|is} twice as high"
 band:
   above: "{date?{inclusive?{value} or later|after {value}}|{inclusive?at least {value}|more than {value}}}"
   below: "{date?{inclusive?before {value}|{value} or earlier}|{inclusive?less than {value}|at most {value}}}"
@@ -188,8 +189,8 @@ interaction:
   clear_range: "For values of {moderator} from {low} to {high}, {subject} {plural?are|is} clearly {up?higher|lower} {comparison}.{last? Elsewhere the direction is unclear.}"
   clear_throughout: "At every value of {moderator} in the data, {subject} {plural?are|is} clearly {up?higher|lower} {comparison}."
 category:
-  differs: "Taken together, the {count} categories clearly differ[ ({test})]."
-  may_differ: "Together, the {count} categories differ no more than chance could explain[ ({test})]."
+  differs: "Taken together, the {count} categories clearly differ{averaged? on average}[ ({test})]."
+  may_differ: "Taken together, the {count} categories differ{averaged? on average} by no more than chance could explain[ ({test})]."
   thin: "The comparison leaves out {levels}, where the data are too thin for a reliable estimate."
 curve:
   stretch: "[{where}, ]{subject} {up?{plural?rise|rises}|{plural?fall|falls}} as {variable} {variable_plural?go|goes} from {low} to {high}."
@@ -240,7 +241,7 @@ reading:
   interaction_ratio: "[{where}, ]taken as a ratio, the comparison {first} is multiplied by {ratio} {second}{clear?|, but the direction is unclear}[ ({ratio_interval})]."
 
 headline:
-  number: "{topic} {up?{plural?rise|rises}|{plural?fall|falls}} with {variable}{averaged?{uniform?, by an amount that depends| on average, but that depends} on {moderator}}"
+  number: "{topic} {up?{plural?rise|rises}|{plural?fall|falls}} with {variable}{averaged?{uniform?, by an amount that depends| on average, but that depends} on {moderator}|{unsteady? overall, but not steadily}}"
   level: "{topic} {plural?are|is} {up?higher|lower} {comparison}{averaged?{uniform?, by an amount that depends| on average, but that depends} on {moderator}}"
   causal: "an increase in {variable} {up?raises|lowers} {topic}"
   category: "{topic} {plural?differ|differs} by {variable}"
@@ -271,6 +272,7 @@ support:
   tied: "This includes the link with {others}, which cannot be held constant because it varies in only one of the groups."
   source: "The estimate for {variable} comes from {known?{model}|a second model}."
   thin: "{one?One category is|{count} categories are} too small to compare."
+  extent: "The {up?rise|fall} is clear only for values of {variable} from {low} to {high}."
 
 risk:
   clear: "[{where}, ]the risk ratio {difference} is {ratio}[ ({ratio_interval})]."
@@ -382,7 +384,7 @@ model:
   trials: "Each row of {model} counts once for each of its trials, {count} in all."
   exposure: "Rates are per {per}."
   offset: "{model} has {offset} as an offset, with its coefficient fixed at 1. Comparisons hold it constant, and the intercept is for an offset of zero."
-  association: "{mixed?Findings with no stated assumption|These} are associations: they compare {cases} that differ, and do not say what an intervention would change."
+  association: "{mixed?Findings with no stated assumption|These} are associations: they compare different {cases}, and do not say what an intervention would change."
   instruments: "{model} uses only the variation in {variables} that comes from {instruments}. The result is a causal effect only if {one?that instrument bears|those instruments bear} on the outcome in no other way. It is then the effect for {cases} whose {variables} the {one?instrument moves|instruments move}, and may differ for others."
   first_stage: "In the first stage for {term}, the test of the instruments gives {test}."
   overidentified: "The overidentification test for {model} {clear?rejects|does not reject} that the instruments agree ({test})."
@@ -706,7 +708,7 @@ note:
     advice: "The estimate gives more weight to groups in which {variable} varies more. Add {term} to model each slope."
   missed_curvature:
     title: "Missed curvature"
-    text: "{cut?The link with {variable} is closer to a step than the model assumes: in the raw data, {level_subject} comes to {below} for values under {cut}, and to {above} for the rest|The link with {variable} is steeper at {steepens?high|low} values than the model allows, so this estimate is only an average}."
+    text: "{cut?The link with {variable} is not the steady one that the model assumes: in the raw data, {level_subject} comes to {below} for values under {cut}, and to {above} for the rest|The link with {variable} is steeper at {steepens?high|low} values than the model allows, so this estimate is only an average}."
     advice: "Add {term} or a spline."
     curve: "The fitted curve in {variable} departs clearly from the data, so these figures are only a rough guide and any turn in it may not be real."
     curve_advice: "Try a log or a spline."

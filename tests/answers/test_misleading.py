@@ -286,3 +286,14 @@ def test_a_step_fits_what_is_left_of_a_predictor_beside_its_twin():
 
 def test_an_average_that_does_not_hold_in_every_group_says_so():
     assert "on average, but that depends on d" in finding(FRAME.eval("y = x * d + noise"), "y ~ x * d", "x")["headline"]
+
+
+def test_a_category_in_an_interaction_is_tested_on_its_average():
+    frame = FRAME.assign(d=FRAME.index % 2, g=np.resize([*"aabbcc"], len(FRAME)))
+    frame["y"] = frame.noise - frame.groupby(["g", "d"]).noise.transform("mean") + (frame.g == "b") * (2 * frame.d - 1)
+    assert "differ on average by no more than chance could explain (F(2, 594)" in text_of(frame, "y ~ g * d")
+
+
+def test_a_rise_that_levels_off_says_how_far_it_goes():
+    frame = FRAME.head(120).assign(x=np.linspace(0, 10, 120)).eval("y = 2 * x - x ** 2 / 8 + 3 * noise")
+    assert "The rise is clear only for values of x from 0 to " in finding(frame, "y ~ x + I(x^2)", "x")["text"]
