@@ -74,7 +74,7 @@ def _step(analysis: Analysis, variable: Variable, ranked: bool) -> Move:
     """The author's, or else a round one that fits the data: within fixed effects, and apart from close companions."""
     model, name, chosen = analysis.model, variable.name, variable.spec.model_fields_set
     values = np.log(variable.values) if variable.logged else variable.values
-    spread = float(values.std())
+    spread = float(values.std()) or 1.0  # within one group it may not vary, and there is then nothing to estimate
     for column in list(model.problem.absorb.values())[: len(values) == model.count]:
         within = values - (np.bincount(column.codes, values) / np.bincount(column.codes))[column.codes]
         spread = min(spread, 3 * float(within.std()))
