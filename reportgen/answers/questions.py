@@ -72,7 +72,7 @@ def _chosen(study: Study, analysis: Analysis, names: list[str]) -> Iterator[tupl
         found = quoted(analysis, name, ranked, next((tie for tie in every_tie if tie.number == name), None))
         if found and found.pair in told and (found.direction != "mixed" or found.shape == "curve"):
             found = replace(found, sides=())  # an interaction's numbers are given from one side
-        told += [found.pair] if found and found.pair else []
+        told += [found.pair] if found and found.pair and found.sides else []
         yield name, found
 
 
@@ -92,10 +92,19 @@ def _without(study: Study, analysis: Analysis, name: str, tied: tuple[str, ...])
 def _deepened(question: Question, answer: Answer) -> Answer:
     rivals = [Rival(other, role, e) for other, role in question.roles.items() if (e := _again(answer, other))]
     about = {"", *(move.variable for move in answer.effect.moves)}
-    cautions = tuple(note for note in answer.analysis.notes if note.about in about and is_caution(note))
+    cautions = tuple(_restepped(n, answer) for n in answer.analysis.notes if n.about in about and is_caution(n))
     if answer.effect.estimate.unbounded:  # it has no interval that could be too narrow
         cautions = tuple(note for note in cautions if note.code != "few_clusters" or note.variant)
     return replace(with_adjustment(answer), rivals=tuple(rivals), cautions=cautions)
+
+
+def _restepped(note: Note, answer: Answer) -> Note:
+    """A caution quotes the step that its finding does."""
+    if not note.refit or answer.shape != "line":
+        return note
+    effect = note.refit.effect(answer.effect.at, answer.effect.moves)
+    facts = {key: effect if isinstance(fact, Effect) else fact for key, fact in note.facts.items()}
+    return replace(note, facts=facts | {"comparison": effect.moves[0]})
 
 
 def is_caution(note: Note) -> bool:

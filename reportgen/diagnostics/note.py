@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from reportgen.design.variables import Variable
+from reportgen.effects.engine import Model
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Note:
     facts: dict[str, Any] = field(default_factory=dict)
     about: str = ""  # the predictor whose finding it affects, or none for the whole model
     variant: str = ""  # where one code has several sentences
+    refit: Model | None = None  # behind the effect among its facts, so that it can be told for another comparison
 
 
 def labels(*names: str) -> Labels:

@@ -61,12 +61,12 @@ def unequal_variance(model: Model, scores: Scores, findings: dict[str, Finding])
                 "kind": kind,
                 "clear": bool(other.estimate.direction),
             }
-            yield Note("unequal_variance", facts, about=effect.variable)
+            yield Note("unequal_variance", facts, about=effect.variable, refit=robust.without_scores())
             return
 
 
 def influential_rows(model: Model, scores: Scores, findings: dict[str, Finding]) -> Iterator[Note]:
-    """A clear finding that is lost without a few rows, each of which moves it by a standard error or more."""
+    """A finding that is lost, or leaves its interval, without a few rows that each move it by a standard error."""
     free = np.maximum(1 - scores.leverage, 1e-12)
     spread = np.sqrt(scores.unexplained / model.fit.df_residual)
     left_out = np.where(free > 1e-8, scores.residual / free / spread, 0)
@@ -74,7 +74,7 @@ def influential_rows(model: Model, scores: Scores, findings: dict[str, Finding])
     refits: dict[tuple[int, ...], Model] = {}
     for effect in _averages(findings) if len(suspects) else ():
         direction = model.gradient({}, effect.moves) @ scores.back
-        support = effect.estimate.direction * left_out[suspects] * (scores.basis[suspects] @ direction)
+        support = np.sign(effect.estimate.value) * left_out[suspects] * (scores.basis[suspects] @ direction)
         order = np.argsort(-support)[:MOST_INFLUENTIAL]
         rows = tuple(sorted(suspects[order[support[order] > np.linalg.norm(direction)]].tolist()))
         if not rows or (rows not in refits and len(refits) >= 3):
@@ -88,10 +88,12 @@ def influential_rows(model: Model, scores: Scores, findings: dict[str, Finding])
         if rest.variables[effect.variable].levels != model.variables[effect.variable].levels:
             continue
         without = rest.effect({}, effect.moves)
-        if without.estimate.estimable and without.estimate.direction != effect.estimate.direction:
+        found, value = effect.estimate, without.estimate.value
+        lost = without.estimate.direction != found.direction if found.direction else not found.low < value < found.high
+        if without.estimate.estimable and lost and not found.unbounded:
             numbers = [str(number) for number in model.setup.sample.row_numbers[list(rows)]]
             facts = {"count": len(rows), "rows": numbers, "comparison": effect.moves[0], "without": without}
-            yield Note("influential_rows", facts, about=effect.variable)
+            yield Note("influential_rows", facts, about=effect.variable, refit=rest.without_scores())
 
 
 def overdispersion(model: Model, scores: Scores) -> Iterator[Note]:

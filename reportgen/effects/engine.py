@@ -232,6 +232,7 @@ class Model:
         """The raw average of the outcome in some rows, taken as `level` takes that of predictions."""
         sizes = self.shares * np.exp(self.offset) if self.setup.exposure else self.shares
         mean = float(self.shares[rows] @ self.outcome.values[rows] / sizes[rows].sum())
+        mean = 0.0 if abs(mean) < 1e-12 * np.abs(self.outcome.values[:100]).max() else mean  # as of a centred outcome
         return float(np.exp(mean * self.meaning.log_unit)) if self.meaning.log_unit else mean
 
     @cached_property

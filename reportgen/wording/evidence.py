@@ -12,6 +12,7 @@ from reportgen.design.variables import Variable
 from reportgen.effects.curves import Stretch, Trace
 from reportgen.effects.findings import Interaction
 from reportgen.effects.moves import Move, anchored
+from reportgen.effects.predictions import value_range
 from reportgen.models.estimate import Estimate, rejects
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.effects import effect_sentence, turn_sentence
@@ -168,12 +169,13 @@ def before_adjustment(speaker: Speaker, answer: Answer, spelled_out: bool) -> st
         raw.estimate, low=raw.estimate.value - ours.value + ours.low, high=raw.estimate.value - ours.value + ours.high
     )
     control = control_name(speaker, part) if part else ""
+    alike = abs(raw.estimate.value - ours.value) <= min(abs(ours.value) / 8, ours.high - ours.low)
     return speaker.say(
         "evidence.raw",
         **speaker.slots(replace(raw, estimate=rounded_alike)) | {"clear": bool(raw.estimate.direction)},
         named=spelled_out,
         instruments=bool(speaker.spec.instruments),
-        alike=abs(raw.estimate.value - ours.value) <= min(abs(ours.value) / 8, ours.high - ours.low),
+        alike=alike and not spelled_out,
         reverses=raw.estimate.direction * ours.direction < 0,
         control=control if part and part.absorbed else control and speaker.names.mention(control),
         controls=bool(part and (part.absorbed or speaker.names.is_plural(part.names[0]))),
@@ -204,8 +206,9 @@ def spread_of_rivals(speaker: Speaker, answer: Answer) -> str:
     ends = [end(rivals, key=lambda rival: rival.effect.estimate.value) for end in (min, max)]
     lowest, highest = (speaker.slots(rival.effect)["signed"] for rival in ends)
     low_model, high_model = (rival_name(speaker, rival) for rival in ends)
-    slots = {"lowest": lowest, "highest": highest, "low_model": low_model, "high_model": high_model}
+    slots: dict[str, object] = {"lowest": lowest, "highest": highest, "low_model": low_model, "high_model": high_model}
     slots["difference"] = "" if answer.shape == "did" else speaker.slots(answer.effect)["difference"]
+    slots["unclear"] = not any(rival.effect.estimate.direction for rival in rivals)
     return speaker.say("evidence.spread", two=len(rivals) == 2, **slots) if lowest != highest else ""
 
 
@@ -386,11 +389,17 @@ def dependence(speaker: Speaker, answer: Answer, pair: Interaction) -> Iterator[
 
 
 def _clear_ranges(speaker: Speaker, trace: Trace) -> Iterator[str]:
-    along = speaker.variables[trace.along]
-    slots = {"variable": speaker.names.noun(trace.moves[0].variable), "moderator": speaker.names.noun(along.name)}
-    slots["comparison"] = speaker.comparison(trace.moves[0], steady=False, comparative=True)
-    slots["group"] = speaker.named_groups(trace.moves[0])[0]
+    along, move = speaker.variables[trace.along], trace.moves[0]
+    slots = {"variable": speaker.names.noun(move.variable), "moderator": speaker.names.noun(along.name)}
+    slots["comparison"] = speaker.comparison(move, steady=False, comparative=True)
+    slots["group"] = speaker.named_groups(move)[0]
     key = "interaction.clear_throughout" if len(trace.stretches) == 1 else "interaction.clear_range"
+    # Two groups are compared only where both have rows.
+    codes = (move.start, move.end) if speaker.variables[move.variable].levels else ()
+    ranges = [value_range(speaker.model, along.name, {move.variable: code}) for code in codes]
     for part in trace.solid:
-        ends = speaker.span(along.name, *along.inward(part.low, part.high))
-        yield speaker.say(key, up=part.direction > 0, last=part is trace.solid[-1], **ends, **slots)
+        lows, highs = zip((part.low, part.high), *ranges, strict=True)
+        if max(lows) < min(highs):
+            ends = speaker.span(along.name, *along.inward(max(lows), min(highs)))
+            last = part is trace.solid[-1]
+            yield speaker.say(key, up=part.direction > 0, last=last, shared=bool(codes), **ends, **slots)

@@ -182,7 +182,7 @@ interaction:
   inestimable: "Wie sich der Unterschied {first} {second} verschiebt, ist nicht schätzbar, weil eine Kombination von Kategorien unbesetzt ist."
   depends: "Wie {topic} mit „{first}“ zusammenhängt, ist von „{second}“ abhängig[ ({test})]."
   may_depend: "Die Daten lassen offen, ob {topic} je nach „{second}“ anders mit „{first}“ zusammenhängt[ ({test})]."
-  clear_range: "Wo „{moderator}“ im Bereich {low} bis {high} liegt, ist {subject}[ für {group}] eindeutig {up?höher|niedriger}{group?|,} {comparison}.{last? Sonst ist die Richtung unklar.}"
+  clear_range: "Wo „{moderator}“ im Bereich {low} bis {high} liegt, ist {subject}[ für {group}] eindeutig {up?höher|niedriger}{group?|,} {comparison}.{last? Sonst ist die Richtung unklar{shared?, oder nur eine Gruppe hat Daten}.}"
   clear_throughout: "Der Zusammenhang mit „{variable}“ ist im gesamten beobachteten Bereich von „{moderator}“ eindeutig {up?positiv|negativ}."
 category:
   differs: "Insgesamt unterscheidet sich {topic} zwischen den {count} Kategorien von „{variable}“[ ({test})]."

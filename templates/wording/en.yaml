@@ -186,8 +186,8 @@ interaction:
   inestimable: "How the difference {first} shifts {second} is not estimable, because a combination of levels has no rows."
   depends: "The interaction of {first} with {second} is clear[ ({test})]."
   may_depend: "The data cannot say whether the link with {first} varies with {second}[ ({test})]."
-  clear_range: "For values of {moderator} from {low} to {high}, {subject} {plural?are|is} clearly {up?higher|lower} {comparison}.{last? Elsewhere the direction is unclear.}"
-  clear_throughout: "At every value of {moderator} in the data, {subject} {plural?are|is} clearly {up?higher|lower} {comparison}."
+  clear_range: "For values of {moderator} from {low} to {high}, {subject} {plural?are|is} clearly {up?higher|lower} {comparison}.{last? Elsewhere the direction is unclear{shared?, or only one group has data}.}"
+  clear_throughout: "At every value of {moderator} {shared?that both groups have|in the data}, {subject} {plural?are|is} clearly {up?higher|lower} {comparison}."
 category:
   differs: "Taken together, the {count} categories clearly differ{averaged? on average}[ ({test})]."
   may_differ: "Taken together, the {count} categories differ{averaged? on average} by no more than chance could explain[ ({test})]."
@@ -283,7 +283,7 @@ risk:
 evidence:
   estimate: "{averaged?On average in|In} {model}, {clause}"
   observed: "In the {weighted?weighted }raw data, {subject} {plural?are|is} {end_level} {end_where} ({end_count} {cases}) and {start_level} {start_where} ({start_count})."
-  raw: "{instruments?With no instruments or controls|Before adjustment}{reverses? the direction is reversed:|,} {alike?the estimate{named? {difference}} is much the same: {amount} {up?higher|lower}|{named?{subject} {plural?are|is}|{plural?they are|it is}} {amount} {up?higher|lower}{named? {comparison}}}{clear?|, which could be chance}[; {control} {controls?account|accounts} for most of the change]."
+  raw: "{instruments?With no instruments or controls|Before adjustment}{reverses? the direction is reversed:|,} {alike?the estimate is much the same: {amount} {up?higher|lower}|{named?{subject} {plural?are|is}|{plural?they are|it is}} {amount} {up?higher|lower}{named? {comparison}}}{clear?|, which could be chance}[; {control} {controls?account|accounts} for most of the change]."
   lasting: "fixed differences by {groups}"
   varying: "The estimate rests on the {varying} {groups}, out of {count}, within which {variable} {plural?vary|varies}."
   unnamed: "{departures?the version that {departures}|the main version}"
@@ -300,7 +300,7 @@ evidence:
   uneven: "The change is far from even: across values of {variable}, the chance is {points}."
   at: "{level} at {value}"
   small_group: "One side of that comparison has only {count} {cases}."
-  spread: "The {difference?difference {difference}|difference-in-differences} {two?is|ranges from} {lowest} in {low_model} {two?and|to} {highest} in {high_model}."
+  spread: "The {difference?difference {difference}|difference-in-differences} {two?is|ranges from} {lowest} in {low_model} {two?and|to} {highest} in {high_model}{unclear?, and its direction is unclear in each}."
   side: "{signed} {where}[ ({signed_interval}{clear?|, so the direction is unclear})]"
   sides: "The difference {extremes?ranges from|is} {first} {extremes?to|and} {second}."
   by_outcome: "the model of {topic}"
@@ -640,7 +640,7 @@ note:
     advice: "Merge the smallest categories of {variable} with others."
   step_beyond_data:
     title: "A step beyond the data"
-    text: "{variable} only runs from {low} to {high}, so a change of one whole step never occurs in the data."
+    text: "The values of {variable} run only from {low} to {high}, so a change of one whole step never occurs in the data."
     advice: "Give {variable} a smaller step."
   skewness:
     title: "Skewness"

@@ -297,3 +297,21 @@ def test_a_category_in_an_interaction_is_tested_on_its_average():
 def test_a_rise_that_levels_off_says_how_far_it_goes():
     frame = FRAME.head(120).assign(x=np.linspace(0, 10, 120)).eval("y = 2 * x - x ** 2 / 8 + 3 * noise")
     assert "The rise is clear only for values of x from 0 to " in finding(frame, "y ~ x + I(x^2)", "x")["text"]
+
+
+def test_two_groups_are_clearly_apart_only_where_both_have_rows():
+    x = np.where(FRAME.d, np.linspace(0, 10, len(FRAME)), np.linspace(0, 6, len(FRAME)))
+    text = text_of(FRAME.assign(x=x, y=FRAME.d * x + FRAME.noise), "y ~ d * x", focus="d")
+    assert float(re.search(r"For values of x from [\d.]+ to ([\d.]+), y is clearly higher when d", text)[1]) <= 6
+
+
+def test_a_centred_outcome_averages_zero():
+    assert "y is 0." in text_of(FRAME, "scale(y) ~ x").splitlines()[1] + "."
+
+
+def test_a_caution_quotes_the_step_of_its_finding():
+    frame = FRAME.head(40).assign(x=np.r_[2, np.linspace(0, 0.3, 39)], y=np.r_[9, FRAME.noise[1:40]])
+    slope = np.polyfit(frame.x[1:], frame.y[1:], 1)[0]
+    found = finding(frame, "y ~ x", "x")
+    told = re.search(r"Without it, the difference when x is 0.1 higher is ([+−][\d.]+)", found["text"])[1]
+    assert found["step"] == 0.1 and float(told.replace("−", "-")) == approx(slope / 10, abs=0.01)
