@@ -58,7 +58,7 @@ def finding_blocks(build: Builder, answer: Answer, drawn: bool, explained: bool,
         evidence.within(speaker, answer),
         *evidence.robustness(speaker, answer),
         *(note_text(speaker, note) for note in answer.cautions if note.about),
-        build.pointer("pointer.subgroups", subgroups),
+        build.pointer("pointer.subgroups", subgroups, groups=build.names.labels([f["slopes"].group for f in masked])),
     ]
     yield from build.paragraph(sentences, lead=title(speaker, answer) if technical else "")
     yield from (*chart, *tables, *waterfall, *subgroups)

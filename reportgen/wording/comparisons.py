@@ -117,7 +117,7 @@ class Comparisons(Subjects):
             quoted = [self.phrase("grammar.quoted", text=self.names.label(member)) for member in members]
             return self.phrase("comparison.member", members=self.words.joined(quoted), **bare)
         if self.is_flag(name) and move.end:
-            return self.phrase("comparison.flag", **slots)
+            return self.phrase("comparison.flag", **slots | {"variable": self._thing(name)})
         assert isinstance(variable.column, Coded)
         first = variable.levels[0]
         dated = self.names.is_time(name) and (
@@ -137,6 +137,9 @@ class Comparisons(Subjects):
 
     def is_flag(self, name: str) -> bool:
         return self.names.is_thing(name) and not self.variables[name].cuts and self._is_yes_or_no(name)
+
+    def _thing(self, flag: str) -> str:
+        return self.names.noun(flag).removeprefix(self.words.phrase("grammar.having"))
 
     def level_phrase(self, name: str, code: float, named: bool = False) -> str:
         """One level, to follow "for". A bare number would not do."""
@@ -202,7 +205,7 @@ class Comparisons(Subjects):
 
     def where(self, at: At, at_zero_offset: bool = False) -> str:
         flags = {
-            name: self.phrase("where.flag", variable=self.names.noun(name), marked=at[name])
+            name: self.phrase("where.flag", variable=self._thing(name), marked=at[name])
             for name in at
             if self.is_flag(name) and len(at) <= MOST_CLAUSES
         }

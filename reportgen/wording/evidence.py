@@ -82,7 +82,9 @@ def _wheres(speaker: Speaker, name: str, start: float, end: float) -> dict[str, 
         variable = speaker.variables[name]
         value = speaker.names.value(variable, start, quoted=True)
         wheres["start_where"] = speaker.phrase(
-            "where.again", value=value, level=bool(variable.levels) or not variable.spec.unit
+            "where.again",
+            value=value,
+            level=bool(variable.levels) or not (variable.spec.unit or speaker.names.is_plural(name)),
         )
     return wheres
 
@@ -156,7 +158,7 @@ def impossible(speaker: Speaker, answer: Answer) -> str:
 
 def control_name(speaker: Speaker, part: Contribution) -> str:
     if part.absorbed:
-        return speaker.phrase("evidence.lasting", groups=speaker.names.labels(part.names))
+        return speaker.phrase("evidence.lasting", groups=speaker.names.labels(part.names), many=len(part.names) > 1)
     return " × ".join(map(speaker.names.label, part.names))
 
 
@@ -178,6 +180,7 @@ def before_adjustment(speaker: Speaker, answer: Answer, spelled_out: bool) -> st
         alike=alike and not spelled_out,
         reverses=raw.estimate.direction * ours.direction < 0,
         control=control if part and part.absorbed else control and speaker.names.mention(control),
+        more=bool(part and part.estimate.value / sum(each.estimate.value for each in answer.contributions) > 1.25),
         controls=bool(part and (part.absorbed or speaker.names.is_plural(part.names[0]))),
     )
 

@@ -97,7 +97,7 @@ class Speaker(Comparisons):
     def levels_apart(self, start: float, end: float) -> dict[str, str]:
         """Two levels of the outcome, with the digits that a reader needs to find their difference again."""
         largest, gap = max(abs(start), abs(end)), end - start
-        places = max(places_for(gap, 2) if gap else 0, places_for(largest, 2))
+        places = max(places_for(gap, 2) if gap else 0, places_for(largest, 2), min(places_for(largest, 3), 0))
         coarse = places - round(math.log10(self.level_unit.multiple)) <= 0
         blurred = abs(round(end, places) - round(start, places) - gap) > 0.01 * abs(gap)
         places = min(places + (coarse and blurred), places_for(largest, 5))

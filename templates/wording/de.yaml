@@ -51,6 +51,7 @@ grammar:
   unit_of: "Einheit von „{variable}“"
   lacking: "{cases} ohne {thing}"
   kinds: "typ klasse status gruppe kategorie ergebnis y"
+  having: ""
 operator:
   and: "und"
   or: "oder"
@@ -279,7 +280,7 @@ risk:
 evidence:
   estimate: "Ergebnis in {model}{averaged?, im Mittel}: {sentence}"
   observed: "In den Rohdaten beträgt {subject}{weighted? gewichtet} {end_level} {end_where} (N = {end_count}) und {start_level} {start_where} (N = {start_count})."
-  raw: "{instruments?Ohne Instrumente und Kontrollvariablen|Unbereinigt} {reverses?kehrt sich der Unterschied{named? {difference}} auf {signed} um|{alike?ist der Unterschied{named? {difference}} mit {signed} ähnlich|beträgt der Unterschied{named? {difference}} {signed}}}{clear?|, bei unklarer Richtung}[; der größte Teil der Änderung entfällt auf {control}]."
+  raw: "{instruments?Ohne Instrumente und Kontrollvariablen|Unbereinigt} {reverses?kehrt sich der Unterschied{named? {difference}} auf {signed} um|{alike?ist der Unterschied{named? {difference}} mit {signed} ähnlich|beträgt der Unterschied{named? {difference}} {signed}}}{clear?|, bei unklarer Richtung}[; {more?mehr als die gesamte|der größte Teil der} Änderung entfällt auf {control}]."
   lasting: "feste Unterschiede nach {groups}"
   varying: "Die Schätzung beruht auf den {varying} der {count} {groups}, in denen „{variable}“ variiert."
   unnamed: "{departures?der Variante „{departures}“|der Hauptvariante}"
@@ -329,7 +330,7 @@ pointer:
   summary: "{blocks} zeigt den Hauptbefund."
   finding: "{blocks} {one?zeigt|zeigen} {did?beide Gruppen im Zeitverlauf|den geschätzten Zusammenhang mit „{variable}“}."
   waterfall: "{blocks} zeigt, wie aus dem unbereinigten Unterschied der bereinigte wird."
-  subgroups: "{blocks} {one?zeigt|zeigen} die einzelnen Gruppen."
+  subgroups: "{blocks} {one?zeigt|zeigen} diesen Unterschied getrennt nach {groups}."
   lines: "{blocks} legt die geschätzten Linien über die Daten."
   effects: "{blocks} {one?enthält|enthalten} die marginalen Effekte."
   first_stage: "{blocks} enthält die erste Stufe."

@@ -54,6 +54,7 @@ grammar:
   unit_of: "unit of {variable}"
   lacking: "{cases} without {thing}"
   kinds: "type class status group category outcome result response intention vote choice decision answer y"
+  having: "having "
 operator:
   and: "and"
   or: "or"
@@ -191,7 +192,7 @@ interaction:
 category:
   differs: "Taken together, the {count} categories clearly differ{averaged? on average}[ ({test})]."
   may_differ: "Taken together, the {count} categories differ{averaged? on average} by no more than chance could explain[ ({test})]."
-  thin: "The comparison leaves out {levels}, where the data are too thin for a reliable estimate."
+  thin: "No finding is drawn for {levels}, where the data are too thin for a reliable estimate."
 curve:
   stretch: "[{where}, ]{subject} {up?{plural?rise|rises}|{plural?fall|falls}} as {variable} {variable_plural?go|goes} from {low} to {high}."
   then: "{plural?they|it} then {up?{plural?rise|rises}|{plural?fall|falls}} between {low} and {high}."
@@ -283,8 +284,8 @@ risk:
 evidence:
   estimate: "{averaged?On average in|In} {model}, {clause}"
   observed: "In the {weighted?weighted }raw data, {subject} {plural?are|is} {end_level} {end_where} ({end_count} {cases}) and {start_level} {start_where} ({start_count})."
-  raw: "{instruments?With no instruments or controls|Before adjustment}{reverses? the direction is reversed:|,} {alike?the estimate is much the same: {amount} {up?higher|lower}|{named?{subject} {plural?are|is}|{plural?they are|it is}} {amount} {up?higher|lower}{named? {comparison}}}{clear?|, which could be chance}[; {control} {controls?account|accounts} for most of the change]."
-  lasting: "fixed differences by {groups}"
+  raw: "{instruments?With no instruments or controls|Before adjustment}{reverses? the direction is reversed:|,} {alike?the estimate is much the same: {amount} {up?higher|lower}|{named?{subject} {plural?are|is}|{plural?they are|it is}} {amount} {up?higher|lower}{named? {comparison}}}{clear?|, which could be chance}[; {control} {controls?account|accounts} for {more?more than the whole|most of the} change]."
+  lasting: "fixed differences by {groups}{many? together}"
   varying: "The estimate rests on the {varying} {groups}, out of {count}, within which {variable} {plural?vary|varies}."
   unnamed: "{departures?the version that {departures}|the main version}"
   checks_agree: "The {alike?finding|direction} holds in {checks?{checks}|all {count} checks[, whose estimates run from {lowest} to {highest}]}."
@@ -333,7 +334,7 @@ pointer:
   summary: "{blocks} shows the main finding."
   finding: "{blocks} {one?shows|show} {did?the two groups over time|the fitted link with {variable}}."
   waterfall: "{blocks} shows how the raw difference becomes the adjusted one."
-  subgroups: "{blocks} {one?shows|show} each group."
+  subgroups: "{blocks} {one?shows|show} how this difference varies by {groups}."
   lines: "{blocks} draws the fitted lines through the data."
   effects: "{blocks} {one?gives|give} the marginal effects."
   first_stage: "{blocks} gives the first stage."
@@ -708,7 +709,7 @@ note:
     advice: "The estimate gives more weight to groups in which {variable} varies more. Add {term} to model each slope."
   missed_curvature:
     title: "Missed curvature"
-    text: "{cut?The link with {variable} is not the steady one that the model assumes: in the raw data, {level_subject} comes to {below} for values under {cut}, and to {above} for the rest|The link with {variable} is steeper at {steepens?high|low} values than the model allows, so this estimate is only an average}."
+    text: "{cut?The link with {variable} is not the steady one that the model assumes: the raw data put {level_subject} at {below} for values under {cut}, and at {above} for the rest|The link with {variable} is steeper at {steepens?high|low} values than the model allows, so this estimate is only an average}."
     advice: "Add {term} or a spline."
     curve: "The fitted curve in {variable} departs clearly from the data, so these figures are only a rough guide and any turn in it may not be real."
     curve_advice: "Try a log or a spline."

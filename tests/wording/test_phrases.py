@@ -66,6 +66,7 @@ def counted(label, unit=None):
         ("count ~ x", counted("articles published") | {"family": "poisson"}, "average number of articles published"),
         ("type ~ x", {"data": {"derive": {"type": "yes"}}}, "The chance that type is 1 rises"),
         ("y ~ x", {"variables": {"x": {"unit": "mph"}}}, "when x is 1 mph higher"),
+        ("y ~ d", {"variables": {"d": {"label": "having a child"}}}, "with a child than without"),
         ("y ~ x * z", {}, "unit of x. That is outside the data: z runs from"),
         ("I(y + x * diet) ~ x * C(diet)", {}, "The difference ranges from +"),
         ("count ~ d", {"family": "poisson", "exposure": "month", "variables": {"month": {"unit": "day"}}}, "per day."),
