@@ -20,7 +20,7 @@ commentary: |
   Across states, a beer tax one dollar higher goes with a death rate {{ pooled.beertax.size }}
   {{ pooled.beertax.direction }}. Within states it is {{ state.beertax.size }} {{ state.beertax.direction }}.
   States that tax beer heavily differ from the rest in many lasting ways, so the models with state fixed effects
-  are the more credible.
+  are the more credible. Once the years are allowed for too, the estimate is much the same but less certain.
 
 models:
   - name: pooled

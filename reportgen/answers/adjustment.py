@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.answers.answer import Answer, Contribution, Variation
-from reportgen.config.model import StandardErrors
 from reportgen.design.columns import Array
 from reportgen.design.terms import Term, combine, totals
 from reportgen.diagnostics.nested import comparable
@@ -53,7 +52,7 @@ def _gelbach(model: Model, raw: Model, contrast: Array) -> Iterator[Contribution
     scores, beta = raw.fit.scores, model.fit.beta
     root = 1.0 if scores.root_weights is None else scores.root_weights
     loads = scores.basis @ (contrast @ scores.back)  # the raw estimate is their product with the weighted outcome
-    se = model.problem.se if model.problem.se.cluster or model.problem.se.newey_west else StandardErrors(kind="HC0")
+    se = model.problem.score_errors
 
     def contribution(names: tuple[str, ...], part: Array, gradient: Array, absorbed: bool = False) -> Contribution:
         residual = part * root - scores.basis @ ((part * root) @ scores.basis)

@@ -1,13 +1,13 @@
 """Whether the data have rows on both sides of a comparison."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.design.columns import thinned
 from reportgen.effects.engine import Model
-from reportgen.effects.moves import At
+from reportgen.effects.moves import At, Moves
 from reportgen.effects.predictions import outside_data
 from reportgen.models.estimate import Estimate
 from reportgen.models.links import LOG
@@ -39,6 +39,13 @@ def thin_levels(model: Model, name: str) -> tuple[int, ...]:
         varying = np.bincount(variable.values, np.abs(y - means[variable.values])) > 1e-9 * y.std() * variable.counts
         thin |= ~varying & (not model.outcome.trials)
     return tuple(np.flatnonzero(thin).tolist())
+
+
+def side_counts(model: Model, moves: Moves) -> Iterator[int]:
+    """The rows at each level that some comparisons name."""
+    for move in (move for move in moves if model.variables[move.variable].levels):
+        codes = (move.end,) if move.kind == "apart" else (move.start, move.end)
+        yield from (int(model.variables[move.variable].counts[int(code)]) for code in codes)
 
 
 def has_credible_levels(model: Model, levels: Iterable[Estimate] = ()) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.answers.answer import Answer
 from reportgen.compose import answer_charts
 from reportgen.compose.builder import Builder, Outline
-from reportgen.compose.commentary import commentary
+from reportgen.compose.commentary import all_commentary
 from reportgen.compose.comparison import comparison
 from reportgen.compose.content import Content
 from reportgen.compose.data_section import filter_sentence, source_sentences
@@ -14,7 +14,7 @@ from reportgen.compose.methods import methods_section
 from reportgen.compose.predictions import predictions_section
 from reportgen.compose.summary import summary_section
 from reportgen.document.blocks import Block, Items, Span
-from reportgen.wording import evidence, models
+from reportgen.wording import models, rivals
 from reportgen.wording.notes import note_text
 from reportgen.wording.speaker import Speaker
 
@@ -23,7 +23,7 @@ def brief(build: Builder, content: Content) -> Outline:
     study = content.study
     outline: Outline = {
         "summary": lambda: _summary(build, content),
-        "commentary": lambda: [b for analysis in (None, *study.analyses) for b in commentary(build, study, analysis)],
+        "commentary": lambda: all_commentary(build, study),
         "findings": lambda: (block for found in content.findings for block in _finding(build, content, found.answer)),
         "predictions": lambda: predictions_section(build, [a for a in study.analyses if a.spec.predict], spoken=True),
         "caveats": lambda: _caveats(build, content),
@@ -66,7 +66,7 @@ def _finding(build: Builder, content: Content, answer: Answer) -> Iterator[Block
         blocks += [
             *build.paragraph(
                 [
-                    evidence.spread_of_rivals(speaker, answer) if figures else "",
+                    rivals.spread_of_rivals(speaker, answer) if figures else "",
                     build.pointer("pointer.rivals", figures, attaches=True),
                 ]
             ),

@@ -35,6 +35,10 @@ def commentary(build: Builder, study: Study, analysis: Analysis | None = None) -
         return list(markdown(text, values))
 
 
+def all_commentary(build: Builder, study: Study) -> list[Block]:
+    return [block for analysis in (None, *study.analyses) for block in commentary(build, study, analysis)]
+
+
 def quotable(speaker: Speaker, analysis: Analysis) -> Iterator[tuple[str, str]]:
     numbers, model = speaker.numbers, analysis.model
     for name, value in model.fit.statistics.items():

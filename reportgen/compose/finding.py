@@ -8,7 +8,7 @@ from reportgen.compose.builder import Builder, Drawing, Pointer
 from reportgen.compose.interaction_charts import interaction_chart
 from reportgen.document.blocks import Block
 from reportgen.models.estimate import rejects
-from reportgen.wording import evidence
+from reportgen.wording import evidence, rivals, shapes
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.did import did_sentences
 from reportgen.wording.notes import note_text
@@ -56,7 +56,7 @@ def finding_blocks(build: Builder, answer: Answer, drawn: bool, explained: bool,
         "" if raw_is_told else evidence.before_adjustment(speaker, answer, spelled_out=True),
         build.pointer("pointer.waterfall", waterfall, attaches=True),
         evidence.within(speaker, answer),
-        *evidence.robustness(speaker, answer),
+        *rivals.robustness(speaker, answer),
         *(note_text(speaker, note) for note in answer.cautions if note.about),
         build.pointer("pointer.subgroups", subgroups, groups=build.names.labels([f["slopes"].group for f in masked])),
     ]
@@ -66,7 +66,7 @@ def finding_blocks(build: Builder, answer: Answer, drawn: bool, explained: bool,
 
 def _sentences(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[str]:
     if answer.shape == "curve":
-        yield from evidence.shape(speaker, answer, technical)
+        yield from shapes.shape(speaker, answer, technical)
     if technical:
         yield evidence.restated(speaker, answer)
     if not technical or answer.quotes_two_values or (answer.shape == "groups" and not answer.is_adjusted):
@@ -75,10 +75,10 @@ def _sentences(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[st
     yield evidence.unevenness(speaker, answer)
     if answer.shape == "levels":
         yield evidence.observed_levels(speaker, answer)
-        yield from evidence.levels(speaker, answer)
+        yield from shapes.levels(speaker, answer)
     for pair in answer.analysis.interactions:
         # Each interaction is told once, with the first of its variables. A brief's findings each tell their own.
         teller = next((name for name in (pair.first, pair.second) if name in answer.analysis.focus), "")
         if answer.variable == teller if technical or not rejects(pair.shown_test) else pair is answer.pair:
-            yield from evidence.dependence(speaker, answer, pair)
-    yield from evidence.sides(speaker, answer)
+            yield from shapes.dependence(speaker, answer, pair)
+    yield from shapes.sides(speaker, answer)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reportgen.answers.support import side_counts
 from reportgen.compose.plotting import floats, shown_range, uses_log_axis
 from reportgen.design.columns import Array, thinned
 from reportgen.design.variables import Variable
@@ -25,12 +26,7 @@ def may_draw(names: Names, rows: int) -> bool:
 
 
 def may_compare(speaker: Speaker, moves: Moves) -> bool:
-    sides = (
-        (speaker.variables[move.variable], code)
-        for move in moves
-        for code in (move.start, move.end)[move.kind == "apart" :]
-    )
-    return all(may_draw(speaker.names, variable.counts[int(code)]) for variable, code in sides if variable.levels)
+    return all(may_draw(speaker.names, rows) for rows in side_counts(speaker.model, moves))
 
 
 def _pooled(counts: Array) -> Array:

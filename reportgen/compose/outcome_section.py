@@ -14,7 +14,7 @@ from reportgen.compose.finding import finding_blocks
 from reportgen.diagnostics.note import Note
 from reportgen.document.blocks import Block, Section
 from reportgen.study.analysis import Analysis
-from reportgen.wording import evidence, models
+from reportgen.wording import evidence, models, rivals
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.notes import note_text, note_title
 from reportgen.wording.speaker import Speaker
@@ -57,7 +57,7 @@ def _blocks(build: Builder, content: Content, question: Question, speaker: Speak
         yield from build.paragraph([speaker.say("evidence.unsupported", **slots)])
     figures = build.figures([answer_charts.rivals(build.names, question.answers)])
     leading = max(question.answers, key=lambda answer: len(answer.rivals), default=None)
-    spread = evidence.spread_of_rivals(Speaker(build.names, leading.model), leading) if leading and figures else ""
+    spread = rivals.spread_of_rivals(Speaker(build.names, leading.model), leading) if leading and figures else ""
     yield from build.paragraph(
         [spread, build.pointer("pointer.rivals", figures, attaches=True), *_others_cautions(build, question)]
     )

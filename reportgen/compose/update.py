@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from reportgen.answers.questions import CAUTIONS, is_caution
 from reportgen.compose import cells, plotting
 from reportgen.compose.builder import Builder, Drawing, Outline
-from reportgen.compose.commentary import commentary
+from reportgen.compose.commentary import all_commentary
 from reportgen.compose.model_tables import difference_header
 from reportgen.compose.observations import may_compare
 from reportgen.compose.results import Json, estimate_of, move_fields
@@ -48,9 +48,7 @@ def update(build: Builder, study: Study, results: Json, previous: Json | None) -
     ]
     return {
         "summary": lambda: _summary(build, results, previous, runs),
-        "commentary": lambda: [
-            block for analysis in (None, *study.analyses) for block in commentary(build, study, analysis)
-        ],
+        "commentary": lambda: all_commentary(build, study),
         "changes": lambda: _estimates(build, runs),
     }
 

@@ -6,7 +6,6 @@ from itertools import combinations
 
 import numpy as np
 
-from reportgen.config.model import StandardErrors
 from reportgen.design.columns import Array, thinned
 from reportgen.design.terms import Term
 from reportgen.diagnostics.note import Average, Note, Value, labels
@@ -24,6 +23,7 @@ CURVATURE_LEVEL = 0.01
 CURVATURE_SHARE = 0.01  # of the unexplained variation, so that a large sample is not told of a trivial bend
 MISFIT_SHARE = 0.05  # the same for a parabola, which is never exact
 INFLATION = 10
+FEWEST_ON_A_SIDE = 5  # of a step, or its average would come close to giving one row's outcome
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,7 +159,7 @@ def missed_curvature(model: Model, scores: Scores, focus: list[str]) -> Iterator
                 continue
             variance = scores.dispersion or (unexplained - score**2) / df
             if problem.se.kind != "classical":
-                se = problem.se if problem.se.cluster or problem.se.newey_west else StandardErrors(kind="HC0")
+                se = problem.score_errors
                 variance = score_covariance(model.design.sample, se, square[:, None] / left, residual)[0][0, 0]
             p_value = interval(score, float(np.sqrt(max(variance, 1e-300))), model.fit.covariance.df).p_value
             if p_value < CURVATURE_LEVEL / len(lone):
@@ -182,7 +182,8 @@ def _sharpest_step(model: Model, term: Term) -> dict[str, object]:
     variable, rows = model.variables[term.variables[0]], thinned(model.count, 10 * SCREEN_ROWS)
     x, y = variable.values[rows], model.outcome.values[rows]
     cuts = {variable.rounded(cut, variable.sd) for cut in np.quantile(x, np.linspace(0.05, 0.95, 19), method="nearest")}
-    gains = {cut: np.sum(y[x >= cut] - y.mean()) ** 2 / np.var(x >= cut) for cut in sorted(cuts) if cut > x.min()}
+    cuts = {cut for cut in cuts if FEWEST_ON_A_SIDE <= np.count_nonzero(x >= cut) <= len(x) - FEWEST_ON_A_SIDE}
+    gains = {cut: np.sum(y[x >= cut] - y.mean()) ** 2 / np.var(x >= cut) for cut in sorted(cuts)}
     fitted = _column(model, term, rows)
     line = np.sum((y - y.mean()) * (fitted - fitted.mean())) ** 2 / np.var(fitted)
     if max(gains.values(), default=0) <= 1.25 * line:

@@ -34,6 +34,11 @@ class Problem:
     def rows(self) -> int:
         return len(self.outcome.values)
 
+    @property
+    def score_errors(self) -> StandardErrors:
+        """For a sum of scores, which keeps any clusters or lags and takes no correction for leverage."""
+        return self.se if self.se.cluster or self.se.newey_west else StandardErrors(kind="HC0")
+
     @cached_property
     def absorbed_parameters(self) -> int:
         return fixed_effects.parameters([column.codes for column in self.absorb.values()])

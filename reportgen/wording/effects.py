@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
-from reportgen.answers.support import FEW_ROWS
+from reportgen.answers.support import FEW_ROWS, side_counts
 from reportgen.design.columns import Coded
 from reportgen.effects.curves import Turn
 from reportgen.effects.did import EventStudy, TwoByTwo
 from reportgen.effects.engine import Effect
+from reportgen.effects.moves import Moves
 from reportgen.effects.predictions import outside_data
 from reportgen.effects.readings import Reading
 from reportgen.models.estimate import Estimate
@@ -83,7 +84,7 @@ def reading_sentence(
     sentences = _comparison(speaker, reading) if reading.moves else _baseline(speaker, reading, retold)
     moved = {move.variable for move in reading.moves}
     if moved:
-        sentences += _outside(speaker, reading, "reading.outside") + _few_rows(speaker, reading)
+        sentences += [*_outside(speaker, reading, "reading.outside"), small_side(speaker, reading.moves, FEW_ROWS)]
     if isinstance(did, TwoByTwo) and moved and moved | set(reading.at or ()) == {did.group, did.period}:
         role = "did.role_effect" if len(moved) == 2 else "did.role_gap" if did.group in moved else "did.role_change"
         if not any((reading.at or {}).values()):
@@ -113,12 +114,11 @@ def _outside(speaker: Speaker, reading: Reading, key: str) -> list[str]:
     return []
 
 
-def _few_rows(speaker: Speaker, reading: Reading) -> list[str]:
-    """That one side of a comparison of levels has very few rows, if it has."""
-    moves = (move for move in reading.moves if speaker.variables[move.variable].levels)
-    counts = [speaker.variables[m.variable].counts[int(code)] for m in moves for code in (m.start, m.end)]
-    few = min(counts, default=FEW_ROWS) < min(FEW_ROWS, speaker.model.count / 10) and not speaker.model.outcome.trials
-    return [speaker.say("evidence.small_group", count=speaker.numbers.count(min(counts)))] if few else []
+def small_side(speaker: Speaker, moves: Moves, enough: int) -> str:
+    """That one side of a comparison of levels has fewer rows than are `enough`, and under a tenth of them all."""
+    rows = min(side_counts(speaker.model, moves), default=enough)
+    few = rows < min(enough, speaker.model.count / 10) and not speaker.model.outcome.trials
+    return speaker.say("evidence.small_group", count=speaker.numbers.count(rows)) if few else ""
 
 
 def _scale(speaker: Speaker, reading: Reading) -> Scale:

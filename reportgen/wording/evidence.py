@@ -1,22 +1,16 @@
 """What an analyst would say next of a finding. Each function gives nothing where it has nothing to add."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from reportgen.answers.answer import Answer, Contribution, Rival
+from reportgen.answers.answer import Answer, Contribution
 from reportgen.answers.support import FEW_ROWS, has_credible_levels
-from reportgen.design.variables import Variable
-from reportgen.effects.curves import Stretch, Trace
-from reportgen.effects.findings import Interaction
 from reportgen.effects.moves import Move, anchored
-from reportgen.effects.predictions import value_range
-from reportgen.models.estimate import Estimate, rejects
+from reportgen.models.estimate import Estimate
 from reportgen.wording.catalogue import capitalised
-from reportgen.wording.effects import effect_sentence, turn_sentence
-from reportgen.wording.models import departures
+from reportgen.wording.effects import small_side
 from reportgen.wording.numbers import effect_places, places_of
 from reportgen.wording.speaker import Speaker
 
@@ -196,29 +190,7 @@ def unevenness(speaker: Speaker, answer: Answer) -> str:
 
 
 def small_group(speaker: Speaker, answer: Answer) -> str:
-    move, variable = answer.effect.moves[0], speaker.variables[answer.effect.variable]
-    if answer.shape not in ("groups", "levels") or speaker.model.outcome.trials:
-        return ""
-    rows = min(variable.counts[int(code)] for code in (move.end, move.start if move.kind == "between" else move.end))
-    few = rows < min(SMALL_GROUP, speaker.model.count / 10)
-    return speaker.say("evidence.small_group", count=speaker.numbers.count(rows)) if few else ""
-
-
-def spread_of_rivals(speaker: Speaker, answer: Answer) -> str:
-    rivals = [r for r in answer.rivals if r.role != "placebo" and _is_comparable(answer, r)]
-    ends = [end(rivals, key=lambda rival: rival.effect.estimate.value) for end in (min, max)]
-    lowest, highest = (speaker.slots(rival.effect)["signed"] for rival in ends)
-    low_model, high_model = (rival_name(speaker, rival) for rival in ends)
-    slots: dict[str, object] = {"lowest": lowest, "highest": highest, "low_model": low_model, "high_model": high_model}
-    slots["difference"] = "" if answer.shape == "did" else speaker.slots(answer.effect)["difference"]
-    slots["unclear"] = not any(rival.effect.estimate.direction for rival in rivals)
-    return speaker.say("evidence.spread", two=len(rivals) == 2, **slots) if lowest != highest else ""
-
-
-def _opening(lowest: str, highest: str) -> str:
-    """The lower end of a range, less a unit that follows the upper end too."""
-    number, *unit = lowest.split(maxsplit=1)
-    return number if unit == highest.split(maxsplit=1)[1:] else lowest
+    return small_side(speaker, answer.effect.moves, SMALL_GROUP) if answer.shape in ("groups", "levels") else ""
 
 
 def within(speaker: Speaker, answer: Answer) -> str:
@@ -227,132 +199,6 @@ def within(speaker: Speaker, answer: Answer) -> str:
     counts = {"varying": speaker.numbers.count(found.varying), "count": speaker.numbers.count(found.groups)}
     labels = {"variable": speaker.names.noun(answer.variable), "groups": speaker.names.many(found.column)}
     return speaker.say("evidence.varying", plural=speaker.names.is_plural(answer.variable), **counts, **labels)
-
-
-def rival_name(speaker: Speaker, rival: Rival) -> str:
-    """A client knows no model by its number, so there an untitled one goes by what it changes."""
-    other = Speaker(speaker.names, rival.analysis.model)
-    title = other.spec.title or ""
-    if title or speaker.names.config.template == "appendix":
-        return other.phrase("evidence.numbered", title=title, called=bool(re.search(r"(?i)\bmodel", title)))
-    return speaker.phrase("evidence.unnamed", departures=departures(other, speaker))
-
-
-def robustness(speaker: Speaker, answer: Answer) -> Iterator[str]:
-    if checks := [r for r in answer.rivals if r.role == "check" and r.analysis is not answer.analysis]:
-        yield _checks(speaker, answer, checks)
-    if placebos := [rival for rival in answer.rivals if rival.role == "placebo"]:
-        failed = [rival for rival in placebos if rival.effect.estimate.direction]
-        names = [
-            rival_name(speaker, r) if _same_outcome(answer, r) else Speaker(speaker.names, r.analysis.model).topic
-            for r in failed or placebos
-        ]
-        slots = {"placebos": speaker.words.joined(names, 4), "one": len(names) == 1, "did": answer.shape == "did"}
-        key = "evidence.placebo_fails" if failed else "evidence.placebo_passes"
-        yield speaker.say(key, variable=speaker.names.noun(answer.variable), **slots)
-
-
-def _checks(speaker: Speaker, answer: Answer, checks: list[Rival]) -> str:
-    """A check that is less precise has not contradicted the finding, so its estimate comes with its verdict."""
-    direction = answer.effect.estimate.direction
-
-    def signed(rival: Rival) -> str:
-        return str(Speaker(speaker.names, rival.analysis.model).slots(rival.effect)["signed"])
-
-    def named(rivals: Sequence[Rival]) -> str:
-        each = [
-            speaker.phrase(
-                "evidence.check",
-                check=rival_name(speaker, r) if _same_outcome(answer, r) else _by_outcome(speaker, r),
-                value=signed(r),
-                averaged=bool(r.analysis.model.design.partners(answer.variable)) and answer.shape != "did",
-            )
-            for r in rivals
-        ]
-        return speaker.words.joined(each, 4)
-
-    others = [rival for rival in checks if rival.effect.estimate.direction != direction]
-    comparable = all(_is_comparable(answer, rival) for rival in checks)
-    ordered = sorted(checks, key=lambda rival: rival.effect.estimate.value)
-    lowest, highest = signed(ordered[0]), signed(ordered[-1])
-    key = "evidence.checks_differ" if others else "evidence.checks_agree"
-    return speaker.say(
-        key if direction else "evidence.checks_of_unclear",
-        count=len(checks),
-        checks=named(checks) if len(checks) < 3 else "",
-        agreeing=len(checks) - len(others),
-        unclear=named([rival for rival in checks if not rival.effect.estimate.direction]),
-        clear=named([rival for rival in others if rival.effect.estimate.direction]),
-        lowest=_opening(lowest, highest) if comparable else "",
-        highest=highest,
-        alike=all(_is_alike(answer, rival) for rival in checks),
-    )
-
-
-def _by_outcome(speaker: Speaker, rival: Rival) -> str:
-    return Speaker(speaker.names, rival.analysis.model).phrase("evidence.by_outcome")
-
-
-def _is_comparable(answer: Answer, rival: Rival) -> bool:
-    return answer.effect.scale.form == rival.effect.scale.form and _same_outcome(answer, rival)
-
-
-def _is_alike(answer: Answer, rival: Rival) -> bool:
-    ours = answer.effect.estimate.value
-    return _is_comparable(answer, rival) and abs(rival.effect.estimate.value - ours) <= abs(ours) / 3
-
-
-def _same_outcome(answer: Answer, rival: Rival) -> bool:
-    return rival.analysis.model.outcome.name == answer.model.outcome.name
-
-
-def spans_most(variable: Variable, stretch: Stretch) -> bool:
-    return stretch.low <= variable.quantiles[25] and stretch.high >= variable.quantiles[75]
-
-
-def _is_partial(variable: Variable, stretches: Sequence[Stretch]) -> bool:
-    return any(first.low > variable.quantiles[10] for first in stretches[:1]) or any(
-        last.high < variable.quantiles[90] for last in stretches[-1:]
-    )
-
-
-def extent(speaker: Speaker, answer: Answer) -> str:
-    """Where a headline's rise or fall is clear, if that leaves out many of the rows."""
-    if len(answer.stretches) != 1 or not _is_partial(speaker.variables[answer.variable], answer.stretches):
-        return ""
-    [stretch] = answer.stretches
-    ends = speaker.span(answer.variable, stretch.low, stretch.high)
-    return speaker.say("support.extent", up=stretch.direction > 0, variable=speaker.names.noun(answer.variable), **ends)
-
-
-def shape(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[str]:
-    name, stretches = answer.variable, answer.stretches
-    variable, finding = speaker.variables[name], answer.analysis.findings[name]
-    slots = {"variable": speaker.names.noun(name), "variable_plural": speaker.names.is_plural(name)}
-    slots |= {"where": speaker.on_average if finding.moderators else ""}
-    whole = len(stretches) == 1 and (stretches[0].low, stretches[0].high) == (variable.low, variable.high)
-    for index, stretch in enumerate(stretches):
-        key = "curve.throughout" if whole else "curve.then" if index else "curve.stretch"
-        yield speaker.say(key, up=stretch.direction > 0, **speaker.span(name, stretch.low, stretch.high), **slots)
-    untold = finding.slope is not None and len(finding.slope.clear) > len(stretches)  # too small or doubtful to tell
-    if _is_partial(variable, stretches) and not untold:
-        yield speaker.say("curve.otherwise", **slots)
-    if answer.turn is not None and technical:
-        near = (turn for turn in finding.turns if not turn.at and turn.value == answer.turn)
-        yield from (turn_sentence(speaker, turn) for turn in near)
-    if not stretches and finding.test and finding.test.df > 1:
-        yield speaker.say("curve.test", clear=rejects(finding.test), test=speaker.numbers.test(finding.test), **slots)
-
-
-def levels(speaker: Speaker, answer: Answer) -> Iterator[str]:
-    variable, test = speaker.variables[answer.variable], answer.test
-    slots = {"count": len(variable.levels), "variable": speaker.names.label(variable.name)}
-    slots["averaged"] = bool(answer.analysis.findings[answer.variable].moderators)
-    if tested := speaker.numbers.test(test):
-        yield speaker.say("category.differs" if rejects(test) else "category.may_differ", test=tested, **slots)
-    if answer.thin:
-        thin = [speaker.names.value(variable, code, quoted=True) for code in answer.thin]
-        yield speaker.say("category.thin", levels=speaker.words.joined(thin, 5), **slots)
 
 
 def observed_levels(speaker: Speaker, answer: Answer) -> str:
@@ -364,45 +210,3 @@ def observed_levels(speaker: Speaker, answer: Answer) -> str:
     slots = speaker.levels_apart(min(means), max(means))
     slots |= _wheres(speaker, variable.name, int(np.argmin(means)), int(np.argmax(means)))
     return speaker.say("evidence.observed_levels", weighted=bool(speaker.spec.weights), **slots, **speaker.as_level)
-
-
-def sides(speaker: Speaker, answer: Answer) -> Iterator[str]:
-    """Of more than two groups, these are the extremes, and a reader must not take them for neighbours."""
-    if answer.sides:
-        first, second = (speaker.phrase("evidence.side", **speaker.slots(side)) for side in answer.sides)
-        extremes = len(speaker.variables[answer.moderator].levels) > 2
-        yield speaker.say("evidence.sides", first=first, second=second, extremes=extremes)
-
-
-def dependence(speaker: Speaker, answer: Answer, pair: Interaction) -> Iterator[str]:
-    """Whether an interaction is clear on the scale that is shown, and where along a number the direction is."""
-    name, names = answer.variable, speaker.names
-    other = pair.second if name == pair.first else pair.first
-    if pair.shown_test:
-        key = "interaction.depends" if rejects(pair.shown_test) else "interaction.may_depend"
-        yield speaker.say(
-            key, first=names.noun(name), second=names.noun(other), test=speaker.numbers.test(pair.shown_test)
-        )
-    differences = [effect for effect in pair.differences if effect.scale == speaker.model.scale]
-    if len(differences) == 1 and rejects(pair.shown_test) and speaker.variables[pair.first].levels:
-        yield effect_sentence(speaker, differences[0])
-    if rejects(pair.shown_test) and answer.shape != "curve":
-        for trace in (trace for trace in pair.traces if trace.moves[0].variable == name):
-            yield from _clear_ranges(speaker, trace)
-
-
-def _clear_ranges(speaker: Speaker, trace: Trace) -> Iterator[str]:
-    along, move = speaker.variables[trace.along], trace.moves[0]
-    slots = {"variable": speaker.names.noun(move.variable), "moderator": speaker.names.noun(along.name)}
-    slots["comparison"] = speaker.comparison(move, steady=False, comparative=True)
-    slots["group"] = speaker.named_groups(move)[0]
-    key = "interaction.clear_throughout" if len(trace.stretches) == 1 else "interaction.clear_range"
-    # Two groups are compared only where both have rows.
-    codes = (move.start, move.end) if speaker.variables[move.variable].levels else ()
-    ranges = [value_range(speaker.model, along.name, {move.variable: code}) for code in codes]
-    for part in trace.solid:
-        lows, highs = zip((part.low, part.high), *ranges, strict=True)
-        if max(lows) < min(highs):
-            ends = speaker.span(along.name, *along.inward(max(lows), min(highs)))
-            last = part is trace.solid[-1]
-            yield speaker.say(key, up=part.direction > 0, last=last, shared=bool(codes), **ends, **slots)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reportgen.answers.answer import Answer
 from reportgen.study.analysis import Analysis
-from reportgen.wording import evidence
+from reportgen.wording import evidence, rivals, shapes
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.models import MOST_NAMED
 from reportgen.wording.names import Names
@@ -74,7 +74,7 @@ def _claim(speaker: Speaker, answer: Answer) -> str:
         key = "headline.caused" if variable.levels else "headline.causal"
     elif answer.shape in ("groups", "jump"):
         key = "headline.level"
-    elif len(answer.stretches) == 1 and not evidence.spans_most(variable, answer.stretches[0]):
+    elif len(answer.stretches) == 1 and not shapes.spans_most(variable, answer.stretches[0]):
         key = "headline.partly"
         slots |= speaker.span(name, answer.stretches[0].low, answer.stretches[0].high)
     else:
@@ -93,7 +93,7 @@ def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> It
         value = speaker.names.value(speaker.variables[answer.variable], answer.turn)
         yield speaker.say("support.turn", peak=answer.stretches[0].direction > 0, value=value)
     yield _estimate(speaker, answer, _basis(speaker, answer) if in_full else "")
-    others = list(evidence.sides(speaker, answer))
+    others = list(shapes.sides(speaker, answer))
     if (other := answer.opposite) and answer.direction == "mixed" and not others and other.estimate.direction:
         others = [speaker.say("change.next_clear", **speaker.slots(other, named=False))]
     yield evidence.small_group(speaker, answer) if not others else ""
@@ -105,14 +105,14 @@ def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> It
     if in_full and (answer.shape != "line" or answer.quotes_two_values) and not answer.sides:
         yield evidence.predicted(speaker, answer)
     yield evidence.unevenness(speaker, answer)
-    yield evidence.extent(speaker, answer)
+    yield shapes.extent(speaker, answer)
     if answer.tied:
         yield speaker.say("support.tied", others=speaker.names.labels(answer.tied))
     if answer.thin:
         yield speaker.say("support.thin", count=len(answer.thin), one=len(answer.thin) == 1)
     if in_full:
         yield evidence.within(speaker, answer)
-    yield from evidence.robustness(speaker, answer)
+    yield from rivals.robustness(speaker, answer)
     yield evidence.impossible(speaker, answer)
     if answer.is_causal:
         yield speaker.say("support.assumption", assumption=speaker.spec.assumption)

@@ -315,3 +315,10 @@ def test_a_caution_quotes_the_step_of_its_finding():
     found = finding(frame, "y ~ x", "x")
     told = re.search(r"Without it, the difference when x is 0.1 higher is ([+−][\d.]+)", found["text"])[1]
     assert found["step"] == 0.1 and float(told.replace("−", "-")) == approx(slope / 10, abs=0.01)
+
+
+def test_a_caution_never_quotes_one_rows_outcome_as_an_average():
+    frame = pd.DataFrame({"x": np.arange(20.0), "y": np.r_[50 + FRAME.noise[:18], 180, 190]})
+    text = finding(frame, "y ~ x", "x", template="brief")["text"]
+    assert "the model allows" in text or "for the rest" in text
+    assert "185" not in text
