@@ -23,15 +23,8 @@ from reportgen.document.blocks import (
 )
 from reportgen.document.charts import Axis, Chart, Line, Panel
 from reportgen.figures.drawing import pictures_of
+from tests.render.pages import WORDS
 
-WORDS = {
-    "contents": "Contents",
-    "page": "Page",
-    "continued": "continued",
-    "standard_error": "SE",
-    "low": "Low",
-    "high": "High",
-}
 GERMAN = {
     "contents": "Inhalt",
     "page": "Seite",

@@ -19,8 +19,15 @@ from reportgen.document.blocks import (
 )
 from reportgen.render.formats import write
 from tests.figures.gallery import CHARTS, JOBS, LONG, PREDICTORS
-from tests.render.editable_samples import WORDS
 
+WORDS = {
+    "contents": "Contents",
+    "page": "Page",
+    "continued": "continued",
+    "standard_error": "SE",
+    "low": "Low",
+    "high": "High",
+}
 SENTENCE = (
     "One more year of education goes with a 9.2% higher hourly wage (95% CI 7.5% to 10.9%), comparing workers "
     "of the same gender and experience. "
