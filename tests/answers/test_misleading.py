@@ -266,7 +266,7 @@ def test_a_stretch_that_goes_untold_is_not_called_unclear():
 
 
 def test_rows_alone_in_their_group_are_no_difference_of_sample():
-    frame = FRAME.assign(unit=FRAME.unit.where(FRAME.index > 2, 100 + FRAME.index))
+    frame = FRAME.assign(unit=np.where(FRAME.index > 2, FRAME.unit, 100 + FRAME.index))
     report = reportgen.build({"models": [{"formula": "y ~ x"}, {"formula": "y ~ x", "absorb": "unit"}]}, frame)
     assert [model["n"] for model in report.results["models"]] == [600, 597]
     assert "different_rows" not in set(report.notes.code)
