@@ -55,7 +55,9 @@ class Cell:
     text: str = ""
     value: float | None = None  # the number that `text` rounds
     below: str = ""  # a second line: a standard error or an interval
-    below_values: tuple[float, ...] = ()  # the one or two numbers that `below` rounds
+    below_values: tuple[
+        float, ...
+    ] = ()  # the one or two numbers that `below` rounds, or else those after `value` in `text`
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ class Column:
     header: str
     kind: Literal["label", "number", "prose"] = "number"
     group: str = ""  # neighbours with the same group share a spanning header
+    below: str = ""  # a second line of the header, which wraps between words
+    italic: bool = False  # `header` is a statistical symbol
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,11 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    """The first column names the rows. At most six `number` columns with second lines, or eight without."""
+    """The first column names the rows.
+
+    A portrait page holds six `number` columns with second lines, eight without, or ten as narrow as correlations.
+    A landscape page holds twelve with second lines, or sixteen without.
+    """
 
     anchor: str  # unique, and safe as a file name: "table-3"
     label: str  # "Table A3"
@@ -86,6 +94,7 @@ class Table:
     columns: tuple[Column, ...]
     rows: tuple[Row, ...]
     note: str = ""
+    landscape: bool = False  # on turned pages of its own
 
 
 @dataclass(frozen=True)

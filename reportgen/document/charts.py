@@ -17,6 +17,7 @@ class Axis:
     limits: tuple[float, float] | None = None
     log: bool = False
     grouping: bool = True  # off for calendar years
+    headings: Numbers = ()  # the positions among `ticks` that head the rows beneath them
 
     @property
     def is_money(self) -> bool:
