@@ -52,7 +52,8 @@ class Source:
 
     def preview(self) -> pd.DataFrame:
         """The first rows of every column that plainly holds numbers."""
-        block = self._sample.take(screen(self._sample, self._sample, self._sample, self._reader, self._spec).keep)
+        keep, _ = screen(self._sample, self._sample, self._sample, self._reader, self._spec)
+        block = self._sample.take(keep)
         wanted = {tuple(self._find(name)): name for name in (*self._wanted.optional, *self._wanted.columns)}
         numbers = {}
         for position, column in block.columns.items():
@@ -131,16 +132,16 @@ class Source:
         labels = label_columns(self._sample.columns) if reader.laid_out else []
         labels += [position for position, name in enumerate(reader.names) if names_countries(name)][:2]
         block = self._block(reader.read(sorted({*positions.values(), *labels}) or [0], verbatim))
-        screening = screen(block, self._widened(block), self._sample, reader, self._spec)
-        if screening.questions:
-            raise InputError(screening.questions[0])
-        if not screening.keep.any():
+        keep, questions = screen(block, self._widened(block), self._sample, reader, self._spec)
+        if questions:
+            raise InputError(f"{reader.source}, {questions[0]}")
+        if not keep.any():
             limited = self._spec.first_row or self._spec.last_row
             advice = (
                 "Check `data.first_row` and `data.last_row`." if limited else "Check the export or query behind it."
             )
             raise InputError(f"{reader.source} has column names but no rows of data. {advice}")
-        return block.take(screening.keep)
+        return block.take(keep)
 
     def _widened(self, block: RawRows) -> RawRows:
         """A row that is empty here may have values elsewhere, and then it counts as a row with missing data."""

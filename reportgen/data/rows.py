@@ -1,7 +1,7 @@
 """Rows that people add to a table and that are not data: units, gaps, notes, totals and second headers."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -31,14 +31,6 @@ def is_note(text: str) -> bool:
     return _NOTE.match(text) is not None
 
 
-@dataclass
-class Screening:
-    """Which rows are data, and the questions that the config must answer before they can be used."""
-
-    keep: np.ndarray
-    questions: list[str] = field(default_factory=list)
-
-
 def label_columns(sample: dict[int, Column]) -> list[int]:
     """Where a totals row would have its label: the first column in use, and the first that holds words."""
     first = next((position for position, column in sample.items() if is_filled(column).any()), None)
@@ -46,25 +38,31 @@ def label_columns(sample: dict[int, Column]) -> list[int]:
     return [position for position in (first, worded) if position is not None]
 
 
-def screen(block: RawRows, wider: RawRows, sample: RawRows, reader: Reader, spec: DataConfig) -> Screening:
-    """`wider` has the rows of `block`, with enough more columns to tell a gap or a note from missing data."""
-    found = Screening(np.ones(len(block.rows), bool))
+def screen(
+    block: RawRows, wider: RawRows, sample: RawRows, reader: Reader, spec: DataConfig
+) -> tuple[np.ndarray, list[str]]:
+    """Which rows are data, and the questions that the config must answer before they can be used.
+
+    `wider` has the rows of `block`, with enough more columns to tell a gap or a note from missing data.
+    """
+    keep = np.ones(len(block.rows), bool)
+    questions: list[str] = []
     if spec.first_row or spec.last_row:
-        found.keep &= (block.rows >= (spec.first_row or 0)) & (block.rows <= (spec.last_row or np.inf))
+        keep &= (block.rows >= (spec.first_row or 0)) & (block.rows <= (spec.last_row or np.inf))
     if reader.laid_out:
         filled = wider.filled()
-        found.keep &= filled > 0
+        keep &= filled > 0
         if not spec.first_row:
-            found.keep[: extra_header_rows(block, sample, reader.names)] = False
-        _repeated_headers(block, reader, spec, found)
+            keep[: extra_header_rows(block, sample, reader.names)] = False
+        questions += _repeated_headers(block, reader, spec, keep)
         if len(reader.names) > 1:
-            _notes(block, reader, spec, filled, found)
+            questions += _notes(block, spec, filled, keep)
         if spec.totals != "keep":
-            _totals(block, reader, spec, found)
-        _numbered_notes(wider, reader, spec, found)
+            questions += _totals(block, spec, keep)
+        questions += _numbered_notes(wider, spec, keep)
     if spec.totals != "keep" and reader.source != FRAME_SOURCE:
-        _aggregates(block, reader, spec, found)
-    return found
+        questions += _aggregates(block, reader, spec, keep)
+    return keep, questions
 
 
 def _holds_words(column: Column) -> bool:
@@ -72,33 +70,33 @@ def _holds_words(column: Column) -> bool:
     return sum(map(is_word, texts)) > sum(map(is_figure, texts))
 
 
-def _repeated_headers(block: RawRows, reader: Reader, spec: DataConfig, found: Screening) -> None:
-    repeats = found.keep.copy()
+def _repeated_headers(block: RawRows, reader: Reader, spec: DataConfig, keep: np.ndarray) -> Iterator[str]:
+    repeats = keep.copy()
     named = {position: column for position, column in block.columns.items() if reader.names[position]}
     if len(named) < 2 or not all(isinstance(column, Cells) for column in named.values()):
         return
     for position, column in named.items():
         if isinstance(column, Cells) and repeats.any():
             repeats &= matches(column.texts, "(?i)" + re.escape(reader.names[position]))[column.codes]
-    found.keep &= ~repeats
+    keep &= ~repeats
     if repeats.any() and not spec.repeated_header:
-        found.questions.append(
-            f"{reader.source}, row {block.rows[repeats.argmax()]}: the header is repeated. Under `data`, set "
+        yield (
+            f"row {block.rows[repeats.argmax()]}: the header is repeated. Under `data`, set "
             "`repeated_header: drop` to read on as one table, or `last_row` to stop above it."
         )
 
 
-def _notes(block: RawRows, reader: Reader, spec: DataConfig, filled: np.ndarray, found: Screening) -> None:
+def _notes(block: RawRows, spec: DataConfig, filled: np.ndarray, keep: np.ndarray) -> Iterator[str]:
     """Footnotes are dropped, and a lone heading that starts another table is asked about."""
-    found.keep[_footnotes_start(block, found.keep, filled) :] = False
-    lone = np.flatnonzero(found.keep & (filled == 1))
-    full = np.flatnonzero(found.keep & (filled > 1)) if len(lone) else lone
+    keep[_footnotes_start(block, keep, filled) :] = False
+    lone = np.flatnonzero(keep & (filled == 1))
+    full = np.flatnonzero(keep & (filled > 1)) if len(lone) else lone
     if not len(full):
         return
     for row in lone[lone > full[-1]][:_LONGEST_FOOT]:
         text = max(block.texts(row))
         if is_note(text) or (is_word(text) and (not filled[row - 1] or text.count(" ") > 3)):
-            found.keep[row:] = False
+            keep[row:] = False
             break
     inside = lone[lone < full[-1]]
     after_gap = inside[(inside > full[0]) & (filled[inside - 1] == 0)]
@@ -106,9 +104,9 @@ def _notes(block: RawRows, reader: Reader, spec: DataConfig, filled: np.ndarray,
     if heading is not None and not spec.last_row:
         opening = inside[inside < full[0] + MOST_EXTRA_HEADERS]
         first, last = full[full > opening[0]][0] if len(opening) else full[0], full[full < heading][-1]
-        found.keep[:first] = found.keep[heading:] = False
-        found.questions.append(
-            f"{reader.source}, row {block.rows[heading]}: {quoted(max(block.texts(heading)))} starts another part of "
+        keep[:first] = keep[heading:] = False
+        yield (
+            f"row {block.rows[heading]}: {quoted(max(block.texts(heading)))} starts another part of "
             f"the table, which may hold summaries. Under `data`, say where the data is, such as "
             f"`first_row: {block.rows[first]}` and `last_row: {block.rows[last]}`."
         )
@@ -126,59 +124,56 @@ def _footnotes_start(block: RawRows, keep: np.ndarray, filled: np.ndarray) -> in
     return len(keep)
 
 
-def _numbered_notes(block: RawRows, reader: Reader, spec: DataConfig, found: Screening) -> None:
+def _numbered_notes(block: RawRows, spec: DataConfig, keep: np.ndarray) -> Iterator[str]:
     """After a gap, closing rows such as "1, Provisional" each have a word where figures belong."""
-    rows = np.flatnonzero(found.keep[-_LONGEST_FOOT:]) + max(len(found.keep) - _LONGEST_FOOT, 0)
+    rows = np.flatnonzero(keep[-_LONGEST_FOOT:]) + max(len(keep) - _LONGEST_FOOT, 0)
     gaps = np.flatnonzero(np.diff(rows) > 1)
     if len(gaps) != 1 or spec.last_row:
         return
     last, notes = rows[gaps[0]], rows[gaps[0] + 1 :]
     figures = [position for position, text in enumerate(block.texts(last)) if is_figure(text)]
     if all(any(is_word(block.texts(row)[position]) for position in figures) for row in notes):
-        found.keep[notes] = False
-        found.questions.append(
-            f"{reader.source}, row {block.rows[notes[0]]}: this follows a gap and has words where figures belong, as a "
+        keep[notes] = False
+        yield (
+            f"row {block.rows[notes[0]]}: this follows a gap and has words where figures belong, as a "
             f"footnote would. Under `data`, say where the data ends, such as `last_row: {block.rows[last]}`."
         )
 
 
-def _aggregates(block: RawRows, reader: Reader, spec: DataConfig, found: Screening) -> None:
+def _aggregates(block: RawRows, reader: Reader, spec: DataConfig, keep: np.ndarray) -> Iterator[str]:
     for position, column in block.columns.items():
         if not isinstance(column, Cells):
             continue
         groups = aggregates(reader.names[position], column.texts, spec.filter or "")
         if not groups.any():
             continue
-        rows = column.rows_where(groups) & found.keep
-        found.keep &= ~rows
+        rows = column.rows_where(groups) & keep
+        keep &= ~rows
         if rows.any() and spec.totals is None:
             labels = listing(map(quoted, column[rows].texts.unique().to_pylist()), 5)
-            found.questions.append(
-                f"{reader.source}, row {block.rows[rows.argmax()]}: groups of countries ({labels}) stand among single "
+            yield (
+                f"row {block.rows[rows.argmax()]}: groups of countries ({labels}) stand among single "
                 f"ones. {_DROP_OR_KEEP}"
             )
 
 
-def _totals(block: RawRows, reader: Reader, spec: DataConfig, found: Screening) -> None:
+def _totals(block: RawRows, spec: DataConfig, keep: np.ndarray) -> Iterator[str]:
     totals = np.zeros(len(block.rows), bool)
-    foot = np.flatnonzero(found.keep)[-_FOOT:]
+    foot = np.flatnonzero(keep)[-_FOOT:]
     for column in block.columns.values():
         if isinstance(column, Cells):
             totals |= _labelled_totals(column, foot)
     if len(foot) and not totals[foot[-1]]:
-        totals[foot[-1]] = _adds_up(block, found.keep & ~totals, foot[-1])
-    totals &= found.keep
-    found.keep &= ~totals
+        totals[foot[-1]] = _adds_up(block, keep & ~totals, foot[-1])
+    totals &= keep
+    keep &= ~totals
     if totals.any() and spec.totals is None:
         row, others = int(totals.argmax()), int(totals.sum()) - 1
         labels = [
             text for text in block.texts(row) if re.search("(?i)total|sum|gesamt", text) or _LAST_WORD.fullmatch(text)
         ]
         cause = f"{quoted(labels[0])} looks like a row of totals" if labels else "it holds the totals of the rows above"
-        found.questions.append(
-            f"{reader.source}, row {block.rows[row]}{f' (and {others:,} more)' if others else ''}: {cause}. "
-            + _DROP_OR_KEEP
-        )
+        yield f"row {block.rows[row]}{f' (and {others:,} more)' if others else ''}: {cause}. {_DROP_OR_KEEP}"
 
 
 def _labelled_totals(column: Cells, foot: np.ndarray) -> np.ndarray:
