@@ -4,6 +4,7 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from reportgen.data import dates
 from reportgen.data.categories import value_categories
@@ -139,13 +140,12 @@ def _dates(cells: Cells, context: ColumnContext) -> np.ndarray | None:
     if not is_declared and not dates.might_be_dates(cells.texts[:SAMPLE_ROWS]).any():
         return None
     missing = context.gaps(cells.texts)
-    texts = cells.texts.filter(~missing)
+    texts = pc.if_else(missing, None, cells.texts)
     readings, offsets = dates.readings(texts, is_declared, spec.earliest_year or dates.USUAL_EARLIEST_YEAR)
-    orders = (spec.date_order,) if spec.date_order else dates.likely_orders(texts)
+    orders = (spec.date_order,) if spec.date_order else dates.likely_orders(texts.drop_null())
     failures = {order: np.isnat(readings[order]).sum() for order in orders}
     best = [order for order in orders if failures[order] == min(failures.values())]
-    first, last = (np.full(len(missing), "NaT", MOMENT) for _ in range(2))
-    first[~missing], last[~missing] = readings[best[0]], readings[best[-1]]
+    first, last = readings[best[0]], readings[best[-1]]
     strays = np.isnat(first) & ~missing
     ambiguous = (first != last) & ~np.isnat(first)
     if not is_declared and not mostly(cells, ~np.isnat(first), missing):
@@ -159,9 +159,7 @@ def _dates(cells: Cells, context: ColumnContext) -> np.ndarray | None:
         _ask_for_century(cells, first, best[0], context)
     if np.isnat(offsets).all():
         return first
-    offset_of_text = np.full(len(missing), "NaT", offsets.dtype)
-    offset_of_text[~missing] = offsets
-    return zoned(first, offset_of_text)
+    return zoned(first, offsets)
 
 
 def _ask_for_century(cells: Cells, moments: np.ndarray, order: str, context: ColumnContext) -> None:

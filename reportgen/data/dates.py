@@ -49,7 +49,7 @@ def readings(texts: pa.Array, periods: bool, earliest_year: int) -> tuple[dict[s
 
     `periods` lets a month or quarter be a date.
     """
-    if matches(texts, r"\d{4}-\d\d-\d\d.*").all():
+    if matches(texts.drop_null(), r"\d{4}-\d\d-\d\d.*").all():
         with suppress(pa.ArrowInvalid):  # it refuses a zone
             moments = texts.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
             return dict.fromkeys(ORDERS, moments), np.full(len(texts), "NaT", SPAN)
