@@ -51,9 +51,7 @@ def sections(path: KeyPath = ()) -> Iterator[tuple[KeyPath, type[ConfigSection]]
 
 @cache
 def _fields(kind: object) -> dict[str, object]:
-    if get_origin(kind) or not (isinstance(kind, type) and issubclass(kind, ConfigSection)):
-        return {}
-    return {field.alias or name: field.annotation for name, field in kind.model_fields.items()}
+    return {field.alias or name: field.annotation for name, field in getattr(kind, "model_fields", {}).items()}
 
 
 def _type_at(path: KeyPath) -> Any:

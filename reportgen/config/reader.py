@@ -35,7 +35,8 @@ def read_yaml(text: str) -> ParsedYaml:
         reader.document()
         return reader.parsed
     except _Refusal as refusal:
-        mistake = refusal.args[0]
+        event, message = refusal.args
+        mistake = Mistake((), message, _line(event))
     except yaml.MarkedYAMLError as error:
         mistake = _syntax_mistake(error, reader.rows)
     except yaml.YAMLError:
@@ -47,7 +48,7 @@ def read_yaml(text: str) -> ParsedYaml:
 
 
 class _Refusal(Exception):
-    """A mistake after which reading can't go on."""
+    """The event after which reading can't go on, and why."""
 
 
 class _EventReader:
@@ -65,32 +66,29 @@ class _EventReader:
             if isinstance(event, yaml.DocumentStartEvent):
                 content = self.value(next(self.events), ())
                 if content is not None and self.parsed.content is not None:
-                    raise self.refusal(event, "'---' starts a second config. Remove it, or give each its own file.")
+                    raise _Refusal(event, "'---' starts a second config. Remove it, or give each its own file.")
                 self.parsed.content = self.parsed.content if content is None else content
-
-    def refusal(self, event: yaml.Event, message: str) -> _Refusal:
-        return _Refusal(Mistake((), message, _line(event)))
 
     def count(self, event: yaml.Event, depth: int, text: str = "") -> None:
         self.values += 1
         self.characters += len(text)
         if depth > MAX_DEPTH:
-            raise self.refusal(event, TOO_DEEP)
+            raise _Refusal(event, TOO_DEEP)
         if self.values > MAX_VALUES or self.characters > MAX_CHARACTERS:
             size = f"{MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters"
-            raise self.refusal(event, f"with its aliases written out, the config has more than {size}. Split it up.")
+            raise _Refusal(event, f"with its aliases written out, the config has more than {size}. Split it up.")
 
     def value(self, event: Any, path: KeyPath, as_text: bool = False) -> object:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 name = str(event.anchor)[:60]
-                raise self.refusal(
+                raise _Refusal(
                     event,
                     f"*{name} is an alias, but no &{name} is complete before it. If it is text, put it in quotes.",
                 )
             return self.copy(self.anchors[event.anchor], event, len(path))
         if event.tag not in (None, "tag:yaml.org,2002:str"):
-            raise self.refusal(event, f"a value that starts with ! is a YAML tag, and a config has none. {QUOTE}")
+            raise _Refusal(event, f"a value that starts with ! is a YAML tag, and a config has none. {QUOTE}")
         self.count(event, len(path), getattr(event, "value", ""))
         built: object
         if isinstance(event, yaml.MappingStartEvent):
@@ -124,7 +122,7 @@ class _EventReader:
         while not isinstance(event := next(self.events), yaml.MappingEndEvent):
             key, line = self.value(event, (*path, ""), as_text=True), _line(event)
             if not isinstance(key, str):
-                raise self.refusal(event, f"brackets or braces stand where a key should. {QUOTE}")
+                raise _Refusal(event, f"brackets or braces stand where a key should. {QUOTE}")
             if key in own:
                 message = f"'{key[:60]}' is repeated from line {self.parsed.lines[*path, key]}. Keep one"
                 advice = ", or start a new item with '- '." if path and isinstance(path[-1], int) else "."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 import numpy as np
 
@@ -67,8 +68,7 @@ def _outlying_codes(values: np.ndarray) -> list[float]:
 
 def _run(inwards: np.ndarray) -> int:
     """How many values, from the outside in, look like codes."""
-    ends = inwards[:_MOST_CODES]
-    return next((count for count, value in enumerate(ends) if not _is_code(value)), len(ends))
+    return len(list(takewhile(_is_code, inwards[:_MOST_CODES])))
 
 
 def _stands_apart(gap: float, span: float, rows: int) -> bool:

@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, cast
@@ -24,6 +25,7 @@ _BLOCK = 1 << 20
 _ENDING = 1 << 12
 # Given more to choose from, chardet takes the £ and é of a Western table for Cyrillic or Greek.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_records = partial(csv.reader, skipinitialspace=True)
 
 
 class TextFile:
@@ -40,12 +42,12 @@ class TextFile:
 
     def head(self, delimiter: str, count: int) -> list[Row]:
         with self._lines() as lines:
-            return [[cell_text(cell) for cell in row] for row in islice(_records(lines, delimiter), count)]
+            return [[cell_text(cell) for cell in row] for row in islice(_records(lines, delimiter=delimiter), count)]
 
     def rows_from(self, delimiter: str, first_row: int, count: int) -> tuple[int, list[list[str]]]:
         """The number of lines above a row, and some rows from there on."""
         with self._lines() as lines:
-            records = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+            records = _records(lines, delimiter=delimiter)
             for _ in islice(records, first_row - 1):
                 pass
             return records.line_num, list(islice(records, count))
@@ -53,14 +55,14 @@ class TextFile:
     def foot(self, delimiter: str) -> list[list[str]]:
         """The last line that holds anything, where a note would be, unless it may be part of a quoted value."""
         lines = re.split("[\r\n]+", self._ending.decode(self.encoding, "ignore").strip("\r\n"))
-        return [] if len(lines) < 2 or lines[-1].count('"') % 2 else list(_records(iter(lines[-1:]), delimiter))
+        return [] if len(lines) < 2 or lines[-1].count('"') % 2 else list(_records(lines[-1:], delimiter=delimiter))
 
     def evened(self, delimiter: str, names: Row, first_row: int, spec: DataConfig) -> bytes:
         """The rows again, all of one width. Blank lines and notes are padded; any other odd row is refused."""
         evened, number = io.StringIO(), 0
         writer = csv.writer(evened, delimiter=delimiter)
         with self._lines() as lines:
-            records = _records(lines, delimiter, strict=bool(self.quotes % 2))
+            records = _records(lines, delimiter=delimiter, strict=bool(self.quotes % 2))
             try:
                 for number, row in enumerate(islice(records, spec.last_row), 1):
                     if number < first_row:
@@ -110,10 +112,6 @@ class TextFile:
                     quotes += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord('"')))
                 ending = block[-_ENDING:]
         return quotes, beyond_ascii, ending
-
-
-def _records(lines: Iterator[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
 def _encoding_of(text: bytes) -> str:
