@@ -147,7 +147,13 @@ def levels(speaker: Speaker, answer: Answer) -> Drawing | None:
         layers.append(
             Estimates(floats([codes.index(int(move.start))]), (0.0,), series=1, horizontal=True, texts=reference)
         )
-    base = speaker.level_phrase(variable.name, move.start) if move.kind == "between" else ""
+    base = speaker.names.value(variable, move.start) if move.kind == "between" else ""
+    if base:  # the caption names the variable, and only a bare number needs it again
+        base = (
+            speaker.level_phrase(variable.name, move.start)
+            if base.isdigit()
+            else speaker.phrase("grammar.quoted", text=base)
+        )
     caption = speaker.say("figure.levels", variable=speaker.names.label(variable.name), reference=base)
     note = speaker.say("figure.levels_note", cut=len(shown) < len(effects), **speaker.as_level)
     return caption, Chart((_forest(speaker, labels, *layers),)), note

@@ -13,6 +13,7 @@ from reportgen.study.analysis import Analysis
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.models import errors_phrase, fitted_outcome
 from reportgen.wording.numbers import places_for
+from reportgen.wording.scope import scope
 from reportgen.wording.speaker import Speaker
 
 MOST_COLUMNS = {"errors": 6, "intervals": 4}
@@ -160,7 +161,7 @@ def _model_notes(build: Builder, speakers: list[Speaker]) -> Iterator[str]:
     for speaker in speakers:
         facts["table.errors", errors_phrase(speaker)].append(speaker.spec)
         if speaker.spec.filter:
-            facts["table.filter", build.names.scope(speaker.spec.filter)].append(speaker.spec)
+            facts["table.filter", scope(build.names, speaker.spec.filter)].append(speaker.spec)
         if speaker.spec.weights:
             facts["table.weights", build.names.label(speaker.spec.weights)].append(speaker.spec)
     for (key, text), specs in facts.items():

@@ -17,6 +17,7 @@ from reportgen.syntax.parser import parse
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.notes import cause_text, note_text
 from reportgen.wording.numbers import PERCENT, Unit, places_for
+from reportgen.wording.scope import scope
 from reportgen.wording.speaker import Speaker
 
 TOLD_WITH_DATA = ("stored_column", "merged_spellings")
@@ -86,7 +87,7 @@ def filter_sentence(build: Builder, data: Dataset) -> str:
     slots = {"count": count(len(data.rows)), "undecided": count(undecided) if undecided else ""}
     slots["total"] = count(len(data.rows) + sum(drop.rows for drop in data.rows.dropped))
     return build.say(
-        "data.kept" if data.rows.dropped else "data.all_kept", scope=build.names.scope(data.filter), **slots
+        "data.kept" if data.rows.dropped else "data.all_kept", scope=scope(build.names, data.filter), **slots
     )
 
 

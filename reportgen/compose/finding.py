@@ -44,13 +44,19 @@ def finding_blocks(build: Builder, answer: Answer, drawn: bool, explained: bool,
     tables = list(model_tables.did_table(build, speaker, did)) if did and answer.shape == "did" and technical else []
     # An appendix gives the raw figure in prose only where it differs, and two groups' raw levels say it already.
     raw_is_told = any(build.has_printed(evidence.before_adjustment(speaker, answer, way)) for way in (False, True))
-    raw_is_told |= (technical or answer.shape == "groups") and not answer.adjustment_matters
+    raw_is_told |= (technical or answer.shape in ("groups", "levels")) and not answer.adjustment_matters
     told = did_sentences(speaker, answer.analysis) if answer.shape == "did" else _sentences(speaker, answer, technical)
     first, *rest = [text for text in told if text and not build.has_printed(text)] or [""]
+    # A test of an interaction that is not drawn must not seem to be the figure's subject.
+    shows_first = bool(answer.pair) or not any(
+        first in shapes.dependence(speaker, answer, p)
+        for p in answer.analysis.interactions
+        if answer.variable in (p.first, p.second)
+    )
     about = {"variable": build.names.noun(answer.variable), "did": answer.shape == "did"}
     sentences: list[str | Pointer] = [
         first,
-        build.pointer("pointer.finding", [*chart, *tables], attaches=True, **about),
+        build.pointer("pointer.finding", [*chart, *tables], attaches=shows_first, **about),
         *rest,
         evidence.observed_groups(speaker, answer),
         "" if raw_is_told else evidence.before_adjustment(speaker, answer, spelled_out=True),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from reportgen.answers.answer import Answer
+from reportgen.answers.questions import is_caution
 from reportgen.compose import cells
 from reportgen.compose.builder import Builder
 from reportgen.compose.cells import with_unit
@@ -26,7 +27,6 @@ EQUATION_TERMS = 12
 MOST_CONDITIONS = 36
 # A category's levels all read alike, so past this many the first stands for the rest.
 MOST_READ_LEVELS = 12
-WITH_A_READING = ("influential_rows", "step_beyond_data")
 
 
 def readings(build: Builder, analysis: Analysis) -> Iterator[Block]:
@@ -158,7 +158,8 @@ def _readings_table(build: Builder, speaker: Speaker, analysis: Analysis) -> Tab
         coefficient = cells.stacked(build.names, reading.coefficient, starred=True)
         later_part = reading.status == "no_meaning" and reading.column > term.start
         meaning = speaker.say("reading.as_above") if later_part else reading_sentence(speaker, reading, analysis.did)
-        fragile = (n for n in analysis.notes if n.code in WITH_A_READING and (n.about,) == term.variables)
+        fragile = (n for n in analysis.notes if n.code in ("influential_rows", "step_beyond_data") and is_caution(n))
+        fragile = (note for note in fragile if (note.about,) == term.variables)
         meaning = f"{meaning} {build.fresh(note_text(speaker, note) for note in fragile)}".strip()
         rows.append(Row((Cell(label), coefficient, cells.p_value(build.names, reading.coefficient), Cell(meaning))))
     columns = [

@@ -41,7 +41,7 @@ def callouts(build: Builder, speaker: Speaker, notes: list[Note]) -> Iterator[Bl
 def _blocks(build: Builder, content: Content, question: Question, speaker: Speaker) -> Iterator[Block]:
     main = question.main
     tables = [] if build.config.sections else list(comparison(build, list(question.roles)))
-    others = [_other_model(speaker, other, ROLES[role]) for other, role in question.roles.items() if other is not main]
+    others = list(_other_models(speaker, question))
     level = "" if build.has_printed(evidence.overall_level(speaker, counted=False)) else evidence.overall_level(speaker)
     described, table = (
         models.description(speaker, main=bool(others)),
@@ -73,9 +73,14 @@ def _blocks(build: Builder, content: Content, question: Question, speaker: Speak
         )
 
 
-def _other_model(main: Speaker, other: Analysis, key: str) -> str:
-    speaker = Speaker(main.names, other.model)
-    return speaker.say(key, title=other.spec.title, departures=models.departures(speaker, main))
+def _other_models(main: Speaker, question: Question) -> Iterator[str]:
+    checks = [other.spec for other, role in question.roles.items() if role == "check"]
+    for other, role in ((other, role) for other, role in question.roles.items() if other is not question.main):
+        speaker, among = Speaker(main.names, other.model), role == "check" and len(checks) > 1
+        if among and other.spec == checks[0]:
+            yield main.say("role.checks", models=main.names.models(checks))
+        departures = models.departures(speaker, main)
+        yield speaker.say(ROLES["step" if among else role], title=other.spec.title, departures=departures)
 
 
 def _others_cautions(build: Builder, question: Question) -> Iterator[str]:
@@ -85,16 +90,17 @@ def _others_cautions(build: Builder, question: Question) -> Iterator[str]:
         speaker = Speaker(build.names, other.model)
         for note in other.notes:
             bears = is_caution(note) and not note.about and question.roles[other] != "step"
+            bears &= note.code != "rows_dropped" or all(each.code != "different_rows" for each in other.notes)
             if bears and (note.code, note.about) not in known:
                 yield speaker.say("evidence.in_model", caution=note_text(speaker, note))
-            elif note.code == "different_rows":  # it names its models
+            elif note.code == "different_rows" and not note.facts["slight"]:  # it names its models
                 yield note_text(speaker, note)
 
 
 def _findings(build: Builder, analysis: Analysis, answers: list[Answer], lesser: list[Answer]) -> Iterator[Block]:
     speaker = Speaker(build.names, analysis.model)
     notes = [note for note in analysis.notes if note.code in OF_THE_MODEL or (is_caution(note) and not note.about)]
-    yield from callouts(build, speaker, notes)
+    yield from callouts(build, speaker, [note for note in notes if not note.facts.get("slight")])
     own = [answer for answer in answers if answer.analysis is analysis]
     ranking = build.figures(
         [answer_charts.ranking(speaker, [*own, *(a for a in lesser if a.analysis is analysis)], fewest=3)]

@@ -4,11 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from reportgen.design.columns import categorical, is_missing
 from reportgen.diagnostics.note import Note
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.findings import Finding
+from reportgen.syntax.formula import Factors
+from reportgen.syntax.tree import names
 
 COLLAPSE = 1 / 3
+SLIGHT = 0.02  # a share of rows too small to account for a difference between models
 
 
 def same_outcome(first: Model, second: Model) -> bool:
@@ -20,8 +24,17 @@ def nests(small: Model, large: Model) -> bool:
     a, b = small.setup.spec, large.setup.spec
     same_kind = all(getattr(a, key) == getattr(b, key) for key in ("filter", "weights", "instruments", "did"))
     same_kind &= small.setup.offset == large.setup.offset
-    inside = not small.setup.formula.beyond(large.setup.formula) and set(a.absorb) <= set(b.absorb)
-    return same_outcome(small, large) and same_kind and inside
+    if not (same_outcome(small, large) and same_kind and set(a.absorb) <= set(b.absorb)):
+        return False
+    return all(_is_absorbed(large, term) for term in small.setup.formula.beyond(large.setup.formula))
+
+
+def _is_absorbed(model: Model, term: Factors) -> bool:
+    """Whether a term is constant within the groups of one fixed effect, as a dummy for a year is within years."""
+    columns = [model.setup.sample.columns[name] for name in names(*term)]
+    return not any(is_missing(column).any() for column in columns) and any(
+        all(groups.lies_within(categorical(column)) for column in columns) for groups in model.problem.absorb.values()
+    )
 
 
 def different_rows(earlier: Model, model: Model) -> Iterator[Note]:
@@ -30,7 +43,9 @@ def different_rows(earlier: Model, model: Model) -> Iterator[Note]:
     alone = sum(drop.rows for drop in model.setup.sample.dropped if drop.cause == "singleton")
     same = np.array_equal(rows, other) or (alone and len(other) - len(rows) == alone)
     if earlier.setup.spec.filter == model.setup.spec.filter and not same:
-        yield Note("different_rows", {"rows": len(rows), "other_rows": len(other), "other": earlier.setup.spec})
+        slight = len(np.setxor1d(rows, other, assume_unique=True)) < SLIGHT * len(rows)
+        facts = {"rows": len(rows), "other_rows": len(other), "other": earlier.setup.spec, "slight": slight}
+        yield Note("different_rows", facts)
 
 
 def shifts(small: Model, before: dict[str, Finding], large: Model, after: dict[str, Finding]) -> Iterator[Note]:

@@ -23,6 +23,7 @@ class Labels:
     """Columns, to be named by their labels."""
 
     names: tuple[str, ...]
+    either: bool = False
 
 
 @dataclass(frozen=True)

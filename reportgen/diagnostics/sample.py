@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.data.table import SuspectCode
 from reportgen.design.columns import Array, categorical, thinned
-from reportgen.diagnostics.note import Note, Share, Value, labels
+from reportgen.diagnostics.note import Labels, Note, Share, Value, labels
 from reportgen.effects.engine import Model
 from reportgen.models.scales import UNITS
 from reportgen.syntax.tree import Name, shortened, show
@@ -19,10 +19,13 @@ def sample_notes(model: Model, suspects: Iterable[SuspectCode]) -> Iterator[Note
     sample = model.setup.sample
     if lost := sample.lost:
         count = sum(drop.rows for drop in lost)
-        total, one_gap = count + len(sample), [drop.cause for drop in lost] == ["missing"]
+        total, only_gaps = count + len(sample), all(drop.cause == "missing" for drop in lost)
         facts = {"rows": count, "total": total, "share": Share(count / total), "causes": lost}
         facts["filtered"] = any(drop.cause == "filter" and drop not in lost for drop in sample.dropped)
-        yield Note("rows_dropped", facts | {"missing": labels(lost[0].subject) if one_gap else None})
+        yield Note(
+            "rows_dropped",
+            facts | {"missing": Labels(tuple(drop.subject for drop in lost), either=True) if only_gaps else None},
+        )
     for name, node in model.setup.definitions.items():
         yield Note("stored_column", {"column": name, "meaning": show(shortened(node), str)})
     for group in model.design.categories:

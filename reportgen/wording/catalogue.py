@@ -102,6 +102,15 @@ class Catalogue:
     def listed(self, key: str) -> list[str]:
         return self.phrase(key).split()
 
+    def counted(self, count: int) -> str:
+        """A small count as a word."""
+        numerals = self.listed("grammar.numerals")
+        return numerals[count] if count < len(numerals) else str(count)
+
+    def either(self, items: list[str]) -> str:
+        *first, last = items
+        return self.phrase("grammar.either", first=", ".join(first), last=last) if first else last
+
     def joined(self, items: list[str], most: int = 8) -> str:
         if len(items) > most:
             return self.phrase("grammar.more", first=", ".join(items[: most - 1]), count=len(items) - most + 1)

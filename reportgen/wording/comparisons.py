@@ -61,7 +61,10 @@ class Comparisons(Subjects):
         if name == TREATMENT:
             return self.phrase("comparison.treatment", **slots)
         if move.kind == "apart":
-            return self.phrase("comparison.apart", group=self.level_phrase(name, move.end, named), **slots)
+            group = self.level_phrase(name, move.end, named)
+            alone = group == self.names.value(variable, move.end, quoted=True) or group.endswith(tuple("0123456789"))
+            where = self.phrase("comparison.at_level", group=group) if alone else self.where({name: move.end})
+            return self.phrase("comparison.apart", group=group, where=where, **slots)
         if move.kind == "jump" or (move.kind == "between" and not variable.levels):
             key = "comparison.jump" if move.kind == "jump" else "comparison.between"
             key = "comparison.times" if self.names.is_time(name) and move.kind == "between" else key
@@ -91,14 +94,16 @@ class Comparisons(Subjects):
             )
         if single and not steady and move.kind == "step" and not self.names.label(name).startswith(single):
             return self.phrase("comparison.once_unit", unit=single, **measured)
+        plain = unit == PLAIN and move.size > 1 and move.kind == "step"
+        amount = f"{self.step(move)} {self.words.phrase('grammar.units')}" if plain else self.step(move)
         if (move.kind, move.size) == ("percent", 100):
             return self.phrase("comparison.doubled", **slots)
         if move.kind == "percent" or not steady:
-            return self.phrase("comparison.higher", amount=self.step(move), **slots)
+            return self.phrase("comparison.higher", amount=amount, **slots)
         crowded = named and (" of " in str(measured["variable"]) or " " in unit.singular)
         countable = (single or unit.is_word or unit.symbol) and not crowded
         if not countable or variable.is_date or self.names.label(name) in (unit.singular, unit.plural):
-            return self.phrase("comparison.each_plain", amount=self.step(move), **slots)
+            return self.phrase("comparison.each_plain", amount=amount, **slots)
         return self.phrase(
             "comparison.each_unit" if single else "comparison.each",
             unit=single,
@@ -111,13 +116,13 @@ class Comparisons(Subjects):
         end, start = self.named_groups(move)
         bare = slots | {"variable": self.names.label(name)}
         if end:
-            return self.phrase("comparison.groups", start=start, end=end, **slots)
+            return self.phrase("comparison.groups", start=self.echoed(start, end), end=end, **slots)
         if name in self.model.design.siblings:
             members = next(group for group in self.model.design.categories if name in group)
             quoted = [self.phrase("grammar.quoted", text=self.names.label(member)) for member in members]
             return self.phrase("comparison.member", members=self.words.joined(quoted), **bare)
         if self.is_flag(name) and move.end:
-            return self.phrase("comparison.flag", **slots | {"variable": self._thing(name)})
+            return self.phrase("comparison.flag", **slots | {"variable": self.names.thing(name)})
         assert isinstance(variable.column, Coded)
         first = variable.levels[0]
         dated = self.names.is_time(name) and (
@@ -131,15 +136,34 @@ class Comparisons(Subjects):
             return self.phrase("comparison.between", **self.ends(move), **slots)
         return self.phrase("comparison.named", numbered=numbered, **self.ends(move), **bare)
 
+    def echoed(self, group: str, after: str) -> str:
+        """After "workers who smoke", "workers who do not" become "those who do not"."""
+        noun, _, rest = group.partition(" ")
+        qualified = rest.partition(" ")[0] in self.words.listed("grammar.qualifiers") or re.match(
+            r"\w+ (by|in|on|with) ", rest
+        )
+        those = self.words.phrase("grammar.those")
+        return f"{those} {rest}" if those and qualified and after.startswith(f"{noun} ") else group
+
+    def sides(self, name: str, start: float, end: float) -> dict[str, str]:
+        """Where two values hold, for a sentence that gives the end first."""
+        variable, (after, group) = self.variables[name], self.named_groups(Move(name, "between", start=start, end=end))
+        if self.is_flag(name) and end:
+            again = self.phrase("where.the_rest")
+        elif group:
+            again = self.phrase("where.groups", groups=self.echoed(group, after))
+        else:
+            plural, value = self.names.is_plural(name), self.names.value(variable, start, quoted=True)
+            level = bool(variable.levels) or not (variable.spec.unit or plural)
+            again = self.phrase("where.again", value=value, level=level, plural=plural)
+        return {"start_where": again, "end_where": self.where({name: end})}
+
     def _is_yes_or_no(self, name: str) -> bool:
         column = self.variables[name].column
         return isinstance(column, Coded) and [typed_number(text) for text in column.texts] == [0, 1]
 
     def is_flag(self, name: str) -> bool:
         return self.names.is_thing(name) and not self.variables[name].cuts and self._is_yes_or_no(name)
-
-    def _thing(self, flag: str) -> str:
-        return self.names.noun(flag).removeprefix(self.words.phrase("grammar.having"))
 
     def level_phrase(self, name: str, code: float, named: bool = False) -> str:
         """One level, to follow "for". A bare number would not do."""
@@ -205,7 +229,7 @@ class Comparisons(Subjects):
 
     def where(self, at: At, at_zero_offset: bool = False) -> str:
         flags = {
-            name: self.phrase("where.flag", variable=self._thing(name), marked=at[name])
+            name: self.phrase("where.flag", variable=self.names.thing(name), marked=at[name])
             for name in at
             if self.is_flag(name) and len(at) <= MOST_CLAUSES
         }

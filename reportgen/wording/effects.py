@@ -14,7 +14,7 @@ from reportgen.effects.predictions import outside_data
 from reportgen.effects.readings import Reading
 from reportgen.models.estimate import Estimate
 from reportgen.models.links import IDENTITY
-from reportgen.models.scales import INDEX, Scale
+from reportgen.models.scales import INDEX, POINTS, Scale
 from reportgen.wording.speaker import Speaker
 
 RATIO = Scale("ratio", "ratio")
@@ -122,18 +122,19 @@ def small_side(speaker: Speaker, moves: Moves, enough: int) -> str:
 
 
 def _scale(speaker: Speaker, reading: Reading) -> Scale:
-    """Bends and higher interactions have a plain reading only where differences add."""
+    """Higher interactions have a plain reading only where differences add, and bends also where they multiply."""
     meaning = speaker.model.meaning
     simple = len(reading.moves) < 3 and not any(move.kind in ("slope", "bend") for move in reading.moves)
+    simple |= len(reading.moves) == 1 and meaning.reading.is_percent
     return meaning.reading if simple or (meaning.link is IDENTITY and not meaning.log_unit) else INDEX
 
 
 def _comparison(speaker: Speaker, reading: Reading) -> list[str]:
     scale, moves = _scale(speaker, reading), reading.moves
-    effect = Effect(moves, reading.at or {}, scale, scale.of(reading.index))
-    slots = speaker.slots(effect, named=len(moves) > 1 or moves[0].kind != "between") | (
-        {"subject": speaker.index_subject, "plural": False} if scale == INDEX else {}
-    )
+    found = scale.of(reading.index, instant=moves[0].kind in ("slope", "bend"))
+    # A rate in percent changes by points.
+    effect = Effect(moves, reading.at or {}, POINTS if moves[0].kind == "bend" and scale.is_percent else scale, found)
+    slots = speaker.slots(effect) | ({"subject": speaker.index_subject, "plural": False} if scale == INDEX else {})
     if _is_bare_zero(reading.coefficient):
         return [effect_sentence(speaker, effect)] if len(moves) < 3 else _comparison_withheld(speaker, reading)
     bends = [move for move in moves if move.kind == "bend"]
@@ -154,6 +155,8 @@ def _comparison(speaker: Speaker, reading: Reading) -> list[str]:
                 "reading.higher_order", bend=bool(bends), variables=variables, steps=steps, last=last_text, **slots
             )
         ]
+    if len(moves) == 2 and scale != INDEX and (sides := _both_sides(speaker, effect)):
+        return [speaker.say("reading.sides", **slots | sides | _pair(speaker, effect))]
     if len(moves) == 2 and scale.is_percent:  # a reader would add a percent to the percent that it multiplies
         ratio = speaker.amounts(effect.estimate.mapped(lambda percent: 1 + percent / 100), RATIO)
         return [speaker.say("reading.interaction_ratio", **slots | ratio | _pair(speaker, effect))]
@@ -172,6 +175,24 @@ def _comparison(speaker: Speaker, reading: Reading) -> list[str]:
     if moves[0].kind == "between" and not isinstance(speaker.variables[moves[0].variable].column, Coded):
         sentences.append(speaker.say("reading.depends_on_start"))
     return sentences
+
+
+def _both_sides(speaker: Speaker, effect: Effect) -> dict[str, object]:
+    """An interaction with a category is plainest as the same comparison in each of two groups."""
+    model, (first, second), scale = speaker.model, effect.moves, effect.scale
+    if second.kind != "between" or first.variable in model.absorbed or second.variable in model.design.siblings:
+        return {}
+    found = [model.effect({**effect.at, second.variable: code}, (first,), scale) for code in (second.start, second.end)]
+    start, end = (speaker.amounts(side.estimate, scale)["ratio" if scale.is_ratio else "signed"] for side in found)
+    if start == end or any(side.averaged or not side.estimate.std_error > 0 for side in found):
+        return {}
+    slots = {
+        "start_value": start,
+        "end_value": end,
+        "ratio": scale.is_ratio,
+        "logged": scale.is_ratio or scale.is_percent,
+    }
+    return slots | speaker.sides(second.variable, second.start, second.end)
 
 
 def _comparison_withheld(speaker: Speaker, reading: Reading) -> list[str]:

@@ -7,11 +7,12 @@ import numpy as np
 
 from reportgen.answers.answer import Answer, Contribution
 from reportgen.answers.support import FEW_ROWS, has_credible_levels
-from reportgen.effects.moves import Move, anchored
+from reportgen.effects.moves import anchored
 from reportgen.models.estimate import Estimate
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.effects import small_side
 from reportgen.wording.numbers import effect_places, places_of
+from reportgen.wording.scope import scope
 from reportgen.wording.speaker import Speaker
 
 SMALL_GROUP = 30
@@ -23,7 +24,7 @@ def overall_level(speaker: Speaker, counted: bool = True) -> str:
     per = speaker.names.one_of(model.setup.exposure) if model.setup.exposure else ""
     slots = {
         "count": speaker.numbers.count(model.count) if counted else "",
-        "cases": speaker.names.scope(speaker.spec.filter),
+        "cases": scope(speaker.names, speaker.spec.filter),
         "per": per,
     }
     trials = speaker.numbers.count(model.fit.statistics["trials"]) if model.outcome.trials else ""
@@ -42,7 +43,9 @@ def restated(speaker: Speaker, answer: Answer) -> str:
     effect = answer.effect
     averaged = bool(answer.analysis.findings[answer.variable].moderators) and not effect.at
     slots = speaker.slots(effect, named=answer.shape != "levels") | {"where": speaker.where(effect.at)}
-    if averaged and not effect.estimate.direction:  # it belongs after "whether"
+    if averaged and effect.estimate.direction:
+        slots["amount"] = speaker.phrase("evidence.average_amount", amount=slots["amount"])
+    elif averaged and not effect.estimate.direction:  # it belongs after "whether"
         averaged, slots["where"] = False, speaker.on_average
     clause = speaker.phrase(effect.scale.sentences.change[bool(effect.estimate.direction)], **slots)
     return speaker.say("evidence.estimate", clause=clause, sentence=capitalised(clause), averaged=averaged)
@@ -68,21 +71,6 @@ def predicted_ends(answer: Answer) -> tuple[Estimate, Estimate] | None:
     return (start, end) if start.estimable and end.estimable and has_credible_levels(model, (start, end)) else None
 
 
-def _wheres(speaker: Speaker, name: str, start: float, end: float) -> dict[str, str]:
-    wheres = {"start_where": speaker.where({name: start}), "end_where": speaker.where({name: end})}
-    if speaker.is_flag(name):
-        wheres["start_where"] = speaker.phrase("where.the_rest")
-    elif not all(speaker.named_groups(Move(name, "between", start=start, end=end))):
-        variable = speaker.variables[name]
-        value = speaker.names.value(variable, start, quoted=True)
-        wheres["start_where"] = speaker.phrase(
-            "where.again",
-            value=value,
-            level=bool(variable.levels) or not (variable.spec.unit or speaker.names.is_plural(name)),
-        )
-    return wheres
-
-
 def predicted(speaker: Speaker, answer: Answer) -> str:
     if (
         not (levels := predicted_ends(answer))
@@ -94,8 +82,8 @@ def predicted(speaker: Speaker, answer: Answer) -> str:
     slight = abs(levels[1].value - levels[0].value) < abs(levels[0].value) / 50 or not answer.effect.estimate.direction
     if slots["start_level"] == slots["end_level"] or (slight and answer.shape == "line"):
         return ""
-    slots |= _wheres(speaker, answer.variable, *ends) | {"where": speaker.where(answer.effect.at)}
-    return speaker.say("support.levels", **slots, **speaker.as_level)
+    slots |= speaker.sides(answer.variable, *ends) | {"where": speaker.where(answer.effect.at)}
+    return speaker.say("support.levels", clear=bool(answer.effect.estimate.direction), **slots, **speaker.as_level)
 
 
 def observed_groups(speaker: Speaker, answer: Answer) -> str:
@@ -104,13 +92,14 @@ def observed_groups(speaker: Speaker, answer: Answer) -> str:
         return ""
     variable = speaker.variables[answer.variable]
     start, end = (speaker.model.observed(variable.values == code) for code in (0, 1))
-    slots = speaker.levels_apart(start, end) | _wheres(speaker, variable.name, 0, 1)
+    slots = speaker.levels_apart(start, end) | speaker.sides(variable.name, 0, 1)
     slots |= {
         "start_count": speaker.numbers.count(variable.counts[0]),
         "end_count": speaker.numbers.count(variable.counts[1]),
     }
     key = "evidence.observed" if answer.is_adjusted else "support.sizes"
-    return speaker.say(key, weighted=bool(speaker.spec.weights), **slots, **speaker.as_level)
+    grouped = all(speaker.named_groups(answer.effect.moves[0]))
+    return speaker.say(key, weighted=bool(speaker.spec.weights), grouped=grouped, **slots, **speaker.as_level)
 
 
 def elasticity(speaker: Speaker, answer: Answer) -> str:
@@ -166,9 +155,13 @@ def before_adjustment(speaker: Speaker, answer: Answer, spelled_out: bool) -> st
     )
     control = control_name(speaker, part) if part else ""
     alike = abs(raw.estimate.value - ours.value) <= min(abs(ours.value) / 8, ours.high - ours.low)
+    slots = speaker.slots(replace(raw, estimate=rounded_alike)) | {"clear": bool(raw.estimate.direction)}
+    if alike and spelled_out and ours.direction and not speaker.spec.instruments:
+        return speaker.say("evidence.raw_alike", **slots)
     return speaker.say(
         "evidence.raw",
-        **speaker.slots(replace(raw, estimate=rounded_alike)) | {"clear": bool(raw.estimate.direction)},
+        **slots,
+        same=slots["signed"] == speaker.slots(answer.effect)["signed"],
         named=spelled_out,
         instruments=bool(speaker.spec.instruments),
         alike=alike and not spelled_out,
@@ -208,5 +201,5 @@ def observed_levels(speaker: Speaker, answer: Answer) -> str:
         return ""
     means = [speaker.model.observed(variable.values == code) for code in range(len(variable.levels))]
     slots = speaker.levels_apart(min(means), max(means))
-    slots |= _wheres(speaker, variable.name, int(np.argmin(means)), int(np.argmax(means)))
+    slots |= speaker.sides(variable.name, int(np.argmin(means)), int(np.argmax(means)))
     return speaker.say("evidence.observed_levels", weighted=bool(speaker.spec.weights), **slots, **speaker.as_level)

@@ -10,6 +10,7 @@ from reportgen.wording.catalogue import capitalised
 from reportgen.wording.models import MOST_NAMED
 from reportgen.wording.names import Names
 from reportgen.wording.notes import note_text
+from reportgen.wording.scope import scope
 from reportgen.wording.speaker import Speaker
 
 MOST_TOLD_IN_FULL = 2
@@ -43,11 +44,12 @@ def headline(speaker: Speaker, answer: Answer, scoped: bool) -> str:
     if speaker.spec.instruments:
         text = speaker.phrase("headline.instrumented", headline=text)
     elif answer.variation and answer.shape != "did":
-        text = speaker.phrase("headline.within", headline=text, group=speaker.names.label(answer.variation.column))
+        group = speaker.names.label(answer.variation.column)
+        text = speaker.phrase("headline.within", headline=text, group=group, open=answer.direction == "unclear")
     elif answer.raw and answer.raw.estimate.direction != answer.effect.estimate.direction and answer.adjustment_matters:
         text = speaker.phrase("headline.adjusted", headline=text)
     if speaker.spec.filter and scoped:
-        text = speaker.phrase("headline.scoped", headline=text, cases=speaker.names.scope(speaker.spec.filter))
+        text = speaker.phrase("headline.scoped", headline=text, cases=scope(speaker.names, speaker.spec.filter))
     return capitalised(text)
 
 
@@ -109,7 +111,7 @@ def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> It
     if answer.tied:
         yield speaker.say("support.tied", others=speaker.names.labels(answer.tied))
     if answer.thin:
-        yield speaker.say("support.thin", count=len(answer.thin), one=len(answer.thin) == 1)
+        yield speaker.say("support.thin", count=speaker.words.counted(len(answer.thin)), one=len(answer.thin) == 1)
     if in_full:
         yield evidence.within(speaker, answer)
     yield from rivals.robustness(speaker, answer)
@@ -129,7 +131,7 @@ def _basis(speaker: Speaker, answer: Answer) -> str:
     if not controls or answer.shape == "did":
         return ""
     named = speaker.names.labels(controls) if len(controls) <= MOST_NAMED else ""
-    return speaker.phrase("support.basis", controls=named, count=len(controls))
+    return speaker.phrase("support.basis", controls=named, count=speaker.words.counted(len(controls)))
 
 
 def _estimate(speaker: Speaker, answer: Answer, basis: str) -> str:

@@ -8,6 +8,7 @@ from reportgen.models.estimate import rejects
 from reportgen.study.analysis import Analysis
 from reportgen.syntax.tree import names as columns_of
 from reportgen.wording.names import Names
+from reportgen.wording.scope import scope
 from reportgen.wording.speaker import Speaker
 
 MOST_NAMED = 5  # controls that a summary lists
@@ -45,9 +46,9 @@ def description(speaker: Speaker, main: bool = False) -> str:
         "model.fitted",
         main=main,
         family=method_name(speaker),
-        outcome=fitted_outcome(speaker),
+        outcome=names.with_article(fitted_outcome(speaker)),
         count=speaker.numbers.count(speaker.model.count),
-        cases=names.scope(spec.filter),
+        cases=scope(names, spec.filter),
         weights=names.label(spec.weights) if spec.weights else "",
         errors=errors_phrase(speaker),
     )
@@ -64,7 +65,7 @@ def departures(speaker: Speaker, main: Speaker) -> str:
         "departure.drops": _beyond(names, main.model, speaker.model),
         "departure.instruments": spec.instruments != theirs.instruments and names.labels(instruments),
         "departure.no_instruments": theirs.instruments and not spec.instruments,
-        "departure.filter": spec.filter != theirs.filter and spec.filter and names.scope(spec.filter),
+        "departure.filter": spec.filter != theirs.filter and spec.filter and scope(names, spec.filter),
         "departure.no_filter": theirs.filter and not spec.filter,
         "departure.weights": spec.weights != theirs.weights and spec.weights and names.label(spec.weights),
         "departure.no_weights": theirs.weights and not spec.weights,
@@ -72,13 +73,16 @@ def departures(speaker: Speaker, main: Speaker) -> str:
     said = [speaker.phrase(key, what=what) for key, what in clauses.items() if what]
     if not said and errors_phrase(speaker) != errors_phrase(main):
         said = [speaker.phrase("departure.errors", what=errors_phrase(speaker))]
-    return speaker.words.phrase("departure.and").join(said)
+    listed = any(speaker.words.phrase("grammar.pair", first="", last="") in clause for clause in said) or len(said) > 2
+    return speaker.words.phrase("departure.and").join(said) if listed else speaker.words.joined(said)
 
 
 def _beyond(names: Names, model: Model, other: Model) -> str:
     """A variable that is wholly new is named once, however many terms it has."""
     new, parts = model.setup.formula.beyond(other.setup.formula), []
-    for term in (term for term in model.design.terms if term.factors and term.written in new):
+    implied = {*other.setup.spec.filter_columns, *other.fixed_effects}  # that these go needs no saying
+    terms = (term for term in model.design.terms if term.written in new and not set(term.variables) <= implied)
+    for term in terms:
         labels = (names.factor(model.design, factor, None, model.setup.definitions) for factor in term.factors)
         whole = len(term.variables) == 1 and term.variables[0] not in other.variables
         parts.append(names.mention(names.label(term.variables[0]) if whole else " × ".join(labels)))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from functools import reduce
 from itertools import pairwise
 
 from babel.dates import format_date, get_month_names
@@ -18,7 +17,6 @@ from reportgen.design.panel import TREATMENT
 from reportgen.design.terms import Factor
 from reportgen.design.variables import Variable
 from reportgen.errors import located
-from reportgen.syntax.parser import parse
 from reportgen.syntax.tree import Call, Constant, Name, Node, rewrite, shortened, show, unwrap
 from reportgen.wording.catalogue import Catalogue, check_override, is_retired
 from reportgen.wording.numbers import MINUS, SUPERSCRIPTS, Numbers, Unit, places_for
@@ -125,6 +123,9 @@ class Names:
         """Whether a label names what a case could have or lack, and not a kind or a state."""
         spec, kinds = self.config.variable(name), tuple(self.words.listed("grammar.not_things"))
         return bool(spec.label) and not (str(spec.label).endswith(kinds) or spec.levels or spec.groups or spec.unit)
+
+    def thing(self, name: str) -> str:
+        return self.noun(name).removeprefix(self.words.phrase("grammar.having"))
 
     def many(self, name: str) -> str:
         """The groups that a column marks, in the plural."""
@@ -280,28 +281,6 @@ class Names:
     def _numeral(self, value: float) -> str:
         """Four digits may be a year, so they get no thousands mark."""
         return self.numbers.exact(value, Unit(grouping=value >= 10_000))
-
-    def filter(self, text: str | None) -> str:
-        return self.expression(parse(text)) if text else ""
-
-    def scope(self, text: str | None) -> str:
-        """The cases that a filter keeps, by the names of their groups where it has them."""
-        parts, groups, lacking, rest = [parse(text)] if text else [], [], [], []
-        for part in parts:
-            match part:
-                case Call("and", both):
-                    parts += both
-                case Call("==", (Name(name), Constant(level))) if group := self.group(name, Coded(None, (level,)), 0):
-                    groups.append(group)
-                case Call("==", (Name(name), Constant(0))) if self.is_thing(name) and not self.is_time(name):
-                    lacking.append(self.mention(self.label(name)))
-                case _:
-                    rest.append(part)
-        conditions = self.expression(reduce(lambda left, right: Call("and", (left, right)), rest)) if rest else ""
-        cases = self.all_of(groups) or self.cases
-        for thing in lacking:
-            cases = self.words.phrase("grammar.lacking", cases=cases, thing=thing)
-        return self.words.phrase("grammar.scope", cases=cases, conditions=conditions)
 
     def all_of(self, groups: list[str]) -> str:
         """The cases that belong to every one of some groups."""

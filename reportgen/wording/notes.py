@@ -8,6 +8,7 @@ from reportgen.effects.engine import Effect
 from reportgen.effects.moves import Move
 from reportgen.effects.predictions import Outside
 from reportgen.models.estimate import JointTest
+from reportgen.syntax.parser import parse
 from reportgen.wording.models import stage_label
 from reportgen.wording.names import Names
 from reportgen.wording.speaker import Speaker
@@ -48,7 +49,7 @@ def _said(speaker: Speaker, note: Note, key: str) -> str:
 
 
 def cause_text(names: Names, drop: Dropped) -> str:
-    subject = names.filter(drop.subject) if drop.cause == "filter" else names.label(drop.subject)
+    subject = names.expression(parse(drop.subject)) if drop.cause == "filter" else names.label(drop.subject)
     return names.words.phrase(f"cause.{drop.cause}", subject=subject)
 
 
@@ -67,6 +68,8 @@ def _fact(speaker: Speaker, fact: object) -> str | bool:
             return speaker.words.joined([str(_fact(speaker, item)) for item in fact])
         case Share(value):
             return numbers.share(value)
+        case Labels(columns, either=True):
+            return speaker.words.either([names.labels([name]) for name in columns])
         case Labels(columns):
             return names.mention(speaker.outcome) if columns == (speaker.model.outcome.name,) else names.labels(columns)
         case Value(variable, value):
@@ -87,9 +90,8 @@ def _fact(speaker: Speaker, fact: object) -> str | bool:
             return speaker.phrase("cause.counted", rows=numbers.count(fact.rows), cause=cause_text(names, fact))
         case Subgroups(model, _, slopes):
             wider = Speaker(names, model)
-            return speaker.words.joined(
-                [f"{wider.signed(s)} {wider.where(s.at)}" for s in slopes if s.estimate.estimable], 12
-            )
+            clear = sorted((s for s in slopes if s.estimate.direction), key=lambda slope: slope.estimate.value)
+            return speaker.words.joined([f"{wider.signed(s)} {wider.where(s.at)}" for s in clear[:1] + clear[-1:]])
     assert isinstance(fact, Outside)
     values = speaker.span(fact.variable, fact.low, fact.high)
     values["value"] = names.value(speaker.variables[fact.variable], fact.value)

@@ -5,16 +5,19 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.answers.answer import Answer, Rival
 from reportgen.wording.models import departures
+from reportgen.wording.numbers import PLAIN
 from reportgen.wording.speaker import Speaker
 
 
 def spread_of_rivals(speaker: Speaker, answer: Answer) -> str:
     rivals = [r for r in answer.rivals if r.role != "placebo" and _is_comparable(answer, r)]
     ends = [end(rivals, key=lambda rival: rival.effect.estimate.value) for end in (min, max)]
+    ends = rivals if len(rivals) == 2 else ends
     lowest, highest = (speaker.slots(rival.effect)["signed"] for rival in ends)
     low_model, high_model = (rival_name(speaker, rival) for rival in ends)
     slots: dict[str, object] = {"lowest": lowest, "highest": highest, "low_model": low_model, "high_model": high_model}
     slots["difference"] = "" if answer.shape == "did" else speaker.slots(answer.effect)["difference"]
+    slots["variable"] = speaker.names.noun(answer.variable)
     slots["unclear"] = not any(rival.effect.estimate.direction for rival in rivals)
     return speaker.say("evidence.spread", two=len(rivals) == 2, **slots) if lowest != highest else ""
 
@@ -37,6 +40,10 @@ def rival_name(speaker: Speaker, rival: Rival) -> str:
 def robustness(speaker: Speaker, answer: Answer) -> Iterator[str]:
     if checks := [r for r in answer.rivals if r.role == "check" and r.analysis is not answer.analysis]:
         yield _checks(speaker, answer, checks)
+    direction = answer.effect.estimate.direction
+    steps = [r for r in answer.rivals if r.role == "step" and r.effect.estimate.direction * direction < 0]
+    if steps and not (answer.raw and answer.raw.estimate.direction == -direction):  # or the raw figure says it
+        yield speaker.say("evidence.step_reverses", check=_named(speaker, answer, steps[-1:]))
     if placebos := [rival for rival in answer.rivals if rival.role == "placebo"]:
         failed = [rival for rival in placebos if rival.effect.estimate.direction]
         names = [
@@ -50,39 +57,45 @@ def robustness(speaker: Speaker, answer: Answer) -> Iterator[str]:
 
 def _checks(speaker: Speaker, answer: Answer, checks: list[Rival]) -> str:
     """A check that is less precise has not contradicted the finding, so its estimate comes with its verdict."""
-    direction = answer.effect.estimate.direction
-
-    def signed(rival: Rival) -> str:
-        return str(Speaker(speaker.names, rival.analysis.model).slots(rival.effect)["signed"])
-
-    def named(rivals: Sequence[Rival]) -> str:
-        each = [
-            speaker.phrase(
-                "evidence.check",
-                check=rival_name(speaker, r) if _same_outcome(answer, r) else _by_outcome(speaker, r),
-                value=signed(r),
-                averaged=bool(r.analysis.model.design.partners(answer.variable)) and answer.shape != "did",
-            )
-            for r in rivals
-        ]
-        return speaker.words.joined(each, 4)
+    direction, ours = answer.effect.estimate.direction, answer.effect.estimate.value or 1.0
 
     others = [rival for rival in checks if rival.effect.estimate.direction != direction]
     comparable = all(_is_comparable(answer, rival) for rival in checks)
     ordered = sorted(checks, key=lambda rival: rival.effect.estimate.value)
-    lowest, highest = signed(ordered[0]), signed(ordered[-1])
+    lowest, highest = _signed(speaker, ordered[0]), _signed(speaker, ordered[-1])
     key = "evidence.checks_differ" if others else "evidence.checks_agree"
     return speaker.say(
         key if direction else "evidence.checks_of_unclear",
-        count=len(checks),
-        checks=named(checks) if len(checks) < 3 else "",
-        agreeing=len(checks) - len(others),
-        unclear=named([rival for rival in checks if not rival.effect.estimate.direction]),
-        clear=named([rival for rival in others if rival.effect.estimate.direction]),
+        count=speaker.words.counted(len(checks)),
+        checks=_named(speaker, answer, checks) if len(checks) < 3 else "",
+        agreeing=speaker.words.counted(agreeing) if (agreeing := len(checks) - len(others)) else "",
+        unclear=_named(speaker, answer, [rival for rival in checks if not rival.effect.estimate.direction]),
+        clear=_named(speaker, answer, [rival for rival in others if rival.effect.estimate.direction]),
         lowest=_opening(lowest, highest) if comparable else "",
         highest=highest,
         alike=all(_is_alike(answer, rival) for rival in checks),
+        shrinks=any(_is_comparable(answer, r) and not 0.6 < r.effect.estimate.value / ours < 1 / 0.6 for r in checks),
     )
+
+
+def _signed(speaker: Speaker, rival: Rival) -> str:
+    return str(Speaker(speaker.names, rival.analysis.model).slots(rival.effect)["signed"])
+
+
+def _named(speaker: Speaker, answer: Answer, rivals: Sequence[Rival]) -> str:
+    each = [
+        speaker.phrase(
+            "evidence.check",
+            check=rival_name(speaker, r) if _same_outcome(answer, r) else _by_outcome(speaker, r),
+            value=_signed(speaker, r),
+            absolute=answer.effect.scale.is_percent
+            and r.effect.scale.form == "amount"
+            and speaker.outcome_unit == PLAIN,
+            averaged=bool(r.analysis.model.design.partners(answer.variable)) and answer.shape != "did",
+        )
+        for r in rivals
+    ]
+    return speaker.words.joined(each, 4)
 
 
 def _by_outcome(speaker: Speaker, rival: Rival) -> str:

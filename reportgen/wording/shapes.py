@@ -52,7 +52,10 @@ def shape(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[str]:
 
 def levels(speaker: Speaker, answer: Answer) -> Iterator[str]:
     variable, test = speaker.variables[answer.variable], answer.test
-    slots = {"count": len(variable.levels), "variable": speaker.names.label(variable.name)}
+    slots: dict[str, object] = {
+        "count": speaker.words.counted(len(variable.levels)),
+        "variable": speaker.names.label(variable.name),
+    }
     slots["averaged"] = bool(answer.analysis.findings[answer.variable].moderators)
     if tested := speaker.numbers.test(test):
         yield speaker.say("category.differs" if rejects(test) else "category.may_differ", test=tested, **slots)

@@ -19,6 +19,7 @@ from reportgen.wording.numbers import (
     places_of,
 )
 
+LONG_UNIT = 10  # characters. A longer one is said once in a range
 MOST_PERCENT = 10_000  # beyond this an end of an interval means only that nothing bounds it
 
 
@@ -32,6 +33,7 @@ class Speaker(Comparisons):
         """Every way in which a sentence may quote an estimate."""
         unit = self.unit(scale)
         own, places = effect_places(estimate, 2 if scale.is_ratio and estimate.value < 10 else None, precise)
+        places = own if scale.is_ratio else places
 
         def number(value: float, places: int, signed: bool = False, bare: bool = False) -> str:
             if scale.is_percent and abs(value) >= MOST_PERCENT:
@@ -50,7 +52,8 @@ class Speaker(Comparisons):
                 else ""
             )
 
-        low, high = number(abs(estimate.low), places), number(abs(estimate.high), places, bare=unit.is_points)
+        wordy = unit.is_points or len(unit.plural) > LONG_UNIT
+        low, high = number(abs(estimate.low), places), number(abs(estimate.high), places, bare=wordy)
         signed_interval = between("interval.range", estimate.low, estimate.high)
         return {
             "amount": number(abs(estimate.value), own),

@@ -8,6 +8,9 @@ from reportgen.syntax.tree import Name
 from reportgen.wording.names import Names
 from reportgen.wording.numbers import PLAIN
 
+# How a level is stated, where "the average weight is" would do less well than "weight averages".
+VERBS = {"subject.level": "subject.averages", "subject.count": "subject.averages", "subject.log": "subject.typically"}
+
 
 class Subjects:
     def __init__(self, names: Names, model: Model) -> None:
@@ -86,17 +89,24 @@ class Subjects:
         key, meaning = self.model.meaning.subject, self.model.meaning
         if self.model.outcome.levels:
             return self._event(key, "subject.event_level")
-        named_average = self.outcome.partition(" ")[0].lower() in self.words.listed("subject.average_word")
-        if named_average and meaning.log_unit:
+        if self._is_named_average and meaning.log_unit:
             return self.words.phrase("subject.typical_value", outcome=self.names.with_article(self.outcome))
-        key = "subject.plain" if named_average else key
+        key = "subject.plain" if self._is_named_average else key
         plural = self.outcome_plural and (meaning.agrees or not self.outcome_unit.symbol)
         return self.words.phrase(key, outcome=self.outcome, plural=plural)
 
     @property
     def as_level(self) -> dict[str, object]:
         """The slots of a sentence that gives the outcome's level, and not a difference in it."""
-        return {"subject": self.level_subject, "plural": self.plural and self.model.meaning.agrees}
+        slots = {"subject": self.level_subject, "plural": self.plural and self.model.meaning.agrees}
+        plain = self._derived or self._is_named_average
+        key = "subject.is" if plain else VERBS.get(self.model.meaning.subject, "subject.is")
+        verb = slots if key == "subject.is" else slots | {"plural": self.plural}
+        return slots | {"stated": self.words.phrase(key, outcome=self.names.with_article(self.outcome), **verb)}
+
+    @property
+    def _is_named_average(self) -> bool:
+        return self.outcome.partition(" ")[0].lower() in self.words.listed("subject.average_word")
 
     @cached_property
     def topic(self) -> str:

@@ -45,13 +45,19 @@ grammar:
   groups_of: "Gruppen von „{variable}“"
   times: "datum zeit jahr monat quartal woche tag periode welle date time year"
   month: "monat month"
-  scope: "{cases}[ mit {conditions}]"
+  scope: "{cases}[ {when}][ mit {conditions}]"
   needs_article: ""
   not_things: "geschlecht status typ gruppe art klasse region periode"
   unit_of: "Einheit von „{variable}“"
   lacking: "{cases} ohne {thing}"
   kinds: "typ klasse status gruppe kategorie ergebnis y"
   having: ""
+  numerals: "keine eine zwei drei vier fünf sechs sieben acht neun"
+  units: "Einheiten"
+  having_thing: "{cases} mit {thing}"
+  those: ""
+  qualifiers: ""
+  either: "{first} oder {last}"
 operator:
   and: "und"
   or: "oder"
@@ -76,6 +82,9 @@ subject:
   average_word: "mittlere mittlerer mittleres durchschnittliche durchschnittlicher durchschnittliches mittelwert median"
   changing: "{level}"
   typical_value: "der typische Wert von „{outcome}“"
+  is: "{subject} beträgt"
+  averages: "{subject} beträgt"
+  typically: "{subject} beträgt"
 odds:
   event: "für „{outcome}“"
   event_level: "für „{outcome}“ = {level}"
@@ -108,6 +117,7 @@ comparison:
   treatment: "{comparative?wenn die Maßnahme in Kraft ist|mit statt ohne Maßnahme}"
   a_year: "ein Jahr"
   doubled: "{comparative?wenn „{variable}“ doppelt so hoch ist|bei einer Verdopplung von „{variable}“}"
+  at_level: "für {group}"
 band:
   above: "{date?{inclusive?ab|nach dem}|{inclusive?mindestens|über}} {value}"
   below: "{date?{inclusive?vor dem|bis}|{inclusive?unter|höchstens}} {value}"
@@ -236,6 +246,7 @@ reading:
   elasticity: "Der Koeffizient ist eine Elastizität."
   as_above: "Wie oben."
   interaction_ratio: "Das Verhältnis, das {subject} {first} zeigt, wird {second}[ und {where}] mit {ratio} multipliziert{clear?|; die Richtung ist unklar}[ ({ratio_interval})]."
+  sides: "{ratio?Das Odds Ratio|Der Unterschied, den {subject}} {first} {ratio?|zeigt, }beträgt {end_value} {end_where} und {start_value} {start_where}. Der Koeffizient ist der Abstand der beiden{logged? in Logarithmen}{clear?|; er kann Zufall sein}.[ Diese Lesart gilt nur {where}.]"
 
 headline:
   number: "{topic} {up?steigt|sinkt} mit „{variable}“{averaged?{uniform?, je nach „{moderator}“ unterschiedlich stark|, aber nur im Mittel über „{moderator}“}|{unsteady?, aber nicht gleichmäßig}}"
@@ -258,7 +269,7 @@ headline:
   adjusted: "{headline} (bereinigt)"
 support:
   estimate: "{basis?{basis} liegt {named?{subject}|der Wert}|{named?{subject}|der Wert} liegt}[ {where}]{compared?|[ für {group}]} {averaged?im Mittel }{relative?relativ }um {amount} {up?höher|niedriger}{compared?|{group?|,} {comparison}}[ ({interval})][; die Elastizität beträgt {elasticity}]."
-  levels: "{adjusted?Unter sonst gleichen Bedingungen beträgt {subject}|{subject} beträgt}[ {where}] {end_level} {end_where} und {start_level} {start_where}."
+  levels: "{adjusted?Unter sonst gleichen Bedingungen beträgt {subject}|{subject} beträgt}[ {where}] {end_level} {end_where} und {start_level} {start_where}{clear?|; der Abstand kann Zufall sein}."
   turn: "Das {peak?Maximum|Minimum} liegt etwa beim Wert {value}."
   did: "Die Differenz der Differenzen beträgt {signed}[ ({signed_interval})]. Das ist nur dann der Effekt der Maßnahme, wenn sich beide Gruppen sonst gleich entwickelt hätten."
   mean: "{subject} wird auf {value} geschätzt[ ({interval})]."
@@ -284,7 +295,7 @@ evidence:
   lasting: "feste Unterschiede nach {groups}"
   varying: "Die Schätzung beruht auf den {varying} der {count} {groups}, in denen „{variable}“ variiert."
   unnamed: "{departures?der Variante „{departures}“|der Hauptvariante}"
-  checks_agree: "{alike?Der Befund|Die Richtung} hält in {checks?{checks}|allen {count} Gegenproben[, deren Schätzungen von {lowest} bis {highest} reichen]}."
+  checks_agree: "{alike?Der Befund|Die Richtung} hält in {checks?{checks}|allen {count} Gegenproben[, deren Schätzungen von {lowest} bis {highest} reichen]}{shrinks?, die Größe hängt aber vom Modell ab}."
   checks_differ: "Die Richtung {agreeing?hält in {agreeing} von {count} Gegenproben, }{unclear?ist {agreeing?aber }in {unclear} unklar[ und kehrt sich in {clear} um]|kehrt sich {agreeing?aber }in {clear} um}."
   checks_of_unclear: "{clear?In {clear} ist die Richtung eindeutig[, in {unclear} unklar]|Auch in {checks?{checks}|allen {count} Gegenproben} ist die Richtung unklar}."
   placebo_passes: "{one?Der Placebotest|Die Placebotests} ({placebos}) {one?findet|finden} wie erwartet {did?keine eindeutige Differenz der Differenzen|keinen eindeutigen Zusammenhang mit „{variable}“}."
@@ -293,25 +304,29 @@ evidence:
   unsupported: "Für einen verlässlichen Vergleich nach {variables} fehlen auf einer Seite Beobachtungen."
   in_model: "Hinweis zu {model}: {caution}"
   numbered: "{title?{called?|Modell }„{title}“|{model}}"
-  check: "{check} ({averaged?im Mittel }{value})"
+  check: "{check} ({averaged?im Mittel }{absolute?absolut }{value})"
   uneven: "Die Änderung ist sehr ungleichmäßig: Entlang von „{variable}“ beträgt die Wahrscheinlichkeit {points}."
   at: "{level} bei {value}"
   small_group: "Eine Seite dieses Vergleichs umfasst nur {count} {cases}."
-  spread: "{difference?Der Unterschied {difference}|Die Differenz der Differenzen} {two?beträgt|reicht von} {lowest} in {low_model} {two?und|bis} {highest} in {high_model}."
+  spread: "{difference?Der Unterschied {difference}|Die Differenz der Differenzen} {two?beträgt|reicht von} {lowest} in {low_model} {two?und|bis} {highest} in {high_model}{unclear?, jeweils bei unklarer Richtung}."
   side: "{signed} {where}[ ({signed_interval}{clear?|; Richtung unklar})]"
   sides: "Der Unterschied {extremes?reicht von|beträgt} {first} {extremes?bis|und} {second}."
   by_outcome: "dem Modell für „{outcome}“"
   observed_levels: "In den {weighted?gewichteten }Rohdaten reicht {subject} von {end_level} {end_where} bis hinab zu {start_level} {start_where}."
+  step_reverses: "Mit weniger Kontrollvariablen, in {check}, kehrt sich die Richtung um."
+  raw_alike: "Unbereinigt ist der Unterschied {difference} mit {signed} ähnlich{clear?|, bei unklarer Richtung}."
+  average_amount: "{amount}"
 
 role:
   step: "{model}[ ({title})] {departures?{departures}|ist dasselbe Modell}."
   check: "{model}[ ({title})] ist eine Gegenprobe[ und {departures}]."
   placebo: "{model}[ ({title})] ist ein Placebotest[ und {departures}]."
+  checks: "{models} sind Gegenproben."
 
 departure:
   and: " und "
   outcome: "hat „{what}“ als Zielgröße"
-  family: "verwendet ein {what}"
+  family: "ist ein {what}"
   adds: "enthält zusätzlich {what}"
   drops: "lässt {what} weg"
   instruments: "instrumentiert mit {what}"
@@ -331,7 +346,7 @@ pointer:
   finding: "{blocks} {one?zeigt|zeigen} {did?beide Gruppen im Zeitverlauf|den geschätzten Zusammenhang mit „{variable}“}."
   waterfall: "{blocks} zeigt, wie aus dem unbereinigten Unterschied der bereinigte wird."
   subgroups: "{blocks} {one?zeigt|zeigen} diesen Unterschied getrennt nach {groups}."
-  lines: "{blocks} legt die geschätzten Linien über die Daten."
+  lines: "{blocks} zeigt die geschätzten Linien."
   effects: "{blocks} {one?enthält|enthalten} die marginalen Effekte."
   first_stage: "{blocks} enthält die erste Stufe."
   rivals: "{blocks} vergleicht die Modelle."
@@ -340,6 +355,23 @@ pointer:
   centering: "{blocks} zeigt die Verschiebung."
   centered: "{blocks} enthält beide Fassungen."
   residuals: "{blocks} zeigt, wie gut die geschätzten Werte zu den Daten passen."
+
+condition:
+  is: "„{variable}“ = {value}"
+  is_not: "„{variable}“ ≠ {value}"
+  above: "„{variable}“ über {value}"
+  below: "„{variable}“ unter {value}"
+  at_least: "„{variable}“ ab {value}"
+  at_most: "„{variable}“ bis {value}"
+  known: "bekanntem Wert für „{variable}“"
+
+when:
+  is: "aus {value}"
+  is_not: "außer {value}"
+  above: "nach {value}"
+  below: "vor {value}"
+  at_least: "ab {value}"
+  at_most: "bis {value}"
 
 family:
   ols: "lineares Regressionsmodell"
@@ -566,7 +598,7 @@ centering:
   different: "{models} {one?wird|werden} nicht zentriert: Ohne Konstante oder ohne einen Term niedrigerer Ordnung ergäbe die Zentrierung ein anderes Modell."
 
 figure:
-  overview: "Wie sich {subject} unterscheidet, das Wichtigste zuerst."
+  overview: "Wie sich {subject} unterscheidet, Merkmal für Merkmal."
   overview_note: "Jede Schätzung gilt für die daneben genannte Änderung; die Fehlerbalken sind 95%-Konfidenzintervalle.{cut? Gezeigt sind nur die größten Unterschiede.}"
   curve: "{predicted?{subject}|Wie sich {subject} unterscheidet,} entlang von {variables}{adjusted?, unter sonst gleichen Bedingungen}."
   curve_note: "Das Band ist ein 95%-Konfidenzintervall.{observed? {averaged?Die Punkte sind Mittelwerte von mindestens fünf Beobachtungen|{dense?Die Schattierung zeigt, wo die Beobachtungen liegen|Die Punkte sind einzelne Beobachtungen}}{adjusted?, ohne Bereinigung}.}{slope? Die zweite Grafik zeigt die Steigung.}{trimmed? Die extremsten Werte liegen außerhalb der Skala.}"

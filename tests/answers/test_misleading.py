@@ -213,7 +213,7 @@ def test_a_combination_of_usual_values_that_never_occurs_is_flagged():
 def test_rows_that_a_filter_cannot_judge_are_counted_once():
     frame = FRAME.assign(z=FRAME.z.where(FRAME.index >= 100))
     kept = (frame.z > 3).sum()
-    assert f"keeps the {kept} observations with z > 3; 100 of the others lack" in text_of(
+    assert f"keeps the {kept} observations with z above 3; 100 of the others lack" in text_of(
         frame, "y ~ x", data={"filter": "z > 3"}
     )
 
@@ -256,7 +256,7 @@ def test_a_parabola_through_a_plateau_has_no_peak_and_a_true_one_keeps_it():
 
 def test_a_brief_tells_of_its_filter_and_of_an_interaction_that_is_unclear():
     text = text_of(FRAME.eval("y = x + d + noise"), "y ~ x * d", template="brief", data={"filter": "z > 3"})
-    assert "observations with z > 3" in text and "cannot say whether the link with x varies with d" in text
+    assert "observations with z above 3" in text and "cannot say whether the link with x varies with d" in text
 
 
 def test_a_stretch_that_goes_untold_is_not_called_unclear():
@@ -320,5 +320,31 @@ def test_a_caution_quotes_the_step_of_its_finding():
 def test_a_caution_never_quotes_one_rows_outcome_as_an_average():
     frame = pd.DataFrame({"x": np.arange(20.0), "y": np.r_[50 + FRAME.noise[:18], 180, 190]})
     text = finding(frame, "y ~ x", "x", template="brief")["text"]
-    assert "the model allows" in text or "for the rest" in text
+    assert "only an average" in text or "for the rest" in text
     assert "185" not in text
+
+
+def test_a_few_lost_rows_draw_no_caution_about_different_samples():
+    for lost, told in ((3, False), (100, True)):
+        frame = FRAME.assign(z=FRAME.z.where(FRAME.index >= lost))
+        report = reportgen.build({"models": [{"formula": "y ~ x"}, {"formula": "y ~ x + z"}]}, frame)
+        assert ("may come from the sample" in all_text(report.document)) == told
+
+
+def test_a_step_with_the_opposite_sign_reaches_the_summary():
+    frame = FRAME.assign(a=FRAME.x + FRAME.z, b=FRAME.x + FRAME.w).eval("y = x - 3 * a + 3 * b + noise")
+    models = [{"formula": "y ~ x + b"}, {"formula": "y ~ x + b + a", "focus": "x"}]
+    [row] = reportgen.build({"models": models}, frame).results["findings"]
+    assert row["direction"] == "up" and "in Model 1 (−" in row["sentence"]
+
+
+def test_a_check_of_half_the_size_is_pointed_out():
+    frame = FRAME.assign(y=FRAME.noise / 9 + FRAME.x * (1 + 3 * FRAME.d))
+    models = [{"formula": "y ~ x"}, {"formula": "y ~ x", "filter": "d == 0"}]
+    assert "the size depends" in reportgen.build({"models": models}, frame).results["findings"][0]["sentence"]
+
+
+def test_fixed_effects_that_replace_a_dummy_only_add_to_the_model():
+    models = [{"formula": "y ~ x + late"}, {"formula": "y ~ x", "absorb": ["unit", "year"]}]
+    report = reportgen.build({"models": models}, FRAME.assign(late=1 * (FRAME.year > 2004)))
+    assert [model["role"] for model in report.results["models"]] == ["step", "main"]

@@ -44,7 +44,7 @@ def test_an_appendix_has_a_section_for_each_outcome_and_a_step_costs_a_clause():
         "How to read the coefficients",
     ]
     clause, spread, formula = (text for text in sentences(document) if "Model 1" in text)
-    assert (clause, formula) == ("Model 1 leaves out z.", "Model 1: y ~ x") and spread.startswith("The difference")
+    assert (clause, formula) == ("Model 1 leaves out z.", "Model 1: y ~ x") and spread.startswith("The estimate for x")
 
 
 def test_detail_gives_another_model_its_readings_predictions_and_centering():

@@ -27,7 +27,7 @@ def counted(label, unit=None):
     ("formula", "settings", "phrase"),
     [
         ("y ~ C(diet)", {}, "for diet 3 than for diet 1"),
-        ("y ~ x", {"filter": "d == 1 and z > 3", "variables": SEX}, "Among women with z > 3, y rises"),
+        ("y ~ x", {"filter": "d == 1 and z > 3", "variables": SEX}, "Among women with z above 3, y rises"),
         ("I(y + month) ~ C(month)", {}, "in June than in January"),
         ("y ~ date", {"data": {"derive": {"y": "y - year(date)"}}}, "Y has fallen over time. It is"),
         ("y ~ date", {"data": {"derive": {"y": "y - year(date)"}}}, "lower a year later"),
@@ -35,7 +35,7 @@ def counted(label, unit=None):
         ("y ~ count", counted("cigarettes per day", "cigarette"), "for each additional cigarette per day "),
         ("count ~ y", counted("calls to support", "call"), "Calls to support are 0."),
         ("yes ~ x", {"variables": {"yes": {"label": "war resumes"}}}, "The chance of “war resumes” rises"),
-        ("log(y) ~ x", {"variables": {"y": {"label": "home sales"}}}, "typical home sales are"),
+        ("log(y) ~ x", {"variables": {"y": {"label": "home sales"}}}, "home sales are typically"),
         ("y ~ d", {"variables": {"d": {"label": "the incentive"}}, "causal": "Random"}, "The incentive raises y"),
         ("y ~ d", {"variables": {"d": {"label": "insurance"}}}, "with insurance than without"),
         ("y ~ d", {"variables": {"d": {"label": "sex"}}}, "when sex is 1 rather than 0"),
@@ -48,7 +48,7 @@ def counted(label, unit=None):
         ("y ~ x * d", {"variables": {"y": {"label": "average weight"}}}, "observations, the average weight is"),
         ("y ~ x + z + d", {"template": "brief"}, "Each finding is adjusted for the others"),
         ("log(y) ~ d", {"variables": SEX}, "% higher for women than for men."),
-        ("y ~ center(x) + place", {"data": {"filter": "not missing(gappy)"}}, "observations with known gappy"),
+        ("y ~ center(x) + place", {"data": {"filter": "not missing(gappy)"}}, "observations whose gappy is known"),
         ("y ~ center(x) + place", {}, "Centered x"),
         ("y ~ place", {}, "when place is Old Town rather than Green Hills"),
         (
@@ -56,7 +56,7 @@ def counted(label, unit=None):
             counted("average number of rooms", "room"),
             "when the average number of rooms is 1 higher",
         ),
-        ("y ~ x + d", {"variables": {"d": {"label": "asthma"}}}, "For observations without asthma where x is zero"),
+        ("y ~ x + d", {"variables": {"d": {"label": "asthma"}}}, "for observations without asthma where x is zero"),
         ("y ~ x", {"filter": "d == 0", "variables": {"d": {"label": "asthma"}}}, "Among observations without asthma"),
         (
             "y ~ gappy",
@@ -67,9 +67,16 @@ def counted(label, unit=None):
         ("type ~ x", {"data": {"derive": {"type": "yes"}}}, "The chance that type is 1 rises"),
         ("y ~ x", {"variables": {"x": {"unit": "mph"}}}, "when x is 1 mph higher"),
         ("y ~ d", {"variables": {"d": {"label": "having a child"}}}, "with a child than without"),
-        ("y ~ x * z", {}, "unit of x. That is outside the data: z runs from"),
+        ("y ~ x * z", {}, "unit of x. The data have no such case: z runs from"),
         ("I(y + x * diet) ~ x * C(diet)", {}, "The difference ranges from +"),
         ("count ~ d", {"family": "poisson", "exposure": "month", "variables": {"month": {"unit": "day"}}}, "per day."),
+        ("y ~ x", {"filter": "g in ['a', 'b']"}, "observations whose g is “a” or “b”"),
+        ("y ~ x", {"filter": "d == 1"}, "observations with d = 1"),
+        ("y ~ x", {"filter": "d == 1", "variables": {"d": {"label": "asthma"}}}, "Among observations with asthma"),
+        ("y ~ x", {"filter": "year >= 1995", "data": {"derive": {"year": "year(date)"}}}, "observations from 1995 on"),
+        ("y ~ x", {"data": {"derive": {"x": "100 * z"}}}, "when x is 100 units higher"),
+        ("log(y) ~ x + I(x^2)", {}, "percentage points"),
+        ("y ~ chance", {}, "when chance is 0.1 higher."),
     ],
 )
 def test_the_phrase_fits(formula, settings, phrase):

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from reportgen.config.loader import load_config
+from reportgen.syntax.parser import parse
 from reportgen.wording.names import Names
 from tests.compose.reports import EXAMPLES, all_text, build, example, restyled, simulated, unusual
 
@@ -72,7 +73,7 @@ def test_the_german_example():
 )
 def test_a_filter_is_put_into_the_language(language, typed, text):
     config = load_config({"data": "rows.csv", "models": [{"formula": "y ~ x"}], "language": language})
-    assert Names(config).filter(typed) == text
+    assert Names(config).expression(parse(typed)) == text
 
 
 @pytest.mark.parametrize(
