@@ -22,14 +22,15 @@ from reportgen.render.docx_table import WordTable
 from reportgen.render.editable import file_date, printable, quoted
 from reportgen.render.editable_view import TALLEST_FIGURE, editable_view
 from reportgen.render.logo_image import logo_image
+from reportgen.render.paper import PAPER, landscape_width
 from reportgen.render.templating import environment
 
-PAPER = {"a4": (11906, 16838), "letter": (12240, 15840)}  # in twentieths of a point
 # For the spelling checker. Paper size is the only sign of which English is meant.
 _LOCALES = {("en", "a4"): "en-GB", ("en", "letter"): "en-US", ("de", "a4"): "de-DE", ("de", "letter"): "de-DE"}
 # The parts beside document.xml, and the type of each, which is also the name of its template.
 _PARTS = {name: name for name in ("styles", "theme", "numbering", "settings", "fontTable", "header", "footer")}
 _PARTS |= {"firstHeader": "header", "firstFooter": "footer"}
+_LANDSCAPE_PARTS = {"landscapeHeader": "header", "landscapeFooter": "footer"}
 
 
 def write_docx(document: Document, figures: Mapping[str, bytes]) -> bytes:
@@ -38,7 +39,8 @@ def write_docx(document: Document, figures: Mapping[str, bytes]) -> bytes:
     data = _data(document)
     data["sizes"] = {anchor: _figure_size(png) for anchor, png in figures.items()}
     data["logo"] = logo and {"large": logo.within(170, 40), "small": logo.within(90, 20)}
-    body = _filled("document", data)
+    parts = _PARTS | (_LANDSCAPE_PARTS if data["landscape"] else {})
+    body = _with_breaks_tucked_in(_filled("document", data))
     fonts = _fonts(document, set(body.decode() + data["footer"]))
     files = [font for styles in fonts.values() for font in styles]
     data["embedded"] = {name: [(font.style, font.key, files.index(font)) for font in fonts[name]] for name in fonts}
@@ -46,20 +48,20 @@ def write_docx(document: Document, figures: Mapping[str, bytes]) -> bytes:
     pictures |= {"logo": logo.png} if logo else {}
     related = {
         "document": {
-            **{name: (type, f"{name}.xml") for name, type in _PARTS.items()},
+            **{name: (type, f"{name}.xml") for name, type in parts.items()},
             **{name: ("image", f"media/{name}.png") for name in pictures},
             **{name: ("hyperlink", quoted(link)) for link, name in data["links"].items()},
         },
-        **{name: {"logo": ("image", "media/logo.png")} for name in ("header", "firstHeader") if logo},
+        **{name: {"logo": ("image", "media/logo.png")} for name, type in parts.items() if logo and type == "header"},
         "fontTable": {f"font{index}": ("font", f"fonts/font{index}.odttf") for index in range(len(files))},
     }
     return _zipped(
         {
-            "[Content_Types].xml": _filled("types", {"types": _PARTS}),
+            "[Content_Types].xml": _filled("types", {"types": parts}),
             "_rels/.rels": _filled("package", {}),
             "docProps/core.xml": _filled("core", data),
             "word/document.xml": body,
-            **{f"word/{name}.xml": _filled(type, data | {"part": name}) for name, type in _PARTS.items()},
+            **{f"word/{name}.xml": _filled(type, data | {"part": name}) for name, type in parts.items()},
             **{f"word/_rels/{name}.xml.rels": _filled("related", {"to": to}) for name, to in related.items() if to},
             **{f"word/media/{name}.png": png for name, png in pictures.items()},
             **{f"word/fonts/font{index}.odttf": font.content for index, font in enumerate(files)},
@@ -70,19 +72,33 @@ def write_docx(document: Document, figures: Mapping[str, bytes]) -> bytes:
 def _data(document: Document) -> dict[str, Any]:
     look, anchored = document.look, document.anchored()
     data = editable_view(document)
+    width, height = PAPER[look.paper]
+    page = {"width": width, "height": height, "line": WIDTH, "landscape_line": landscape_width(look)}
     return data | {
         "fonts": {"text": families(look)[0].name, "heading": heading_family(look).name},
         "palette": palette(look),
         "created": f"{file_date():%Y-%m-%dT%H:%M:%SZ}",
         "locale": _LOCALES.get((look.language, look.paper), look.language),
         "decimal_mark": look.decimal_mark,
-        "page": {"width": PAPER[look.paper][0], "height": PAPER[look.paper][1], "line": round(20 * WIDTH)},
+        "page": {name: round(20 * points) for name, points in page.items()},
         "tables": {table.anchor: Markup(WordTable(table, look).xml()) for table in document.tables()},
         "lists": [block.role for block in document.blocks() if isinstance(block, Items)],
         "bookmarks": {block.anchor: f"_Ref{9000001 + index}" for index, block in enumerate(anchored)},
         "links": {link: f"link{index}" for index, link in enumerate(data["addresses"])},
         "labels": _labels([block for block in anchored if not isinstance(block, Section)]),
     }
+
+
+def _with_breaks_tucked_in(body: bytes) -> bytes:
+    """A section's settings go in its last paragraph, since an empty one of their own could spill onto a blank page."""
+    *pieces, settings, end = re.split(b"(<w:sectPr>.*?</w:sectPr>)", body)
+    for index in range(1, len(pieces), 2):
+        before, found, after = pieces[index - 1].rpartition(b"</w:pPr>")
+        if after.endswith(b"</w:p>"):
+            pieces[index - 1 : index + 1] = before + pieces[index], found + after
+        else:
+            pieces[index] = b"<w:p><w:pPr>%b</w:pPr></w:p>" % pieces[index]
+    return b"".join([*pieces, settings, end])
 
 
 def _fonts(document: Document, text: set[str]) -> dict[str, list[Embedded]]:

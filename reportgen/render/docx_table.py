@@ -5,10 +5,10 @@ Tables are written here and not in a template because the sandbox is slow over t
 
 from markupsafe import escape
 
-from reportgen.document.blocks import Cell, Look, Row, Table
+from reportgen.document.blocks import Cell, Column, Look, Row, Table
 from reportgen.figures.measure import Type
-from reportgen.render.editable import first_summary, header_groups, printable
-from reportgen.render.grid import GUTTER, INDENT, TYPE_SIZE, Grid, split_number
+from reportgen.render.editable import first_summary, has_second_header, header_groups, printable
+from reportgen.render.grid import GUTTER, INDENT, TYPE_SIZE, Grid
 
 WHOLE_LINES = 44  # a table no longer than this is kept on one page
 WHOLE_PROSE_LINES = 18  # Word has no floats to fill the gap, and a table of sentences loses little by a break
@@ -30,10 +30,10 @@ class WordTable:
         self.grid = grid = Grid(table, look)
         self.widths = [_twips(width) for width in grid.widths]
         prose = any(column.kind == "prose" for column in table.columns)
-        self.short = grid.line_count() <= (WHOLE_PROSE_LINES if prose else WHOLE_LINES)
+        self.short = not table.landscape and grid.line_count() <= (WHOLE_PROSE_LINES if prose else WHOLE_LINES)
         half_points = max(int(2 * grid.size), 2)
         self.font = Type(look, half_points / 2)
-        self.type = f'<w:rPr><w:sz w:val="{half_points}"/></w:rPr>' if grid.size < TYPE_SIZE else ""
+        self.type = f'<w:sz w:val="{half_points}"/>' if grid.size < TYPE_SIZE else ""
         # Each stop centres its column's numbers, as a block, under the header.
         self.stops = [
             _twips((width + grid.size * (grid.ems(track.whole) - grid.ems(track.fraction) - GUTTER)) / 2)
@@ -56,19 +56,24 @@ class WordTable:
     def _header(self) -> str:
         # A group's rule belongs to its paragraph's style, which leaves a gap between one group and the next.
         groups = [
-            self._heading(name, places, "TableGroup" if name else "TableHeader", _NO_RULE)
+            self._heading(Column(name), places, "TableGroup" if name else "TableHeader", _NO_RULE)
             for name, places in header_groups(self.table)
         ]
         headers = [
-            self._heading(column.header, range(place, place + 1), "TableHeader", _rule("bottom"))
+            self._heading(
+                column, range(place, place + 1), "TableHeader", _rule("bottom"), has_second_header(self.table)
+            )
             for place, column in enumerate(self.table.columns)
         ]
         rows = ("".join(cells) for cells in (groups, headers) if cells)
         return "".join(f"<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>{row}</w:tr>" for row in rows)
 
-    def _heading(self, text: str, places: range, style: str, rule: str) -> str:
+    def _heading(self, column: Column, places: range, style: str, rule: str, hanging: bool = False) -> str:
         alignment = _CENTRED if self.table.columns[places[0]].kind == "number" else ""
-        return self._cell(places, self._paragraph(style, text, alignment), rule + '<w:vAlign w:val="bottom"/>')
+        lines = self._paragraph(style, column.header, alignment, "<w:i/>" * column.italic)
+        if column.below:
+            lines += self._paragraph(style, column.below, alignment, '<w:b w:val="0"/>')
+        return self._cell(places, lines, f'{rule}<w:vAlign w:val="{"top" if hanging and alignment else "bottom"}"/>')
 
     def _row(self, row: Row, index: int, ruled: bool) -> str:
         left = len(self.table.rows) - 1 - index
@@ -87,14 +92,16 @@ class WordTable:
         return f"<w:tr><w:trPr><w:cantSplit/></w:trPr>{''.join(cells)}</w:tr>"
 
     def _lines(self, cell: Cell, place: int, row: Row, keep: str) -> str:
-        lines = [cell.text, cell.below] if cell.below else [cell.text]
+        lines = self.grid.lines(cell, place)
         return "".join(self._paragraph("TableText", text, keep + self._alignment(text, place, row)) for text in lines)
 
     def _alignment(self, text: str, place: int, row: Row) -> str:
         if self.table.columns[place].kind != "number":
             return f'<w:ind w:left="{_twips(INDENT * self.grid.size)}"/>' if row.indented and place == 0 else ""
-        if row.role == "summary" or not (parts := split_number(text, self.look)):
+        if row.role == "summary" or not (parts := self.grid.split(text, place)):
             return _CENTRED
+        if self.grid.paired[place]:
+            return f'<w:ind w:left="{max(self.stops[place] - _twips(self.font.width(parts[0])), 0)}"/>'
         if self.look.decimal_mark == ".":
             # In a cell, Word moves to a decimal stop without a tab character.
             return f'<w:tabs><w:tab w:val="decimal" w:pos="{self.stops[place]}"/></w:tabs>'
@@ -102,8 +109,9 @@ class WordTable:
         beyond = _twips(self.grid.size * GUTTER + self.font.width(parts[1]))
         return f'<w:ind w:right="{max(self.widths[place] - self.stops[place] - beyond, 0)}"/><w:jc w:val="right"/>'
 
-    def _paragraph(self, style: str, text: str, properties: str) -> str:
-        run = text and f'<w:r>{self.type}<w:t xml:space="preserve">{escape(printable(text))}</w:t></w:r>'
+    def _paragraph(self, style: str, text: str, properties: str, face: str = "") -> str:
+        type = f"<w:rPr>{face}{self.type}</w:rPr>" if face or self.type else ""
+        run = text and f'<w:r>{type}<w:t xml:space="preserve">{escape(printable(text))}</w:t></w:r>'
         return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{properties}</w:pPr>{run}</w:p>'
 
     def _cell(self, places: range, content: str, properties: str = "") -> str:

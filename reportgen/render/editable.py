@@ -54,7 +54,13 @@ def header_words(table: Table, measure: Callable[[str], float]) -> list[float]:
         return max(map(measure, text.split(" ")))
 
     shares = {place: longest(name) / len(places) for name, places in header_groups(table) for place in places}
-    return [max(longest(column.header), shares.get(place, 0)) for place, column in enumerate(table.columns)]
+    headers = (f"{column.header} {column.below}" for column in table.columns)
+    return [max(longest(header), shares.get(place, 0)) for place, header in enumerate(headers)]
+
+
+def has_second_header(table: Table) -> bool:
+    """Its headers then hang from the top, so that their first lines stay level however the second ones wrap."""
+    return any(column.below for column in table.columns)
 
 
 def first_summary(table: Table) -> int | None:

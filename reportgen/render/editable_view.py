@@ -13,7 +13,6 @@ def editable_view(document: Document) -> dict[str, Any]:
     data = view(document, "print")
     colors = data["colors"]
     return data | {
-        "template": document.look.template,
         "branded": colors.pop("branded"),
         "colors": {name: color[1:].upper() for name, color in colors.items()},
         "contents": [entry for column in data["contents"] for entry in column],

@@ -18,6 +18,7 @@ _UNTIDY = 0.12  # the share that is worth filling once there is one
 _MARGIN = 18  # allowed above a block whose own was dropped at the top of a page
 _SLACK = 8  # left free, since margins change a little with a block's neighbours
 _MOST_WAITING = 3
+_HEADINGS = 100  # allowed for those that a landscape table leaves behind
 
 
 @dataclass(eq=False)
@@ -29,8 +30,12 @@ class _Block:
     gap: float = 0  # left on the page before, if it starts a page
 
     @property
+    def is_landscape(self) -> bool:
+        return bool(self.part["landscape"])
+
+    @property
     def is_whole(self) -> bool:
-        return self.part["kind"] in ("figure", "callout") or bool(self.part.get("short"))
+        return self.part["kind"] in ("figure", "callout") or bool(self.part.get("short")) or self.is_landscape
 
     @property
     def can_wait(self) -> bool:
@@ -44,7 +49,7 @@ def close_gaps(sections: list[Part], pages: Sequence[Page]) -> bool:
     frames = [page["report"] for page in pages if "report" in page]
     if len(frames) < 2 or not all(any(block.part["anchor"] in page for page in pages) for block in blocks):
         return False  # a template of the user's may leave out the ids
-    top, bottom = frames[1][1], frames[0][3]
+    top, bottom = frames[1][1], max(frame[3] for frame in frames)
     _measure(blocks, pages, top, bottom)
     for index, block in enumerate(blocks):
         if block.gap > _BLANK * (bottom - top) and block.is_whole:
@@ -61,14 +66,15 @@ def _blocks(parts: list[Part], zone: str) -> Iterator[_Block]:
 
 
 def _measure(blocks: list[_Block], pages: Sequence[Page], top: float, bottom: float) -> None:
-    last_page, end = 0, top
+    last_page, end, turned = 0, top, False
     for block in blocks:
         boxes = {n: page[block.part["anchor"]] for n, page in enumerate(pages) if block.part["anchor"] in page}
         if min(boxes) > last_page:
-            block.gap, end = bottom - end, top - _MARGIN
+            block.gap, end = 0 if turned else bottom - end, top - _MARGIN
         block.height = -end
         last_page, end = max(boxes), boxes[max(boxes)][3]
         block.height += end + (len(boxes) - 1) * (bottom - top)
+        turned = block.is_landscape
 
 
 class _Filler:
@@ -77,15 +83,36 @@ class _Filler:
     def __init__(self, blocks: list[_Block], room: float, page: float) -> None:
         self.queue, self.room, self.page = deque(blocks), room, page
         self.changed = False
+        self.turned = False  # whether the last block was a landscape table, so that no page has been begun
 
     def fill(self) -> bool:
         while self.queue:
             block = self.queue.popleft()
-            if block.is_whole and block.height > self.room:
-                self._turn_page(block)
-            self.room -= block.height
-            self.room %= self.page
+            if block.is_landscape:
+                self._fill_before(block)
+                self.room = self.page
+            else:
+                if block.is_whole and block.height > self.room:
+                    self._turn_page(block)
+                self.room = (self.room - block.height) % self.page
+            self.turned = block.is_landscape
         return self.changed
+
+    def _fill_before(self, table: _Block) -> None:
+        """A landscape table ends a page wherever it stands, so it even leaves its heading if text can follow that."""
+        if self.turned or not self.queue or self.room <= _UNTIDY * self.page:
+            return
+        if not table.can_wait:
+            following, self.room = self.queue[0], self.room - _HEADINGS
+            if following.siblings is not table.siblings or following.part["kind"] == "table" or not self._next_fits():
+                return
+        self._move_up_past(table)
+
+    def _next_fits(self) -> bool:
+        """An equation stays with the line that introduces it."""
+        following = self.queue[0]
+        tied = sum(other.height for other in islice(self.queue, 1, 2) if other.part.get("role") == "equation")
+        return not following.is_landscape and following.height + tied + _SLACK <= self.room
 
     def _turn_page(self, block: _Block) -> None:
         if block.can_wait and self.room > _UNTIDY * self.page:
@@ -101,10 +128,7 @@ class _Filler:
         """Tables keep their order, and so do figures."""
         waiting = [block]
         while self.queue and (following := self.queue[0]).zone == block.zone:
-            # An equation stays with the line that introduces it.
-            tied = sum(other.height for other in islice(self.queue, 1, 2) if other.part.get("role") == "equation")
-            fits = following.height + tied + _SLACK <= self.room
-            if fits and all(other.part["kind"] != following.part["kind"] for other in waiting):
+            if self._next_fits() and all(other.part["kind"] != following.part["kind"] for other in waiting):
                 self.room, self.changed = self.room - following.height, True
                 for other in reversed(waiting):
                     _place_after(other, following)

@@ -8,9 +8,11 @@ from dataclasses import dataclass, replace
 from functools import cache, reduce
 from operator import or_
 
-from reportgen.document.blocks import Look, Row, Table
-from reportgen.figures.measure import WIDTH, Type
+from reportgen.document.blocks import Cell, Look, Row, Table
+from reportgen.figures.measure import Type
 from reportgen.render.editable import header_words, printable
+from reportgen.render.pairs import after_first_number, has_pairs, pair
+from reportgen.render.paper import table_width
 
 TYPE_SIZE = 9  # points
 SMALLEST_TYPE = 7  # intervals take two lines sooner than go below this
@@ -40,7 +42,7 @@ class Track:
     fraction: str
 
 
-def split_number(text: str, look: Look) -> tuple[str, str] | None:
+def _split_number(text: str, look: Look) -> tuple[str, str] | None:
     """A single number, cut where its decimal mark is or would be. None for an interval or a word."""
     point, group = re.escape(look.decimal_mark), re.escape(look.group_mark)
     match = re.fullmatch(rf"(\W{{0,5}}?(?:\d+(?:{group}\d{{3}})*|(?={point}\d)))((?:{point}\d+)?\W{{0,6}})", text)
@@ -57,15 +59,19 @@ class Grid:
 
     def __init__(self, table: Table, look: Look) -> None:
         self.table, self.look = table, look
+        self.line = table_width(table, look)
+        self.paired = [has_pairs(table, place) for place in range(len(table.columns))]
+        self.stacked = False  # whether brackets go beneath their number
         type = Type(look, TYPE_SIZE)
         self._em = cache(lambda character: max(1.03 * type.width(character) / TYPE_SIZE, _AT_LEAST.get(character, 0)))
         words = header_words(table, lambda word: self._longest_word({word}))
         wanted = [self._wanted(place, word, wrap_intervals=False) for place, word in enumerate(words)]
-        if sum(track.least for track in wanted) > WIDTH / SMALLEST_TYPE:
+        if sum(track.least for track in wanted) > self.line / SMALLEST_TYPE:
+            self.stacked = True
             wanted = [self._wanted(place, word, wrap_intervals=True) for place, word in enumerate(words)]
         self.least = sum(track.least for track in wanted)
-        self.size = min(TYPE_SIZE, WIDTH / self.least)
-        spare = WIDTH / self.size - self.least
+        self.size = min(TYPE_SIZE, self.line / self.least)
+        spare = self.line / self.size - self.least
         # So far each share is the extra width that its column could use. Any left beyond that is split evenly.
         wishes = sum(track.share for track in wanted)
         surplus = max(spare - wishes, 0.01)
@@ -75,11 +81,21 @@ class Grid:
     def ems(self, text: str) -> float:
         return sum(map(self._em, printable(text)))
 
+    def lines(self, cell: Cell, place: int) -> list[str]:
+        first = (self.stacked and self.paired[place] and pair(cell.text)) or (cell.text,)
+        return [*first, cell.below] if cell.below else list(first)
+
+    def split(self, text: str, place: int) -> tuple[str, str] | None:
+        """A line, cut where it lines up with the rest of its column. None if it is simply centred."""
+        if self.paired[place]:
+            return None if self.stacked else after_first_number(text)
+        return _split_number(text, self.look)
+
     def line_count(self) -> float:
         """About how many lines the table takes, with its caption and note."""
-        total = self.ems(self.table.caption + self.table.note) * self.size / WIDTH
+        total = self.ems(self.table.caption + self.table.note) * self.size / self.line
         for row in self.table.rows:
-            widths = [width / self.size - GUTTER for width in ([WIDTH] if row.role == "heading" else self.widths)]
+            widths = [width / self.size - GUTTER for width in ([self.line] if row.role == "heading" else self.widths)]
             lines = (
                 sum(math.ceil(self.ems(text) / max(width, 1) - 0.01) for text in (cell.text, cell.below))
                 for cell, width in zip(row.cells, widths, strict=False)
@@ -90,27 +106,28 @@ class Grid:
     def _wanted(self, place: int, header_word: float, wrap_intervals: bool) -> Track:
         column = self.table.columns[place]
         rows = [row for row in self.table.rows if row.role != "heading"]
-        texts = {text for row in rows for text in _texts(row, place)}
+        texts = {text for row in rows for text in self._texts(row, place)}
         indent = INDENT if place == 0 and any(row.indented for row in rows) else 0
         floor, ceiling = _ROOM[column.kind]
         widest = max(map(self.ems, texts), default=0) + indent
         least = max(1, min(widest, floor), self._longest_word(texts) + indent, header_word)
         whole = fraction = ""
         if column.kind == "number":
-            aligned = {text for row in rows if row.role == "body" for text in _texts(row, place)}
-            parts = [part for text in aligned if (part := split_number(text, self.look))]
+            aligned = {text for row in rows if row.role == "body" for text in self._texts(row, place)}
+            parts = [part for text in aligned if (part := self.split(text, place))]
             whole, fraction = _room_for(before for before, _ in parts), _room_for(after for _, after in parts)
+            if self.paired[place]:  # what follows a number has too many kinds of character to leave room for each
+                fraction = max((after for _, after in parts), key=lambda after: (self.ems(after), after), default="")
             least = max(least, self.ems(whole + fraction), 0 if wrap_intervals else widest)
             ceiling = max(ceiling, widest)
-        ample = min(max(widest, _BOLD * self.ems(column.header)), ceiling)
+        ample = min(max(widest, _BOLD * self.ems(column.header), self.ems(column.below)), ceiling)
         return Track(least + GUTTER, max(ample - least, 0), whole, fraction)
 
     def _longest_word(self, texts: set[str]) -> float:
         return _BOLD * max((self.ems(word[:LONGEST_WORD]) for text in texts for word in text.split(" ")), default=0)
 
-
-def _texts(row: Row, place: int) -> list[str]:
-    return [text for cell in row.cells[place : place + 1] for text in (cell.text, cell.below)]
+    def _texts(self, row: Row, place: int) -> list[str]:
+        return [text for cell in row.cells[place : place + 1] for text in self.lines(cell, place)]
 
 
 def _room_for(parts: Iterable[str]) -> str:

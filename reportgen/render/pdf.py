@@ -13,7 +13,7 @@ from reportgen.render.floats import Page, close_gaps
 from reportgen.render.page_fonts import visible_text
 from reportgen.render.print_chart import print_chart
 from reportgen.render.templating import fill
-from reportgen.render.view import view
+from reportgen.render.view import turn_headings, view
 
 # Pango's font map, WeasyPrint's log and the garbage collector are each shared by all threads.
 _TYPESETTER_LOCK = Lock()
@@ -26,7 +26,10 @@ def write_pdf(document: Document, svgs: Mapping[str, bytes]) -> bytes:
     text = "\n".join(visible_text(markup) for markup in (page, *map(bytes.decode, svgs.values())))
 
     def without_gaps(pages: list[Page]) -> str | None:
-        return fill(document.look, data) if close_gaps(data["sections"], pages) else None
+        if not close_gaps(data["sections"], pages):
+            return None
+        turn_headings(data["sections"])
+        return fill(document.look, data)
 
     with sole_typesetter() as typesetter:
         return typesetter.typeset(page, text, document.look, without_gaps)

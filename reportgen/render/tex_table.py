@@ -2,9 +2,9 @@
 
 import math
 
-from reportgen.document.blocks import Look, Row, Table
-from reportgen.render.editable import first_summary, header_groups
-from reportgen.render.grid import GUTTER, INDENT, TYPE_SIZE, Grid, Track, shapes, split_number
+from reportgen.document.blocks import Column, Look, Row, Table
+from reportgen.render.editable import first_summary, has_second_header, header_groups
+from reportgen.render.grid import GUTTER, INDENT, TYPE_SIZE, Grid, Track, shapes
 from reportgen.render.tex_text import escape
 
 FLOAT_LINES = 48  # a table with more lines than this may not fit a page, so it breaks over pages
@@ -19,14 +19,15 @@ def table_values(table: Table, look: Look, continued: str) -> dict[str, object]:
         "caption": table.caption,
         "note": table.note,
         "continued": continued,
-        "long": grid.line_count() > FLOAT_LINES,
+        "landscape": table.landscape,
+        "long": table.landscape or grid.line_count() > FLOAT_LINES,
         "size": TYPE_SIZE,
         "least": math.ceil(100 * grid.least),
         "margin": GUTTER / 2,
         "columns": [_column(table, columns, range(place, place + 1)) for place in range(len(columns))],
         "across": _column(table, columns, range(len(columns))),
         "header": _header(table, columns),
-        "rows": _body(table, columns, look),
+        "rows": _body(table, grid),
     }
 
 
@@ -39,20 +40,32 @@ def _column(table: Table, columns: list[Track], places: range, box: str = "p") -
 
 
 def _header(table: Table, columns: list[Track]) -> list[str]:
-    def row(cells: list[tuple[str, range]]) -> str:
+    def row(cells: list[tuple[str, range]], box: str) -> str:
         spanning = (
-            rf"\multicolumn{{{len(places)}}}{{{_column(table, columns, places, 'b')}}}{{{escape(text)}}}"
+            rf"\multicolumn{{{len(places)}}}{{{_column(table, columns, places, box)}}}{{{text}}}"
             for text, places in cells
         )
         return " &\n".join(spanning) + r" \\"
 
-    headers = row([(column.header, range(place, place + 1)) for place, column in enumerate(table.columns)])
+    titles = [(_title(column), range(place, place + 1)) for place, column in enumerate(table.columns)]
+    headers = row(titles, "p" if has_second_header(table) else "b")
     groups = header_groups(table)
     rules = "".join(rf"\cmidrule(lr){{{places[0] + 1}-{places[-1] + 1}}}" for text, places in groups if text)
-    return [row(groups), rules, headers] if groups else [headers]
+    return [row([(escape(name), places) for name, places in groups], "b"), rules, headers] if groups else [headers]
 
 
-def _body(table: Table, columns: list[Track], look: Look) -> list[str]:
+def _title(column: Column) -> str:
+    header = rf"\textit{{{escape(column.header)}}}" if column.italic else escape(column.header)
+    return _stack([header, escape(column.below)] if column.below else [header])
+
+
+def _stack(lines: list[str]) -> str:
+    """A second line shares its cell, so it stays under the first however the neighbours wrap."""
+    return r"\par ".join([lines[0] or r"\mbox{}", *lines[1:]]) if lines[1:] else lines[0]
+
+
+def _body(table: Table, grid: Grid) -> list[str]:
+    columns = grid.tracks
     tall = any(column.kind == "prose" for column in table.columns) or any(
         cell.below for row in table.rows for cell in row.cells
     )
@@ -69,29 +82,36 @@ def _body(table: Table, columns: list[Track], look: Look) -> list[str]:
         else:
             # In a longtable, a star keeps the next row or the note on the same page.
             held = index == 0 or index >= len(table.rows) - 2 or row.role == "summary"
-            lines.append(_row(row, columns, look) + ("*" if held else ""))
+            lines.append(_row(row, grid) + ("*" if held else ""))
     return lines
 
 
-def _row(row: Row, columns: list[Track], look: Look) -> str:
-    cells = []
-    for cell, track in zip(row.cells, columns, strict=False):
-        texts = (cell.text, cell.below)
-        first, second = (escape(text) if row.role == "summary" else _aligned(text, track, look) for text in texts)
-        # A second line shares its cell, so it stays under its estimate however the label wraps.
-        cells.append((first or r"\mbox{}") + rf"\par {second}" if second else first)
+def _row(row: Row, grid: Grid) -> str:
+    cells = [
+        _stack(
+            [escape(text) if row.role == "summary" else _aligned(text, grid, place) for text in grid.lines(cell, place)]
+        )
+        for place, cell in enumerate(row.cells[: len(grid.tracks)])
+    ]
     return (rf"\leftskip={INDENT:g}em\relax " if row.indented else "") + " & ".join(cells) + r" \\"
 
 
-def _aligned(text: str, track: Track, look: Look) -> str:
-    """Phantoms make a column's numbers equally wide on each side of the decimal mark, whatever the font."""
-    parts = split_number(text, look) if track.whole or track.fraction else None
+def _aligned(text: str, grid: Grid, place: int) -> str:
+    """Phantoms make a column's numbers equally wide on each side of where they line up, whatever the font."""
+    track = grid.tracks[place]
+    parts = grid.split(text, place) if track.whole or track.fraction else None
     if not parts:
         return escape(text)
-    before, after = _phantom(track.whole, parts[0]), _phantom(track.fraction, parts[1])
-    return before + escape(text.replace(" ", "\u00a0")) + after
+    before = _phantom(track.whole, parts[0])
+    if grid.paired[place]:
+        return rf"\mbox{{{before}{_tied(parts[0])}\rlap{{{_tied(parts[1])}}}\phantom{{{_tied(track.fraction)}}}}}"
+    return before + _tied(text) + _phantom(track.fraction, parts[1])
+
+
+def _tied(text: str) -> str:
+    return escape(text.replace(" ", "\u00a0"))
 
 
 def _phantom(room: str, used: str) -> str:
     unused = "".join((shapes(room) - shapes(used)).elements())
-    return rf"\phantom{{{escape(unused.replace(' ', chr(0xA0)))}}}" if unused else ""
+    return rf"\phantom{{{_tied(unused)}}}" if unused else ""

@@ -36,7 +36,7 @@ def _hanging(mark: str, text: str, width: int) -> str:
 def _table(table: Table, width: int) -> Iterator[str]:
     """Prose goes beneath its row, where it has room."""
     narrow = [index for index, column in enumerate(table.columns) if column.kind != "prose"]
-    lines = [[f"{table.columns[i].group} {table.columns[i].header}".strip() for i in narrow]]
+    lines = [[" ".join(filter(None, (c.group, c.header, c.below))) for c in table.columns if c.kind != "prose"]]
     for row in table.rows:
         texts = [f"{cell.text} {cell.below}".strip() for cell in row.cells] + [""] * len(narrow)
         if row.indented:

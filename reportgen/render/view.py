@@ -10,6 +10,7 @@ from reportgen.figures import theme
 from reportgen.figures.fonts import css_name, families, heading_family
 from reportgen.figures.measure import WIDTH, Type
 from reportgen.render.logo import logo_uri
+from reportgen.render.paper import LANDSCAPE_MARGIN
 from reportgen.render.table_view import table_view
 
 _ENTRIES_ON_FIRST_PAGE = 44
@@ -22,6 +23,8 @@ def view(document: Document, medium: Literal["screen", "print"] = "screen") -> d
         accent = theme.mix(primary, theme.WHITE, 0.6)
     text_fonts = ", ".join(map(css_name, families(look)))
     epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
+    sections = [viewer.block(section, 2, section.title) for section in document.sections]
+    turn_headings(sections)
     return {
         "medium": medium,
         "title": document.title,
@@ -34,8 +37,10 @@ def view(document: Document, medium: Literal["screen", "print"] = "screen") -> d
         "footer": look.brand.footer,
         "words": dict(document.words),
         "language": look.language,
+        "template": look.template,
         "style": look.style,
         "paper": look.paper,
+        "landscape": {"margin": LANDSCAPE_MARGIN} if any(table.landscape for table in document.tables()) else None,
         "fonts": {
             "branded": bool(look.brand.fonts),
             "text": text_fonts,
@@ -51,9 +56,17 @@ def view(document: Document, medium: Literal["screen", "print"] = "screen") -> d
             "muted": theme.MUTED,
             "line": theme.mix(theme.MUTED, theme.WHITE, 0.3),
         },
-        "sections": [viewer.block(section, 2) for section in document.sections],
+        "sections": sections,
         "contents": _contents(document, medium),
     }
+
+
+def turn_headings(parts: list[dict[str, Any]]) -> None:
+    """A heading directly above a landscape table goes on its page, or it would be left alone at the foot of another."""
+    for part in parts:
+        if part["kind"] == "section":
+            turn_headings(part["blocks"])
+            part["landscape"] = any(first["landscape"] for first in part["blocks"][:1])
 
 
 def _contents(document: Document, medium: str) -> list[list[dict[str, Any]]]:
@@ -85,7 +98,8 @@ class _Viewer:
         self.anchors = {block.anchor for block in document.anchored()}
         self.labels = {f"#{b.anchor}": b.label for b in document.blocks() if isinstance(b, Table | Figure)}
 
-    def block(self, block: Block, level: int) -> dict[str, Any]:
+    def block(self, block: Block, level: int, home: str) -> dict[str, Any]:
+        """`home` is the title of the top-level section that holds it."""
         match block:
             case Paragraph():
                 return {"kind": "paragraph", "role": block.role, "text": self.text(block.text)}
@@ -98,6 +112,7 @@ class _Viewer:
                 return {
                     "kind": "table",
                     "continued": continued,
+                    "section_title": self.running_head(home) if block.landscape else "",
                     **self.captioned(block),
                     **table_view(block, self.look),
                 }
@@ -114,7 +129,7 @@ class _Viewer:
                     "role": block.role,
                     "level": level,
                     "blocks": [
-                        {"anchor": f"{block.anchor}.{index}", **self.block(part, level + 1)}
+                        {"anchor": f"{block.anchor}.{index}", "landscape": False, **self.block(part, level + 1, home)}
                         for index, part in enumerate(block.blocks, 1)
                     ],
                 }

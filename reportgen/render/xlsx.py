@@ -3,7 +3,7 @@
 import io
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
@@ -13,8 +13,9 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from reportgen.document.blocks import Cell, Column, Document, Look, Table
-from reportgen.render.editable import file_date, first_summary, header_groups, printable
-from reportgen.render.xlsx_numbers import Exact, number_formats
+from reportgen.render.editable import file_date, first_summary, has_second_header, header_groups, printable
+from reportgen.render.pairs import pair
+from reportgen.render.xlsx_numbers import GENERAL, Exact, number_formats
 
 WIDEST = {"label": 48, "number": 26, "prose": 72}  # in characters
 LINE_HEIGHT = 15  # in points
@@ -54,36 +55,53 @@ def _sheet_name(label: str, book: Workbook) -> str:
 
 
 def _spread(table: Table, document: Document) -> list[tuple[Column, list[_Entry]]]:
-    """The sheet's columns: each of the table's, then those that hold the numbers of its second lines."""
+    """The sheet's columns: each of the table's, then those that hold the further numbers of its cells."""
     words, look = document.words, document.look
     spread = []
     for index, column in enumerate(table.columns):
         cells = [row.cells[index] if index < len(row.cells) else Cell() for row in table.rows]
         stars = max((cell.text.count("*") for cell in cells if cell.value is not None), default=0)
         extras = []
-        for size, keys in ((1, ["standard_error"]), (2, ["low", "high"])):
-            if any(len(cell.below_values) == size for cell in cells):
-                seconds = [_second_line(cell, size, look) for cell in cells]
-                extras += [(words[key], [entries[place] for entries in seconds]) for place, key in enumerate(keys)]
-        remarks = [_Entry("" if cell.below_values else cell.below) for cell in cells]
+        kinds = [_further_headers(cell) for cell in cells]
+        for keys in sorted(set(kinds), key=lambda keys: (len(keys), keys)):
+            seconds = [
+                _further(cell, look) if kind == keys else [_Entry()] * len(keys)
+                for cell, kind in zip(cells, kinds, strict=True)
+            ]
+            extras += [(key and words[key], [entries[place] for entries in seconds]) for place, key in enumerate(keys)]
+        remarks = [_Entry(_remark(cell)) for cell in cells]
         if any(remark.text for remark in remarks):
             extras.append(("", remarks))
         spread.append((column, [_first_line(cell, look, stars) for cell in cells]))
-        spread += [(replace(column, header=header), entries) for header, entries in extras]
+        spread += [(Column(header, column.kind, column.group), entries) for header, entries in extras]
     return spread
 
 
 def _first_line(cell: Cell, look: Look, stars: int) -> _Entry:
     if cell.value is None or not math.isfinite(cell.value):
         return _Entry(cell.text)
-    return _Entry(cell.text, cell.value, *number_formats(cell.text, (cell.value,), look, stars))
+    text = parts[0] if (parts := pair(cell.text)) else cell.text
+    return _Entry(text, cell.value, *number_formats(text, (cell.value,), look, stars))
 
 
-def _second_line(cell: Cell, size: int, look: Look) -> list[_Entry]:
-    if len(cell.below_values) != size:
-        return [_Entry()] * size
-    text = cell.below or cell.text
+def _remark(cell: Cell) -> str:
+    """What a cell says beyond its value without giving the numbers, as in "1.00 (reference)"."""
+    parts = pair(cell.text) if cell.value is not None and math.isfinite(cell.value) else None
+    brackets = parts[1] if parts and (cell.below or not cell.below_values) else ""
+    return f"{brackets} {'' if cell.below_values else cell.below}".strip()
+
+
+def _further_headers(cell: Cell) -> tuple[str, ...]:
+    """Keys of the words. One number beside another may be a share or an SD, so it has brackets and no header."""
+    single = "standard_error" if cell.below or not pair(cell.text) else ""
+    return {1: (single,), 2: ("low", "high")}.get(len(cell.below_values), ())
+
+
+def _further(cell: Cell, look: Look) -> list[_Entry]:
+    text, size = cell.below or (pair(cell.text) or (cell.text,))[-1], len(cell.below_values)
     formats = number_formats(text, cell.below_values, look)
+    if _further_headers(cell) == ("",) and ";" not in formats[0] and formats[0] != GENERAL:
+        formats = [f'"("{formats[0]}")";"(-"{formats[0]}")"']
     return [
         _Entry(text[: len(text) // size], value, shown) if math.isfinite(value) else _Entry(text)
         for value, shown in zip(cell.below_values, formats, strict=True)
@@ -92,6 +110,7 @@ def _second_line(cell: Cell, size: int, look: Look) -> list[_Entry]:
 
 def _width(column: Column, entries: list[_Entry]) -> float:
     header = min(len(column.header), max([14, *map(len, column.header.split())]))
+    header = max([header, *map(len, column.below.split())])
     text = min(max((len(entry.text) for entry in entries), default=0), WIDEST[column.kind])
     # Excel shows #### for a number that doesn't fit, so numbers are never capped.
     number = max((len(entry.text) + 2 for entry in entries if entry.value is not None), default=0)
@@ -127,7 +146,7 @@ class _Sheet:
                 self._fit(top + index, max(len(text) / width for text, width in zip(texts, self.widths, strict=True)))
         if table.note:
             self._across(top + len(table.rows) + 1, table.note, font_color="#555555")
-        self._set_up_pages(top)
+        self._set_up_pages(top, table.landscape)
 
     def _header(self, table: Table, row: int) -> int:
         """Writes the header from `row` down and returns the first row beneath it."""
@@ -136,15 +155,17 @@ class _Sheet:
             look = {"bold": True, "top": 1, "bottom": int(bool(name)), "align": "center"}
             self._merge(row, places, name, **look)
         row += bool(groups)
-        for place, column in enumerate(table.columns):
+        last = row + has_second_header(table)
+        self._titles(row, table.columns, bold=True, top=int(not groups), bottom=int(row == last))
+        if last > row:
+            self._titles(last, [Column(column.below, column.kind) for column in table.columns], valign="top", bottom=1)
+        return last + 1
+
+    def _titles(self, row: int, columns: Sequence[Column], **properties: object) -> None:
+        for place, column in enumerate(columns):
             look = {"align": "right" if column.kind == "number" else "left", "indent": int(column.kind == "prose")}
-            self._put(
-                row, place, _Entry(column.header), bold=True, text_wrap=True, top=int(not groups), bottom=1, **look
-            )
-        self._fit(
-            row, max(len(column.header) / width for column, width in zip(table.columns, self.widths, strict=True))
-        )
-        return row + 1
+            self._put(row, place, _Entry(column.header), italic=column.italic, text_wrap=True, **look, **properties)
+        self._fit(row, max(len(column.header) / width for column, width in zip(columns, self.widths, strict=True)))
 
     def _across(self, row: int, text: str, **properties: object) -> None:
         self._merge(row, range(len(self.widths)), text, valign="top", **properties)
@@ -172,14 +193,14 @@ class _Sheet:
             # The prefix keeps "=1+1" text even after someone edits the cell.
             self.sheet.write_string(row, place, text, self.style(quote_prefix=text[0] in "=+-@", **properties))
 
-    def _set_up_pages(self, top: int) -> None:
+    def _set_up_pages(self, top: int, landscape: bool) -> None:
         sheet, look = self.sheet, self.document.look
         sheet.freeze_panes(top, 1)
         sheet.hide_gridlines(2)
         sheet.repeat_rows(2, top - 1)
         sheet.set_paper(PAPER[look.paper])
         sheet.fit_to_pages(1, 0)
-        if sum(self.widths) > 100:
+        if landscape or sum(self.widths) > 100:
             sheet.set_landscape()
         # & starts a code, and a footer holds 255 characters.
         footer = printable(look.brand.footer)

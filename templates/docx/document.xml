@@ -1,6 +1,24 @@
 {% from "docx/parts.xml" import namespaces, run, paragraph, mark, begin, field, picture %}
 {% set side = (page.width - page.line) // 2 %}
 {% set counted = namespace(lists=0) %}
+{% set section = namespace(first=true, landscape=false, full=false) %}
+
+{% macro section_end() %}
+<w:sectPr>
+  <w:headerReference w:type="default" r:id="{{ 'landscapeHeader' if section.landscape else 'header' }}"/>
+  <w:headerReference w:type="first" r:id="firstHeader"/>
+  <w:footerReference w:type="default" r:id="{{ 'landscapeFooter' if section.landscape else 'footer' }}"/>
+  <w:footerReference w:type="first" r:id="firstFooter"/>
+  {% if section.landscape %}
+  <w:pgSz w:w="{{ page.height }}" w:h="{{ page.width }}" w:orient="landscape"/>
+  {% else %}
+  <w:pgSz w:w="{{ page.width }}" w:h="{{ page.height }}"/>
+  {% endif %}
+  {% set margin = 20 * landscape.margin if section.landscape else side %}
+  <w:pgMar w:top="1400" w:right="{{ margin }}" w:bottom="1300" w:left="{{ margin }}" w:header="640" w:footer="600" w:gutter="0"/>
+  {% if section.first %}<w:titlePg/>{% endif %}
+</w:sectPr>
+{% endmacro %}
 
 {% macro bookmarked(anchor, content) %}
 <w:bookmarkStart w:id="{{ bookmarks[anchor][4:] }}" w:name="{{ bookmarks[anchor] }}"/>{{ content }}<w:bookmarkEnd w:id="{{ bookmarks[anchor][4:] }}"/>
@@ -98,6 +116,12 @@
 {% endif %}
 
 {% for part in sections recursive %}
+{% if section.full or (part.landscape and not section.landscape) %}
+{{ section_end() }}
+{% set section.first = false %}
+{% set section.landscape = part.landscape %}
+{% endif %}
+{% set section.full = part.landscape and part.kind == "table" %}
 {% if part.kind == "section" %}
 {% if part.title %}
 <w:p>
@@ -144,13 +168,5 @@
 {% else %}
 <w:p/>
 {% endfor %}
-<w:sectPr>
-  <w:headerReference w:type="default" r:id="header"/>
-  <w:headerReference w:type="first" r:id="firstHeader"/>
-  <w:footerReference w:type="default" r:id="footer"/>
-  <w:footerReference w:type="first" r:id="firstFooter"/>
-  <w:pgSz w:w="{{ page.width }}" w:h="{{ page.height }}"/>
-  <w:pgMar w:top="1400" w:right="{{ side }}" w:bottom="1300" w:left="{{ side }}" w:header="640" w:footer="600" w:gutter="0"/>
-  <w:titlePg/>
-</w:sectPr>
+{{ section_end() }}
 </w:body></w:document>

@@ -3,4 +3,4 @@
 {{ run(footer) }}
 {% if part != "firstFooter" or template != "brief" %}<w:r><w:tab/></w:r>{{ field("PAGE", "1") }}{% endif %}
 {% endset %}
-<w:ftr {{ namespaces }}>{{ paragraph("Footer", content) }}</w:ftr>
+<w:ftr {{ namespaces }}>{{ paragraph("LandscapeFooter" if part == "landscapeFooter" else "Footer", content) }}</w:ftr>

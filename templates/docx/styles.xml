@@ -78,6 +78,12 @@
 {{ paragraph("TOC2", "toc 2", type(18, colors.muted), single=true, tab=true, left=220) }}
 {{ paragraph("Header", "header", type(16, colors.muted, italic=journal), single=true, tab=true) }}
 {{ paragraph("Footer", "footer", type(16, colors.muted), single=true, tab=true) }}
+{% for name in ["Header", "Footer"] if landscape %}
+<w:style w:type="paragraph" w:styleId="Landscape{{ name }}">
+  <w:name w:val="Landscape {{ name }}"/><w:basedOn w:val="{{ name }}"/>
+  <w:pPr><w:tabs><w:tab w:val="clear" w:pos="{{ page.line }}"/><w:tab w:val="right" w:pos="{{ page.landscape_line }}"/></w:tabs></w:pPr>
+</w:style>
+{% endfor %}
 
 {{ paragraph("ListBullet", "List Bullet", after=70, list=1) }}
 {{ paragraph("ListNumber", "List Number", after=70, list=2) }}
