@@ -1,10 +1,14 @@
 """Estimates as markers or bars, with their whiskers and the text beside them."""
 
+from dataclasses import replace
+from itertools import compress
+from typing import Any
+
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.lines import Line2D
 
-from reportgen.document.charts import Estimates, Line, Panel
+from reportgen.document.charts import Estimates, Line, Numbers, Panel
 from reportgen.figures.plot import Plot, series, strokes, tint
 from reportgen.figures.theme import MUTED
 
@@ -12,7 +16,14 @@ _BARS, _WHISKERS = 2.3, 2.4  # in front of lines, and behind the axes
 
 
 def draw_estimates(layer: Estimates, plot: Plot) -> None:
-    axes, style = plot.axes, series(layer.series)
+    axes, style, headings = plot.axes, series(layer.series), plot.panel.y.headings
+    plot.column += [
+        (place, text) for place, text in zip(layer.position, layer.texts, strict=False) if text and place in headings
+    ]
+    if headings and {other.series for other in plot.panel.layers if isinstance(other, Estimates)} == {0}:
+        style = replace(style, marker="s")  # as is the custom for subgroups
+    if headings and not (layer := _without_rows(layer, headings)).position:
+        return
     shift, thickness = _lane(layer, plot.panel)
     places, values = np.add(layer.position, shift), np.array(layer.estimate)
     ends = layer.low or layer.estimate, layer.high or layer.estimate
@@ -41,6 +52,15 @@ def draw_estimates(layer: Estimates, plot: Plot) -> None:
     plot.column += [(place, text) for text, place, value in rows if np.isfinite(value)]
 
 
+def _without_rows(layer: Estimates, headings: Numbers) -> Estimates:
+    if not headings:
+        return layer
+    kept = [place not in headings for place in layer.position]
+    by_row = {name: values for name, values in vars(layer).items() if isinstance(values, tuple)}
+    changes: dict[str, Any] = {name: tuple(compress(values, kept)) for name, values in by_row.items()}
+    return replace(layer, **changes)
+
+
 def _connect_bars(plot: Plot, reach: float) -> None:
     """A thin line from the end of each of a waterfall's bars down the side of the next. `reach` is half a bar."""
     layers = (layer for layer in plot.panel.layers if isinstance(layer, Estimates) and layer.bars)
@@ -52,7 +72,8 @@ def _connect_bars(plot: Plot, reach: float) -> None:
 
 def side_by_side(panel: Panel) -> list[Estimates]:
     """Layers of estimates that share positions and so must make room for each other, unless lines join them."""
-    layers = [layer for layer in panel.layers if isinstance(layer, Estimates)]
+    marked = (_without_rows(layer, panel.y.headings) for layer in panel.layers if isinstance(layer, Estimates))
+    layers = [layer for layer in marked if layer.position or not panel.y.headings]
     positions = [position for layer in layers for position in set(layer.position)]
     joined = any(isinstance(layer, Line) for layer in panel.layers)
     return layers if len(set(positions)) < len(positions) and not joined else []

@@ -8,9 +8,11 @@ from matplotlib import rcParams
 
 from reportgen.document.charts import Histogram
 from reportgen.figures.estimates import is_spread, side_by_side
+from reportgen.figures.forest import Outline
 from reportgen.figures.legend import add_legend
 from reportgen.figures.plot import Plot, Spot
-from reportgen.figures.ticks import STRIP, ticks
+from reportgen.figures.ratios import ratio_ticks, shows_ratios
+from reportgen.figures.ticks import STRIP, numerals, ticks
 
 
 class Frame:
@@ -22,6 +24,10 @@ class Frame:
         axes, panel, body = plot.axes, plot.panel, plot.type.body
         y_type = body if panel.has_rows else plot.type.tick
         values, texts = ticks(panel.y, plot.y_range, 5 if small else 7, plot.look)
+        outline = Outline(plot, values, texts, room) if panel.has_rows and panel.y.headings else None
+        if outline:  # which writes the names itself, and needs no grid line on a heading
+            values = [value for value in values if value not in panel.y.headings]
+            texts = [""] * len(values)
         names = [y_type.wrap(text, 0.4 * room) for text in texts]
         plot.type.set_ticks(axes.yaxis, values, names)
         axes.tick_params("y", labelleft=shows_y)
@@ -32,10 +38,14 @@ class Frame:
                 plot.write([layer.label], beside, plot.type.small, color=rcParams["ytick.color"])
                 self.left = max(self.left, plot.type.small.width(layer.label) + 5)
 
-        self.right = min(body.widest(text for _, text in plot.column), 0.3 * room) + 9 if plot.column else 0
-        column = [(y, body.wrap(text, self.right - 5)) for y, text in plot.column]
+        beside_marks = [(y, text) for y, text in plot.column if y not in panel.y.headings]
+        self.right = min(body.widest(text for _, text in beside_marks), 0.3 * room) + 9 if beside_marks else 0
+        column = [(y, body.wrap(text, self.right - 5)) for y, text in beside_marks]
         for y, lines in column:
             plot.write(lines, Spot((1, y), (-1, 0), axes.get_yaxis_transform(), gap=-self.right), body)
+        if outline:
+            self.left = outline.left if shows_y else 0
+            names = outline.write(self.right, shows_y)
 
         journal = plot.look.template == "appendix"
         usual = max(scale * (118 if journal else 100), 62)
@@ -57,11 +67,18 @@ class Frame:
         pitch = max(name_lines * self.plot.type.body.leading + 2.5, lanes * lane, 21 - len(names) / 2)
         return max(len(names), 1) * (pitch + 3 * (name_lines > 1 or lanes > 1))
 
+    def _x_ticks(self, most: int) -> tuple[list[float], list[str]]:
+        plot, axis = self.plot, self.plot.panel.x
+        if not shows_ratios(plot.panel):
+            return ticks(axis, plot.x_range, most, plot.look)
+        values = ratio_ticks(plot.x_range, most)
+        return values, [numerals([value], axis, plot.look)[0] for value in values]
+
     def write_foot(self, width: float, label_room: float | None) -> None:
         """Numbers thin out until they fit. Names wrap, then turn, and thin out only as a last resort."""
         plot, axes, axis, type = self.plot, self.plot.axes, self.plot.panel.x, self.plot.type.tick
         for most in range(max(4, min(9, int(width / 36))), 1, -1):
-            values, texts = ticks(axis, plot.x_range, most, plot.look)
+            values, texts = self._x_ticks(most)
             low, high, *places = axes.xaxis.get_transform().transform(np.array([*plot.x_range, *values]))
             slot = width * min([1 / max(len(places), 1), *((b - a) / (high - low) for a, b in pairwise(places))])
             if axis.ticks or type.widest(texts) + 10 <= slot:

@@ -19,6 +19,7 @@ from numpy.typing import ArrayLike, NDArray
 from reportgen.document.blocks import Look
 from reportgen.document.charts import Histogram, Panel
 from reportgen.figures.measure import Type
+from reportgen.figures.ratios import ratio_range, shows_ratios
 from reportgen.figures.text import TEXT_SIZE, Lettering
 from reportgen.figures.theme import mix
 from reportgen.figures.ticks import STRIP, axis_range
@@ -91,6 +92,8 @@ class Plot:
         axes = self.axes
         axes.autoscale_view()
         self.x_range = axis_range(self.panel.x, axes.dataLim.intervalx, axes.get_xlim())
+        if shows_ratios(self.panel) and not self.panel.x.limits:
+            self.x_range = ratio_range(self.x_range)
         self.y_range = axis_range(self.panel.y, axes.dataLim.intervaly, axes.get_ylim())
 
     def set_limits(self) -> None:

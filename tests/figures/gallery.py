@@ -64,6 +64,33 @@ CHANGE = Axis("Change in hourly wage", suffix="%")
 STRIP = Histogram(grid(0, 50, 26), tuple(round(60 * math.exp(-(((i - 6) / 9) ** 2))) for i in range(25)), "Workers")
 PREDICTORS = ("Education, +1 year", "Experience, +5 years", "Female vs male", "Union member vs not", LONG)
 JOBS = ("Management", "Office and clerical work", "Sales", "Services", "Technical")
+SUBGROUPS = {
+    "All participants": (1.43, 1.12, 1.83),
+    "Sex": "p for interaction = 0.44",
+    "Women": (1.61, 1.15, 2.25),
+    "Men": (1.28, 0.9, 1.82),
+    "Age at the first interview (years)": "p for interaction < 0.001",
+    "Under 40": (0.82, 0.55, 1.22),
+    "40 to 59": (1.39, 1.01, 1.91),
+    "60 or older": (2.74, 1.6, 4.69),
+    "Smoking": "",
+    "Never": (1.35, 0.98, 1.86),
+    "Former or current": (1.52, 1.04, 2.22),
+}
+
+
+def forest(x, null, scale=1):
+    marks = {n: [scale * value for value in row] for n, row in enumerate(SUBGROUPS.values()) if isinstance(row, tuple)}
+    headings = {n: row for n, row in enumerate(SUBGROUPS.values()) if n not in marks}
+    texts = tuple("{:.2f} ({:.2f} to {:.2f})".format(*row) for row in marks.values())
+    return single(
+        x,
+        replace(named(SUBGROUPS), headings=tuple(headings)),
+        Rule(x=null),
+        Estimates(tuple(marks), *zip(*marks.values(), strict=True), horizontal=True, texts=texts),
+        Estimates(tuple(headings), (math.nan,) * len(headings), horizontal=True, texts=tuple(headings.values())),
+    )
+
 
 CHARTS = {
     "overview": single(CHANGE, named(PREDICTORS), Rule(x=0), rows(PREDICTORS, horizontal=True)),
@@ -248,4 +275,6 @@ CHARTS = {
         Rule(x=0),
         rows("abc", horizontal=True, label=HEBREW),
     ),
+    "subgroup ratios": forest(Axis("Odds ratio (95% CI)", log=True), 1),
+    "subgroup differences": forest(Axis("Difference in weight, kg (95% CI)"), 0, 4),
 }
