@@ -12,12 +12,13 @@ from jinja2 import Environment
 from markupsafe import Markup
 from PIL import Image
 
-from reportgen.document.blocks import Document, Figure, Items, Section, Table
+from reportgen.document.blocks import Document, Figure, Items, Look, Section, Table
 from reportgen.figures.fonts import families, heading_family
 from reportgen.figures.measure import WIDTH
 from reportgen.figures.theme import palette
 from reportgen.render.direction import with_numbers_in_order
 from reportgen.render.docx_fonts import Embedded, embedded
+from reportgen.render.docx_pages import bookmark_pages
 from reportgen.render.docx_table import WordTable
 from reportgen.render.editable import file_date, printable, quoted
 from reportgen.render.editable_view import TALLEST_FIGURE, editable_view
@@ -30,6 +31,7 @@ _LOCALES = {("en", "a4"): "en-GB", ("en", "letter"): "en-US", ("de", "a4"): "de-
 # The parts beside document.xml, and the type of each, which is also the name of its template.
 _PARTS = {name: name for name in ("styles", "theme", "numbering", "settings", "fontTable", "header", "footer")}
 _PARTS |= {"firstHeader": "header", "firstFooter": "footer"}
+_PAGE_OF = re.compile(rb'<w:t page-of="(\w+)"/>')  # in the contents, until the pages are known
 _LANDSCAPE_PARTS = {"landscapeHeader": "header", "landscapeFooter": "footer"}
 
 
@@ -40,7 +42,7 @@ def write_docx(document: Document, figures: Mapping[str, bytes]) -> bytes:
     data["sizes"] = {anchor: _figure_size(png) for anchor, png in figures.items()}
     data["logo"] = logo and {"large": logo.within(170, 40), "small": logo.within(90, 20)}
     parts = _PARTS | (_LANDSCAPE_PARTS if data["landscape"] else {})
-    body = _with_breaks_tucked_in(_filled("document", data))
+    body = _with_page_numbers(_with_breaks_tucked_in(_filled("document", data)), _filled("styles", data), document.look)
     fonts = _fonts(document, set(body.decode() + data["footer"]))
     files = [font for styles in fonts.values() for font in styles]
     data["embedded"] = {name: [(font.style, font.key, files.index(font)) for font in fonts[name]] for name in fonts}
@@ -99,6 +101,13 @@ def _with_breaks_tucked_in(body: bytes) -> bytes:
         else:
             pieces[index] = b"<w:p><w:pPr>%b</w:pPr></w:p>" % pieces[index]
     return b"".join([*pieces, settings, end])
+
+
+def _with_page_numbers(body: bytes, styles: bytes, look: Look) -> bytes:
+    if not _PAGE_OF.search(body):
+        return body
+    pages = bookmark_pages(body, styles, look)
+    return _PAGE_OF.sub(lambda found: b"<w:t>%d</w:t>" % pages[found[1].decode()], body)
 
 
 def _fonts(document: Document, text: set[str]) -> dict[str, list[Embedded]]:

@@ -96,7 +96,7 @@
 {% endif %}
 
 {% if template != "update" and contents | length > 2 %}
-{# Only Word knows the page numbers. It fills them in when it prints or updates the contents. #}
+{# docx.py fills in the page numbers that it expects. They are fields, so an update corrects them. #}
 <w:sdt>
   <w:sdtPr><w:docPartObj><w:docPartGallery w:val="Table of Contents"/><w:docPartUnique/></w:docPartObj></w:sdtPr>
   <w:sdtContent>
@@ -106,7 +106,8 @@
       <w:pPr><w:pStyle w:val="TOC{{ 1 if entry.top else 2 }}"/></w:pPr>
       {% if loop.first %}{{ begin('TOC \\o "1-%d" \\h \\z' % (2 if contents | rejectattr("top") | list else 1)) }}{% endif %}
       <w:hyperlink w:anchor="{{ bookmarks[entry.anchor] }}">
-        {{ numbered(entry) }}<w:r><w:tab/></w:r>{{ field("PAGEREF " ~ bookmarks[entry.anchor] ~ " \\h", "") }}
+        {{ numbered(entry) }}<w:r><w:tab/></w:r>
+        {{ begin("PAGEREF " ~ bookmarks[entry.anchor] ~ " \\h") }}<w:r><w:t page-of="{{ bookmarks[entry.anchor] }}"/></w:r>{{ mark("end") }}
       </w:hyperlink>
       {% if loop.last %}{{ mark("end") }}{% endif %}
     </w:p>
