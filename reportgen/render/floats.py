@@ -18,6 +18,7 @@ _UNTIDY = 0.12  # the share that is worth filling once there is one
 _MARGIN = 18  # allowed above a block whose own was dropped at the top of a page
 _SLACK = 8  # left free, since margins change a little with a block's neighbours
 _MOST_WAITING = 3
+_SPILL = 40  # left free before a landscape table, where a line too many would have a page to itself
 _HEADINGS = 100  # allowed for those that a landscape table leaves behind
 
 
@@ -49,8 +50,8 @@ def close_gaps(sections: list[Part], pages: Sequence[Page]) -> bool:
     frames = [page["report"] for page in pages if "report" in page]
     if len(frames) < 2 or not all(any(block.part["anchor"] in page for page in pages) for block in blocks):
         return False  # a template of the user's may leave out the ids
-    top, bottom = frames[1][1], max(frame[3] for frame in frames)
-    _measure(blocks, pages, top, bottom)
+    top, bottom = frames[1][1], frames[0][3]
+    _measure(blocks, pages, frames[0][1], top, bottom)
     for index, block in enumerate(blocks):
         if block.gap > _BLANK * (bottom - top) and block.is_whole:
             return _Filler(blocks[index:], block.gap, bottom - top).fill()
@@ -65,8 +66,8 @@ def _blocks(parts: list[Part], zone: str) -> Iterator[_Block]:
             yield _Block(part, parts, zone)
 
 
-def _measure(blocks: list[_Block], pages: Sequence[Page], top: float, bottom: float) -> None:
-    last_page, end, turned = 0, top, False
+def _measure(blocks: list[_Block], pages: Sequence[Page], start: float, top: float, bottom: float) -> None:
+    last_page, end, turned = 0, start, False
     for block in blocks:
         boxes = {n: page[block.part["anchor"]] for n, page in enumerate(pages) if block.part["anchor"] in page}
         if min(boxes) > last_page:
@@ -102,6 +103,7 @@ class _Filler:
         """A landscape table ends a page wherever it stands, so it even leaves its heading if text can follow that."""
         if self.turned or not self.queue or self.room <= _UNTIDY * self.page:
             return
+        self.room -= _SPILL
         if not table.can_wait:
             following, self.room = self.queue[0], self.room - _HEADINGS
             if following.siblings is not table.siblings or following.part["kind"] == "table" or not self._next_fits():

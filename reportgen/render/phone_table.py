@@ -9,7 +9,7 @@ from reportgen.render.alignment import PADDING
 from reportgen.render.pairs import has_pairs
 
 _SCREEN, _PADDING, _LABEL = 26.5, 0.6, 7.0  # ems, as in screen.css
-_TIGHT_SCREEN, _TIGHT_PADDING = 37.0, 0.36  # with the smallest type, and the page's margins given up
+_TIGHT_SCREEN, _TIGHT_PADDING = 35.7, 0.36  # with the smallest type, and the page's margins given up
 _FOLDS = ((("prose",), ""), (("prose", "label"), ""), (("prose", "label"), "above"))
 
 

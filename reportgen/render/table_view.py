@@ -149,7 +149,7 @@ def _row(table: Table, index: int, shown: list[dict[Cell, str]]) -> dict[str, ob
         "held": following > 0 and (index == 0 or following == 1 or row.role != "body"),
     }
     if row.role == "heading":
-        cells = [{"kind": "label", "text": row.cells[0].text}]
+        cells: list[dict[str, object]] = [{"kind": "label", "text": row.cells[0].text}]
     else:
         columns = zip(row.cells, table.columns, shown, strict=False)
         cells = [
