@@ -128,3 +128,10 @@ def test_signs_and_other_marks_do_not_hide_a_pair(text):
 @pytest.mark.parametrize("text", ["(0.42)", "[1.2, 3.4]", "1.2 to 3.4", "Yes (state)", "< .001", "1.2\n(0.3)"])
 def test_other_cells_are_not_pairs(text):
     assert pair(text) is None
+
+
+@pytest.mark.parametrize("route", ["pdf", "docx", "pdflatex"])
+def test_sixteen_columns_fit_a_landscape_letter_page(tmp_path, route):
+    matrix = replace(correlations(size=16), landscape=True)
+    text = pages(as_pdf(holding(matrix, say("Afterwards."), paper="letter"), route, tmp_path), "-layout")
+    assert len(text) <= 3 and " ".join(cell.text for cell in matrix.rows[-1].cells) in text[1]
