@@ -15,6 +15,14 @@ class InputError(ReportError):
     """The config, the data or a model can't be used."""
 
 
+class RedundantError(InputError):
+    """A `term` adds nothing to those in the `others` variables."""
+
+    def __init__(self, message: str, term: str = "", others: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.term, self.others = term, set(others)
+
+
 class OutputError(ReportError):
     """An output could not be written."""
 

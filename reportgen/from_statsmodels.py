@@ -168,4 +168,4 @@ def _covariance(result: "Results", change: Array, ours: Covariance) -> Covarianc
     df = float(getattr(result, "df_resid_inference", result.df_resid)) if result.use_t else np.inf
     # Their robust errors keep their own name, since conventions differ: a logit's HC3 is really HC0 there.
     described = ours.errors if result.cov_type == "nonrobust" and df == ours.df else Errors(result.cov_type, given=True)
-    return Covariance(root * (sizes > 0), df, described, ours.back, negative=negative)
+    return Covariance(root * (sizes > 0), df, described, ours.back, ours.confidence, negative=negative)

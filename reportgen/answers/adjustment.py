@@ -11,6 +11,7 @@ from reportgen.design.columns import Array
 from reportgen.design.terms import Term, combine, totals
 from reportgen.diagnostics.nested import comparable
 from reportgen.effects.engine import Model
+from reportgen.effects.moves import Move
 from reportgen.errors import InputError
 from reportgen.models.estimate import interval
 from reportgen.models.links import IDENTITY
@@ -19,8 +20,8 @@ from reportgen.models.sandwich import score_covariance
 
 def with_adjustment(answer: Answer) -> Answer:
     model, name = answer.model, answer.variable
-    answer = replace(answer, variation=_variation(model, name))
-    if answer.shape == "did" or not answer.is_adjusted or answer.effect.at or not (raw := _raw_model(model, name)):
+    answer = replace(answer, variation=_variation(model, answer.effect.moves[-1]))
+    if answer.shape == "did" or not answer.is_adjusted or answer.effect.at or not (raw := raw_model(model, name)):
         return answer
     effect = raw.effect({}, answer.effect.moves)
     decomposes = model.meaning.link is IDENTITY and not model.problem.instruments and not model.design.partners(name)
@@ -30,7 +31,7 @@ def with_adjustment(answer: Answer) -> Answer:
     return replace(answer, raw=effect if effect.estimate.estimable else None, contributions=parts)
 
 
-def _raw_model(model: Model, name: str) -> Model | None:
+def raw_model(model: Model, name: str) -> Model | None:
     """The same rows, weights and family, with the predictor's own terms alone."""
     setup = model.setup
     own = tuple(term.written for term in model.design.terms_of[name] if term.variables == (name,))
@@ -58,9 +59,8 @@ def _gelbach(model: Model, raw: Model, contrast: Array) -> Iterator[Contribution
         residual = part * root - scores.basis @ ((part * root) @ scores.basis)
         sampling = max(float(score_covariance(model.design.sample, se, loads[:, None], residual)[0][0, 0]), 0)
         error = np.sqrt(sampling + np.sum((gradient @ model.fit.covariance.root) ** 2))
-        return Contribution(
-            names, interval(float(loads @ (part * root)), float(error), model.fit.covariance.df), absorbed
-        )
+        found = interval(float(loads @ (part * root)), float(error), model.fit.covariance.df, model.setup.confidence)
+        return Contribution(names, found, absorbed)
 
     def fitted(terms: list[Term]) -> tuple[Array, Array]:
         columns = model.design.sample.columns | {name: variable.column for name, variable in model.variables.items()}
@@ -76,9 +76,11 @@ def _gelbach(model: Model, raw: Model, contrast: Array) -> Iterator[Contribution
         yield contribution(tuple(model.fixed_effects), model.fit.eta - model.offset - part, gradient, absorbed=True)
 
 
-def _variation(model: Model, name: str) -> Variation | None:
+def _variation(model: Model, move: Move) -> Variation | None:
     """By the absorbed column with the fewest groups in which the predictor varies, as a share of them."""
-    values, found = model.rows[name], []
+    values, found = model.rows[move.variable], []
+    if model.variables[move.variable].levels:
+        values = values == move.end
     for column, coded in model.problem.absorb.items():
         one_each = np.zeros(len(coded.levels), values.dtype)
         one_each[coded.codes] = values

@@ -7,6 +7,8 @@ from reportgen.diagnostics.note import Note
 from reportgen.effects.curves import Stretch
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.findings import Interaction
+from reportgen.effects.sensitivity import Fragility
+from reportgen.effects.subgroups import Split
 from reportgen.models.estimate import Estimate, JointTest
 from reportgen.study.analysis import Analysis
 
@@ -59,11 +61,15 @@ class Answer:
     # A clear interaction, and the comparison at its two extremes.
     pair: Interaction | None = None
     sides: tuple[Effect, ...] = ()
+    is_uniform: bool = True  # the direction is the same at both
     tied: tuple[str, ...] = ()  # predictors that can't be held constant, because only one of the groups has any
     raw: Effect | None = None
     contributions: tuple[Contribution, ...] = ()
     variation: Variation | None = None
     rivals: tuple[Rival, ...] = ()
+    splits: tuple[Split, ...] = ()
+    fragility: Fragility | None = None
+    adjusted_p: float | None = None  # for the number of findings, on request
     cautions: tuple[Note, ...] = ()
 
     @property
@@ -90,10 +96,28 @@ class Answer:
         return max(ends, key=lambda end: abs(end.estimate.value - self.effect.estimate.value), default=None)
 
     @property
+    def as_ratio(self) -> Effect:
+        """The same comparison as an odds or risk ratio, if the model has one that holds for every row."""
+        effect, scale = self.effect, next((each for each in self.model.meaning.companions if each.is_ratio), None)
+        steady = scale and (scale.pooled or self.model.is_constant(effect.at, effect.moves))
+        return self.model.effect(effect.at, effect.moves, scale) if steady else effect
+
+    @property
+    def p_value(self) -> float:
+        """Of any link at all, where the quoted comparison was picked from several."""
+        test = self.analysis.findings[self.variable].test if self.shape == "curve" else self.test
+        return test.p_value if test else self.effect.estimate.p_value
+
+    @property
+    def is_undone(self) -> bool:
+        """Whether it is clear alone, and not once the other findings are counted."""
+        return self.direction != "unclear" and (self.adjusted_p or 0) >= 1 - self.model.setup.confidence
+
+    @property
     def is_causal(self) -> bool:
         """Whether the config claims so, and no caution undoes the claim."""
         doubted = {note.code for note in self.cautions} & {"staggered_timing", "pre_trend", "weak_instrument"}
-        return self.model.is_causal(self.variable) and not doubted
+        return self.model.is_causal(self.variable) and not doubted and not self.is_undone
 
     @property
     def is_adjusted(self) -> bool:

@@ -13,18 +13,22 @@ from reportgen.effects.curves import THIN_ROWS, Stretch
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.findings import Finding
 from reportgen.effects.moves import At, Move
-from reportgen.models.estimate import Estimate, rejects
+from reportgen.models.estimate import Estimate
 from reportgen.study.analysis import Analysis
 
 MANY_LEVELS = 5
 FEW_VALUES = 6
 STEEP_POINTS = 30
+MOST_BEYOND = 0.15  # of the rows, whose step may end past the data
 PERCENTS = np.array([1, 2, 5, 10, 20, 50, 100])
 DIRECTIONS: tuple[Direction, ...] = ("unclear", "up", "down")  # by an estimate's direction
 
 
-def quoted(analysis: Analysis, name: str, ranked: bool, tie: Tie | None = None) -> Answer | None:
-    """None if the data support no comparison. Numbers that are `ranked` together take steps of like size."""
+def quoted(analysis: Analysis, name: str, ranked: bool, by_sd: bool, tie: Tie | None = None) -> Answer | None:
+    """None if the data support no comparison. Numbers that are `ranked` together take steps of like size.
+
+    `by_sd` reads an interaction a standard deviation to either side of its moderator's mean.
+    """
     model, finding = analysis.model, analysis.findings[name]
     variable, at = model.variables[name], {}
     if tie:  # the number varies only outside one group, so it is read there
@@ -42,7 +46,8 @@ def quoted(analysis: Analysis, name: str, ranked: bool, tie: Tie | None = None) 
         move = _step(analysis, variable, ranked)
         if model.scale.bends and not variable.spec.has_step:
             middle = finding.realistic[0]  # over so wide a swing in the chance, no step is typical
-            move = middle.moves[0] if abs(middle.estimate.value) > STEEP_POINTS else move
+            leaves = move.kind == "step" and np.mean(variable.values + move.size > variable.high) > MOST_BEYOND
+            move = middle.moves[0] if leaves or abs(middle.estimate.value) > STEEP_POINTS else move
         effect = _estimable(model, finding, at, move)
         answer = Answer(analysis, effect, "line", DIRECTIONS[effect.estimate.direction])
         answer = (
@@ -50,7 +55,7 @@ def quoted(analysis: Analysis, name: str, ranked: bool, tie: Tie | None = None) 
             if model.scale.bends and move.kind != "between"
             else answer
         )
-    return _moderated(answer) if answer and answer.effect.estimate.std_error > 0 else None
+    return _moderated(answer, by_sd) if answer and answer.effect.estimate.std_error > 0 else None
 
 
 def _prominence(effect: Effect) -> tuple[bool, float]:
@@ -122,7 +127,7 @@ def _of_levels(analysis: Analysis, finding: Finding) -> Answer | None:
     if not effects:
         return None
     test = model.test([(move,) for move in finding.moves]) if finding.moderators else finding.test
-    clear = rejects(test) or test is None
+    clear = model.rejects(test) or test is None
     if clear and len(codes) > 2 and not any(effect.estimate.direction for effect in effects):
         lowest = min(effects, key=lambda effect: effect.estimate.value)  # the reference lies between the others
         effects = _against(model, finding, int(lowest.moves[0].end), codes) or effects
@@ -178,7 +183,11 @@ def _of_curve(analysis: Analysis, finding: Finding, variable: Variable, at: At) 
         effect = max((between(*_usual_part(variable, stretch)) for stretch in stretches), key=_prominence)
     direction = DIRECTIONS[effect.estimate.direction]
     return Answer(
-        analysis, effect, "curve", "mixed" if direction == "unclear" and rejects(finding.test) else direction, stretches
+        analysis,
+        effect,
+        "curve",
+        "mixed" if direction == "unclear" and model.rejects(finding.test) else direction,
+        stretches,
     )
 
 
@@ -216,18 +225,20 @@ def _stretches(finding: Finding, variable: Variable, neighbours: list[Effect]) -
     return tuple(found)
 
 
-def _moderated(answer: Answer) -> Answer:
+def _moderated(answer: Answer, by_sd: bool) -> Answer:
     """With the clearest interaction on the scale that is shown, and its extremes where both have rows and differ."""
     model, name, moves = answer.model, answer.variable, answer.effect.moves
-    pairs = [p for p in answer.analysis.interactions if name in (p.first, p.second) and rejects(p.shown_test)]
+    pairs = [p for p in answer.analysis.interactions if name in (p.first, p.second) and model.rejects(p.shown_test)]
     if not pairs or answer.effect.at or moves[0].kind == "apart":
         return answer
     paired = replace(answer, pair=min(pairs, key=lambda pair: pair.shown_test.p_value if pair.shown_test else 1))
     ends = (moves[0].start, moves[0].end) if moves[0].kind == "between" else ()
-    places = ({paired.moderator: value} for value in model.variables[paired.moderator].at)
+    moderator = model.variables[paired.moderator]
+    places = ({moderator.name: value} for value in (moderator.around_mean if by_sd else moderator.at))
     sides = [model.effect(at, moves) for at in places if has_rows(model, name, ends, at)]
     sides = sorted((side for side in sides if side.estimate.std_error > 0), key=lambda side: side.estimate.value)
     extremes = (sides[0], sides[-1]) if len(sides) > 1 else ()
+    paired = replace(paired, is_uniform=all(e.estimate.direction == answer.effect.estimate.direction for e in extremes))
     if extremes:
         low, high = (side.at[paired.moderator] for side in extremes)
         differ = model.estimate({}, (*moves, Move(paired.moderator, "between", start=low, end=high))).direction

@@ -8,13 +8,17 @@ import numpy as np
 from reportgen.answers.adjustment import with_adjustment
 from reportgen.answers.answer import Answer, Question, Rival
 from reportgen.answers.comparison import DIRECTIONS, quoted
+from reportgen.answers.multiplicity import with_adjusted_p
 from reportgen.answers.roles import with_roles
 from reportgen.answers.support import ties
 from reportgen.design.variables import standard_deviation
+from reportgen.diagnostics.form import Subgroups
 from reportgen.diagnostics.nested import comparable
 from reportgen.diagnostics.note import Note
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.predictions import outside_data
+from reportgen.effects.sensitivity import fragility
+from reportgen.effects.subgroups import split
 from reportgen.study.analysis import Analysis, Study, analyse
 
 MOST_FINDINGS = 8
@@ -30,7 +34,8 @@ MUCH_LOST = 0.1
 
 
 def questions_of(study: Study) -> list[Question]:
-    return [_answered(study, question) for question in with_roles(study.analyses)]
+    questions = [_answered(study, question) for question in with_roles(study.analyses)]
+    return with_adjusted_p(questions, study.config.multiplicity) if study.config.multiplicity else questions
 
 
 def _answered(study: Study, question: Question) -> Question:
@@ -44,13 +49,13 @@ def _answered(study: Study, question: Question) -> Question:
     answers = [answer for answer in found.values() if answer]
     kept = largest_first(answers)[: max(MOST_FINDINGS, len(main.spec.focus))]
     details = {
-        other: [_deepened(question, a) for _, a in _chosen(study, other, other.focus) if a][:MOST_FINDINGS]
+        other: [_deepened(study, question, a) for _, a in _chosen(study, other, other.focus) if a][:MOST_FINDINGS]
         for other in question.roles
-        if other.spec.detail and other is not main
+        if (other.spec.detail or other.partitions) and other is not main
     }
     return replace(
         question,
-        answers=[_deepened(question, answer) for answer in answers if answer in kept],
+        answers=[_deepened(study, question, answer) for answer in answers if answer in kept],
         lesser=[answer for answer in answers if answer not in kept],
         unsupported=[name for name, answer in found.items() if not answer],
         details=details,
@@ -63,13 +68,14 @@ def _chosen(study: Study, analysis: Analysis, names: list[str]) -> Iterator[tupl
         answer = Answer(analysis, effect, "did", DIRECTIONS[effect.estimate.direction])
         yield effect.moves[-1].variable, answer if effect.estimate.estimable else None
     names = [name for name in names if name not in analysis.designed]
+    by_sd = study.config.style == "apa"
     every_tie, ranked, told = ties(analysis.model) if names else [], len(names) >= FEWEST_RANKED, []
     for name in names:
         if tied := tuple(tie.number for tie in every_tie if tie.group == name):
-            found = quoted(_without(study, analysis, name, tied), name, ranked)
+            found = quoted(_without(study, analysis, name, tied), name, ranked, by_sd)
             yield name, found and replace(found, tied=tied)
             continue
-        found = quoted(analysis, name, ranked, next((tie for tie in every_tie if tie.number == name), None))
+        found = quoted(analysis, name, ranked, by_sd, next((tie for tie in every_tie if tie.number == name), None))
         if found and found.pair in told and (found.direction != "mixed" or found.shape == "curve"):
             found = replace(found, sides=())  # an interaction's numbers are given from one side
         told += [found.pair] if found and found.pair and found.sides else []
@@ -89,22 +95,29 @@ def _without(study: Study, analysis: Analysis, name: str, tied: tuple[str, ...])
     return analyse(study.config, study.dataset, Model.fitted(setup))
 
 
-def _deepened(question: Question, answer: Answer) -> Answer:
+def _deepened(study: Study, question: Question, answer: Answer) -> Answer:
     rivals = [Rival(other, role, e) for other, role in question.roles.items() if (e := _again(answer, other))]
     about = {"", *(move.variable for move in answer.effect.moves)}
     cautions = tuple(_restepped(n, answer) for n in answer.analysis.notes if n.about in about and is_caution(n))
     if answer.effect.estimate.unbounded:  # it has no interval that could be too narrow
         cautions = tuple(note for note in cautions if note.code != "few_clusters" or note.variant)
-    return replace(with_adjustment(answer), rivals=tuple(rivals), cautions=cautions)
+    shown = answer.as_ratio if study.config.speaks_in_ratios else answer.effect
+    splits = tuple(split(parts, shown) for parts in answer.analysis.partitions if parts.by.name not in about)
+    fragile = fragility(answer.model, answer.effect) if answer.model.is_questioned(answer.variable) else None
+    return replace(with_adjustment(answer), rivals=tuple(rivals), splits=splits, fragility=fragile, cautions=cautions)
 
 
 def _restepped(note: Note, answer: Answer) -> Note:
     """A caution quotes the step that its finding does."""
     if not note.refit or answer.shape != "line":
         return note
-    effect = note.refit.effect(answer.effect.at, answer.effect.moves)
-    facts = {key: effect if isinstance(fact, Effect) else fact for key, fact in note.facts.items()}
-    return replace(note, facts=facts | {"comparison": effect.moves[0]})
+    moves, facts = answer.effect.moves, dict(note.facts)
+    for key, fact in note.facts.items():
+        if isinstance(fact, Effect):
+            facts[key] = note.refit.effect(answer.effect.at, moves)
+        elif isinstance(fact, Subgroups):
+            facts[key] = replace(fact, slopes=tuple(fact.model.effect(slope.at, moves) for slope in fact.slopes))
+    return replace(note, facts=facts | {"comparison": moves[0]})
 
 
 def is_caution(note: Note) -> bool:

@@ -6,9 +6,9 @@ from reportgen.compose import design_charts, model_tables
 from reportgen.compose.builder import Builder, Outline
 from reportgen.compose.centering import centering_section
 from reportgen.compose.commentary import commentary
-from reportgen.compose.comparison import comparison
 from reportgen.compose.content import Content
 from reportgen.compose.data_section import data_section
+from reportgen.compose.estimate_tables import tables_section
 from reportgen.compose.methods import methods_section
 from reportgen.compose.outcome_section import outcome_section
 from reportgen.compose.predictions import predictions_section
@@ -23,7 +23,7 @@ def appendix(build: Builder, content: Content) -> Outline:
     outline: Outline = {
         "summary": lambda: summary_section(build, content),
         "commentary": lambda: commentary(build, study),
-        "data": lambda: data_section(build, study),
+        "data": lambda: data_section(build, content),
         "models": lambda: _models(build, content),
         "predictions": lambda: predictions_section(build, predicted),
         "centering": lambda: centering_section(build, detailed),
@@ -31,13 +31,7 @@ def appendix(build: Builder, content: Content) -> Outline:
         "methods": lambda: methods_section(build, content),
     }
     # Each outcome's section holds its own table, unless the config places the sections itself.
-    return outline | ({"comparison": lambda: _tables(build, content)} if build.config.sections else {})
-
-
-def _tables(build: Builder, content: Content) -> Iterator[Block]:
-    tables = [table for question in content.questions for table in comparison(build, list(question.roles))]
-    yield from build.paragraph([build.pointer("pointer.coefficients", tables)])
-    yield from tables
+    return outline | ({"comparison": lambda: tables_section(build, content)} if build.config.sections else {})
 
 
 def _models(build: Builder, content: Content) -> Iterator[Block]:

@@ -6,9 +6,10 @@ from reportgen.answers.answer import Answer
 from reportgen.compose import answer_charts
 from reportgen.compose.builder import Builder, Outline
 from reportgen.compose.commentary import all_commentary
-from reportgen.compose.comparison import comparison
 from reportgen.compose.content import Content
 from reportgen.compose.data_section import filter_sentence, source_sentences
+from reportgen.compose.description import description_blocks
+from reportgen.compose.estimate_tables import tables_section
 from reportgen.compose.finding import finding_blocks, own_chart, title
 from reportgen.compose.methods import methods_section
 from reportgen.compose.predictions import predictions_section
@@ -26,6 +27,8 @@ def brief(build: Builder, content: Content) -> Outline:
         "commentary": lambda: all_commentary(build, study),
         "findings": lambda: (block for found in content.findings for block in _finding(build, content, found.answer)),
         "predictions": lambda: predictions_section(build, [a for a in study.analyses if a.spec.predict], spoken=True),
+        "data": lambda: description_blocks(build, content) if build.config.describe else (),
+        "comparison": lambda: tables_section(build, content) if build.config.tables else (),
         "caveats": lambda: _caveats(build, content),
     }
     return outline | ({"methods": lambda: _technical(build, content)} if build.config.sections else {})
@@ -94,9 +97,8 @@ def _caveats(build: Builder, content: Content) -> Iterator[Block]:
 def _technical(build: Builder, content: Content) -> Iterator[Block]:
     study = content.study
     described = (models.description(Speaker(build.names, analysis.model)) for analysis in study.analyses)
-    tables = list(comparison(build, study.analyses))
-    yield from build.paragraph(
-        [*source_sentences(build, study), *described, build.pointer("pointer.coefficients", tables)]
+    yield from build.paragraph([*source_sentences(build, study), *described])
+    yield from (
+        () if build.config.tables and "comparison" in (build.config.sections or ()) else tables_section(build, content)
     )
-    yield from tables
     yield from methods_section(build, content)

@@ -31,6 +31,7 @@ Drawing = tuple[str, Chart, str]  # a caption, a chart and a note
 # Each section is composed only when its turn comes, so that a sentence stands where it is first needed.
 Outline = dict[str, Callable[[], Iterable[Block]]]
 REFERENCE = re.compile("\ue002(.*?)\ue003")  # an anchor within a sentence
+SYMBOL = re.compile(r"(?<![A-Za-z])(SE|SD|[bdFnNprRtz])(?=²?(?:\(\d[^)]*\))?\u00a0[=<])")
 SENTENCE_END = re.compile(r"(?<=[a-zß]{3}\.) (?=[A-ZÄÖÜ])")
 
 
@@ -72,15 +73,21 @@ class Builder:
                 texts[-1] = f"{open_end}{item.marks})."
             else:
                 texts.append(item.sentence)
-        parts = REFERENCE.split(" ".join(filter(None, texts)))
-        spans = [Span("", link=f"#{part}") if index % 2 else Span(part) for index, part in enumerate(parts) if part]
+        spans: list[Span] = []
+        for index, part in enumerate(REFERENCE.split(" ".join(filter(None, texts)))):
+            spans += [Span("", link=f"#{part}")] if index % 2 else self.spans(part)
         opening = [Span(f"{lead}. ", bold=True)] if lead else []
         return [Paragraph((*opening, *spans), role)] if spans else []
 
-    def pointer(self, key: str, blocks: Iterable[Block], attaches: bool = False, **slots: object) -> Pointer:
+    def spans(self, text: str) -> list[Span]:
+        """APA style sets a statistic's symbol in italics."""
+        parts = SYMBOL.split(text) if self.config.style == "apa" else [text]
+        return [Span(part, italic=bool(index % 2)) for index, part in enumerate(parts) if part]
+
+    def pointer(self, key: str, blocks: Iterable[Block], attaches: object = False, **slots: object) -> Pointer:
         anchors = [f"\ue002{block.anchor}\ue003" for block in blocks if isinstance(block, Table | Figure)]
         marks = self.words.joined(anchors, 200)
-        return Pointer(marks, marks and self.say(key, blocks=marks, one=len(anchors) == 1, **slots), attaches)
+        return Pointer(marks, marks and self.say(key, blocks=marks, one=len(anchors) == 1, **slots), bool(attaches))
 
     def callout(self, title: str, sentences: Iterable[str]) -> list[Block]:
         return [Callout(title, text)] if (text := self.fresh(sentences)) else []
@@ -93,12 +100,21 @@ class Builder:
         self._counts[kind] += 1
         return f"{kind}-{self._counts[kind]}"
 
-    def table(self, caption: str, columns: Sequence[Column], rows: Sequence[Row], notes: Iterable[str] = ()) -> Table:
+    def table(
+        self,
+        caption: str,
+        columns: Sequence[Column],
+        rows: Sequence[Row],
+        notes: Iterable[str] = (),
+        landscape: bool = False,
+    ) -> Table:
         """Notes may repeat, because a table is also used on its own."""
         mark = self.words.phrase("table.not_estimable")
         if any(cell.text == mark or mark in cell.below for row in rows for cell in row.cells[1:]):
             notes = [*notes, self.words.phrase("table.not_estimable_note")]
-        return Table(self._anchor("table"), "", caption, tuple(columns), tuple(rows), " ".join(filter(None, notes)))
+        return Table(
+            self._anchor("table"), "", caption, tuple(columns), tuple(rows), " ".join(filter(None, notes)), landscape
+        )
 
     def figures(self, drawings: Iterable[Drawing | None]) -> list[Block]:
         new = (drawing for drawing in drawings if drawing and self.fresh([drawing[0]]))

@@ -1,6 +1,7 @@
 """Numbers as table cells."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 from reportgen.compose.builder import Builder, finite
@@ -11,7 +12,14 @@ from reportgen.wording.names import Names
 from reportgen.wording.numbers import PLAIN, Unit, effect_places, places_for
 
 Beneath = Literal["errors", "intervals"]
-STARS = {"aea": (0.1, 0.05, 0.01), "apa": (0.05, 0.01, 0.001), "plain": (0.05, 0.01, 0.001)}
+
+
+def star_levels(names: Names) -> tuple[float, ...]:
+    return (0.1, 0.05, 0.01) if names.config.style == "aea" else (0.05, 0.01, 0.001)
+
+
+def stars(names: Names, p_value: float) -> str:
+    return "".join("*" for level in star_levels(names) if p_value < level and shows_stars(names))
 
 
 def shows_stars(names: Names) -> bool:
@@ -21,9 +29,9 @@ def shows_stars(names: Names) -> bool:
 def stars_note(names: Names) -> str:
     if not shows_stars(names):
         return ""
-    levels = enumerate(STARS[names.config.style], 1)
+    levels = enumerate(star_levels(names), 1)
     bounds = (("*" * count, names.numbers.bounded(level, 3 if level < 0.01 else 2)) for count, level in levels)
-    keys = (f"{stars}\u00a0{names.words.phrase('test.p_small', value=bound)}" for stars, bound in bounds)
+    keys = (f"{mark}\u00a0{names.words.phrase('test.p_small', value=bound)}" for mark, bound in bounds)
     return names.words.phrase("grammar.separator").join(keys) + "."
 
 
@@ -64,24 +72,49 @@ def stacked(
     starred: bool = False,
     beside: Sequence[Estimate] = (),
 ) -> Cell:
-    """An estimate over its standard error or interval, to as many places as those `beside` it.
-
-    With no unit it is a coefficient.
-    """
-    places = max(
-        coefficient_places(found) if unit is None else max(effect_places(found)[1], places_for(found.value, 1))
-        for found in (estimate, *beside)
-    )
+    """An estimate over its standard error or interval, to as many places as those `beside` it."""
+    places = max(places_in_table(found, unit) for found in (estimate, *beside))
     top = number(names, estimate.value, places, unit or PLAIN)
     if top.value is None:
         return top
-    levels = STARS[names.config.style] if starred and shows_stars(names) else ()
-    stars = "".join("*" for level in levels if estimate.p_value < level)
     values = (estimate.std_error,) if beneath == "errors" else (estimate.low, estimate.high)
     parts = [number(names, value, places, unit or PLAIN) for value in values]
     inner = names.words.phrase("grammar.separator").join(part.text for part in parts)
     below = f"({inner})" if beneath == "errors" else f"[{inner}]"
-    return Cell(top.text + stars, top.value, below, tuple(part.value for part in parts if part.value is not None))
+    return Cell(
+        top.text + (stars(names, estimate.p_value) if starred else ""),
+        top.value,
+        below,
+        tuple(part.value for part in parts if part.value is not None),
+    )
+
+
+def inline(names: Names, estimate: Estimate, unit: Unit, places: int) -> Cell:
+    """An estimate with its interval beside it."""
+    first, ends = (
+        number(names, estimate.value, places, unit),
+        interval(names, estimate.low, estimate.high, places, unit),
+    )
+    return bracketed(names, replace(first, text=first.text + stars(names, estimate.p_value)), *ends)
+
+
+def bracketed(names: Names, first: Cell, *others: Cell) -> Cell:
+    """A number with one more in brackets, as a mean has its SD, or with the two ends of a range."""
+    if not (values := tuple(other.value for other in others if other.value is not None)):
+        return first
+    inner = (
+        names.words.phrase("interval.ends", low=others[0].text, high=others[-1].text) if others[1:] else others[0].text
+    )
+    return Cell(f"{first.text} ({inner})", first.value, "", values)
+
+
+def places_in_table(estimate: Estimate, unit: Unit | None) -> int:
+    """With no unit it is a coefficient."""
+    if unit is None:
+        return coefficient_places(estimate)
+    if estimate.null == 1:  # a ratio, whose ends must show on which side of 1 they lie
+        return max(2 if estimate.value < 10 else 1, min(effect_places(estimate)[1], 4))
+    return max(effect_places(estimate)[0], places_for(estimate.value, 1))
 
 
 def with_unit(build: Builder, label: str, unit: Unit) -> str:

@@ -1,172 +1,275 @@
-"""All models side by side."""
+"""Models side by side."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from reportgen.compose import cells
+from reportgen.answers.adjustment import raw_model
+from reportgen.compose import cells, table_footer
 from reportgen.compose.builder import Builder
-from reportgen.config.model import ModelConfig
-from reportgen.document.blocks import Block, Cell, Column, Row
-from reportgen.effects.engine import Model
+from reportgen.compose.estimate_rows import Entry, Line, coefficients, entries
+from reportgen.compose.table_plan import Plan
+from reportgen.document.blocks import Cell, Column, Row, Table
+from reportgen.effects.readings import read_coefficients
 from reportgen.study.analysis import Analysis
 from reportgen.wording.catalogue import capitalised
-from reportgen.wording.models import errors_phrase, fitted_outcome
-from reportgen.wording.numbers import places_for
-from reportgen.wording.scope import scope
+from reportgen.wording.models import fitted_outcome
+from reportgen.wording.numbers import PERCENT, PLAIN
 from reportgen.wording.speaker import Speaker
 
-MOST_COLUMNS = {"errors": 6, "intervals": 4}
 MOST_LEVELS = 30
-BOUNDED = ("r_squared", "adjusted_r_squared", "within_r_squared", "pseudo_r_squared")
-UNBOUNDED = ("trials", "sigma", "log_likelihood", "dispersion", "alpha")
+MOST_IN_LINE = 3  # columns whose intervals can stand beside their estimates
 
-# A term's rows, under a heading if it is a category: (heading, row label) to a cell for each model that has it.
-Grid = dict[tuple[str, str], dict[int, Cell]]
+Grid = dict[Line, dict[int, Entry]]  # each row's entries, by column
 
 
-def comparison(build: Builder, analyses: Sequence[Analysis]) -> Iterator[Block]:
-    config = build.config
-    beneath: cells.Beneath = config.uncertainty or ("intervals" if config.style == "apa" else "errors")
-    tables = -(-len(analyses) // MOST_COLUMNS[beneath])
-    size = -(-len(analyses) // tables)
-    for standardised in (False, True)[: 1 + config.standardized]:
-        for start in range(0, len(analyses), size):
-            yield from _tables(build, analyses[start : start + size], beneath, standardised)
+def scale_name(build: Builder, plan: Plan) -> str:
+    """In the plural."""
+    if plan.scale != "ratios":
+        return build.words.phrase("table.average_effects" if plan.scale == "effects" else "table.coefficients")
+    keys = dict.fromkeys(analysis.model.meaning.ratio for analysis in plan.analyses)
+    return build.words.joined([build.words.phrase(key, many=True) for key in keys])
 
 
-def _tables(build: Builder, group: Sequence[Analysis], beneath: cells.Beneath, standardised: bool) -> Iterator[Block]:
-    names, speakers = build.names, [Speaker(build.names, analysis.model) for analysis in group]
-    models = [analysis.standardised if standardised else analysis.model for analysis in group]
-    grids = _grids(build, group, models, beneath)
+def comparison(build: Builder, plan: Plan) -> Iterator[Table]:
+    grids = {heading: _grid(plan, _found(build, plan, panel)) for heading, panel in plan.panels.items()}
     # A large category would bury the other terms under pages of mostly empty columns.
-    apart = [grid for grid in grids if len(grid) > MOST_LEVELS and _category(grid) and not standardised]
-    rows = [row for grid in grids if grid not in apart for row in _rows(grid, range(len(group)))]
-    for grid in apart:
-        answers = (Cell(build.say("table.yes" if i in _users(grid) else "table.no")) for i in range(len(group)))
-        rows.append(Row((Cell(build.say("table.levels_apart", variable=_category(grid))), *answers), "summary"))
-    notes = [build.say("table.beneath", intervals=beneath == "intervals")]
-    if standardised:
-        notes.append(build.say("table.standardized_note"))
-    else:
-        rows += _summary_rows(build, speakers)
-        notes += _model_notes(build, speakers)
-    key = "table.standardized" if standardised else "table.comparison"
-    caption = build.say(key, models=names.models([analysis.spec for analysis in group]))
-    columns = _columns(build, speakers)
-    if len(group) == 1 and beneath == "errors" and names.config.style == "plain":  # one line for each term
-        columns[1:] = [replace(columns[1], header=build.say(key)) for key in ("column.estimate", "column.error")]
-        rows = [
-            row if row.role == "heading" else replace(row, cells=(row.cells[0], *_unstacked(row.cells[1])))
-            for row in rows
+    large = _large_categories(grids.get("", {})) if not plan.settings.rows else {}
+    rows: list[Row] = []
+    for heading, grid in grids.items():
+        rows += [Row((Cell(heading),), "heading")] if heading else []
+        rows += _rows(
+            build, plan, {line: row for line, row in grid.items() if line.heading not in large}, bool(heading)
+        )
+        rows += _footer(build, plan, plan.panels[heading], large, last=heading == [*grids][-1])
+    notes = [
+        plan.settings.note or "",
+        *_notes(build, plan),
+        *table_footer.notes(build, plan),
+        cells.stars_note(build.names),
+    ]
+    yield build.table(
+        plan.settings.caption or _caption(build, plan), _columns(build, plan), rows, notes, plan.landscape
+    )
+    for heading, grid in large.items():
+        yield _levels_table(build, plan, heading, grid)
+    if build.config.standardized and plan.scale == "coefficients" and not plan.settings.panels:
+        yield _standardised(build, replace(plan, crude=False))
+
+
+def _found(build: Builder, plan: Plan, panel: Sequence[Analysis]) -> Iterator[Iterable[Entry]]:
+    """Each column's entries."""
+    if plan.crude:
+        main = max(panel, key=lambda analysis: sum(answer.analysis is analysis for answer in plan.answers)).model
+        raws = (raw_model(main, name) for name in main.variables if name not in plan.folded)
+        yield [
+            entry
+            for raw in filter(None, raws)
+            for entry in entries(Speaker(build.names, raw), read_coefficients(raw)[1:], plan.scale, plan.steps)
         ]
-        del notes[0]
-    yield build.table(caption, columns, rows, [*notes, cells.stars_note(names)])
-    for grid in apart:
-        yield _levels_table(build, grid, [speakers[position] for position in _users(grid)], beneath)
+    for analysis in panel:
+        yield entries(Speaker(build.names, analysis.model), analysis.readings, plan.scale, plan.steps)
 
 
-def _columns(build: Builder, speakers: Sequence[Speaker]) -> list[Column]:
-    numbered = (Column(f"({build.names.number(s.spec)})", group=capitalised(fitted_outcome(s))) for s in speakers)
-    return [Column(build.say("column.term"), "label"), *numbered]
+def _grid(plan: Plan, columns: Iterable[Iterable[Entry]]) -> Grid:
+    """The chosen variables first, interactions after main terms, and the intercept last."""
+    by_variables: dict[tuple[str, ...], Grid] = defaultdict(lambda: defaultdict(dict))
+    for position, found in enumerate(columns):
+        for entry in found:
+            by_variables[entry.line.variables][entry.line][position] = entry
+
+    def place(variables: tuple[str, ...]) -> tuple[bool, bool, bool, int]:
+        chosen = [plan.first.index(name) for name in variables if name in plan.first]
+        return not variables, not chosen, len(variables) > 1, min(chosen, default=0)
+
+    shown = (key for key in by_variables if not plan.folded or not set(key) <= set(plan.folded))
+    return {line: row for key in sorted(shown, key=place) for line, row in by_variables[key].items()}
 
 
-def _levels_table(build: Builder, grid: Grid, speakers: Sequence[Speaker], beneath: cells.Beneath) -> Block:
-    rows = [Row(row.cells) for row in _rows(grid, _users(grid)) if row.role == "body"]
-    columns, notes = _columns(build, speakers)[1:], [build.say("table.beneath", intervals=beneath == "intervals")]
-    if beneath == "errors" and len(speakers) <= MOST_COLUMNS[beneath] // 2:
-        # One line for each level halves the pages.
-        headers = [build.say("column.estimate"), build.say("column.error")]
-        columns, notes = [Column(text, group=speaker.title) for speaker in speakers for text in headers], []
-        rows = [Row((row.cells[0], *(part for cell in row.cells[1:] for part in _unstacked(cell)))) for row in rows]
-    models = build.names.models([speaker.spec for speaker in speakers])
-    caption = build.say("table.levels", models=models, variable=_category(grid))
-    columns = [Column(capitalised(_category(grid)), "label"), *columns]
-    return build.table(caption, columns, rows, [*notes, cells.stars_note(build.names)])
+def _large_categories(grid: Grid) -> dict[str, Grid]:
+    found: dict[str, Grid] = defaultdict(dict)
+    for line in (line for line in grid if line.heading):
+        found[line.heading][line] = grid[line]
+    return {heading: levels for heading, levels in found.items() if len(levels) > MOST_LEVELS}
+
+
+def _is_in_line(plan: Plan) -> bool:
+    return plan.beneath == "intervals" and plan.scale != "coefficients" and plan.width + plan.crude <= MOST_IN_LINE
+
+
+def _is_unstacked(build: Builder, plan: Plan) -> bool:
+    """One model has room for its errors beside its estimates."""
+    return plan.width + plan.crude == 1 and plan.beneath == "errors" and build.config.style == "plain"
+
+
+def _shows_p(plan: Plan) -> bool:
+    """Of the last column, where there is room."""
+    return _is_in_line(plan) and plan.width == 1
+
+
+def _shows_events(plan: Plan) -> bool:
+    return (
+        _shows_p(plan) and all(analysis.model.outcome.levels for analysis in plan.analyses) and not plan.settings.panels
+    )
+
+
+def _cell(build: Builder, plan: Plan, entry: Entry | None) -> Cell:
+    if entry is None or entry.estimate is None:
+        return Cell(build.words.phrase("table.reference") if entry else "")
+    if _is_in_line(plan):
+        places = cells.places_in_table(entry.estimate, entry.unit)
+        return cells.inline(build.names, entry.estimate, entry.unit or PLAIN, places)
+    return cells.stacked(build.names, entry.estimate, plan.beneath, entry.unit, starred=True)
 
 
 def _unstacked(cell: Cell) -> tuple[Cell, Cell]:
     return Cell(cell.text, cell.value), Cell(cell.below.strip("()"), next(iter(cell.below_values), None))
 
 
-def _category(grid: Grid) -> str:
-    """The label of the category that all of a grid's rows belong to, if there is one."""
-    headings = {heading for heading, _ in grid}
-    return headings.pop() if len(headings) == 1 else ""
+def _events(build: Builder, analysis: Analysis, entry: Entry | None) -> Cell:
+    if entry is None or entry.code is None:
+        return Cell()
+    own = analysis.model.outcome.values[analysis.model.variables[entry.line.variables[0]].values == entry.code]
+    events, total = (build.numbers.count(number) for number in (own.sum(), len(own)))
+    return Cell(f"{events}/{total} ({build.numbers.amount(100 * own.mean(), 1, PERCENT)})")
 
 
-def _users(grid: Grid) -> list[int]:
-    return sorted({position for found in grid.values() for position in found})
+def _rows(build: Builder, plan: Plan, grid: Grid, in_panel: bool = False) -> Iterator[Row]:
+    open_heading, last = "", plan.width + plan.crude - 1
+    for line, found in grid.items():
+        numbers = [_cell(build, plan, found.get(position)) for position in range(last + 1)]
+        if _is_unstacked(build, plan):
+            numbers = list(_unstacked(numbers[0]))
+        if _shows_p(plan):
+            estimate = found[last].estimate if last in found else None
+            numbers.append(cells.p_value(build.names, estimate) if estimate else Cell())
+        if _shows_events(plan):
+            numbers.insert(0, _events(build, plan.analyses[0], found.get(last)))
+        if in_panel:  # whose heading would be lost among those of categories
+            label = build.words.phrase("brief_label.at", variable=line.heading, value=line.label)
+            if any(entry.estimate for entry in found.values()):
+                yield Row((Cell(label if line.heading else line.label), *numbers), indented=True)
+            continue
+        if line.heading and line.heading != open_heading:
+            yield Row((Cell(line.heading),), "heading")
+        open_heading = line.heading
+        yield Row((Cell(line.label), *numbers), indented=bool(line.heading))
 
 
-def _grids(
-    build: Builder, group: Sequence[Analysis], models: Sequence[Model | None], beneath: cells.Beneath
-) -> list[Grid]:
-    names = build.names
-    grids: dict[tuple[int, str], Grid] = defaultdict(lambda: defaultdict(dict))
-    for position, (analysis, model) in enumerate(zip(group, models, strict=True)):
-        design, definitions = analysis.model.design, analysis.model.setup.definitions
-        for reading in (analysis.readings if model is analysis.model else analysis.slopes) if model else ():
-            assert model
-            term, part = design.column_terms[reading.column]
-            # Interactions go after main terms, and the intercept last. A variable's terms stay together.
-            grid = grids[min(len(term.variables), 2) or 3, " ".join(sorted(term.variables))]
-            key = ("", capitalised(names.column(design, reading.column, definitions)))
-            codes = term.factors[0].codes if len(term.factors) == 1 else None
-            if codes and (len(codes) > 1 or names.config.style != "plain"):
-                variable = design.variables[term.variables[0]]
-                heading = names.label(variable.name)
-                key = (heading, names.value(variable, codes[part[0]]))
-                if codes[0]:
-                    grid[heading, names.value(variable, 0)][position] = Cell(build.words.phrase("table.reference"))
-            grid[key][position] = cells.stacked(names, model.fit.coefficient(reading.column), beneath, starred=True)
-    return [grids[key] for key in sorted(grids, key=lambda key: key[0])]
+def _footer(build: Builder, plan: Plan, panel: list[Analysis], large: dict[str, Grid], last: bool) -> Iterator[Row]:
+    """What all panels share is said once, after the last."""
+    designs = [list(table_footer.design_lines(build, plan, [a.model for a in each])) for each in plan.panels.values()]
+    design, shared = designs[[*plan.panels.values()].index(panel)], all(each == designs[0] for each in designs)
+    lines = [] if shared and plan.settings.panels else design
+    for heading, grid in large.items():
+        users = {position - plan.crude for found in grid.values() for position in found}
+        answers = [Cell(build.say("table.yes" if position in users else "table.no")) for position in range(len(panel))]
+        lines = [*lines, (build.say("table.levels_apart", variable=heading), answers)]
+    lines = [*lines, *table_footer.statistic_lines(build, plan, panel)]
+    if plan.settings.panels and build.names.numbers_models:
+        lines.append((build.say("table.model"), [Cell(f"({build.names.number(a.spec)})") for a in panel]))
+
+    def row(label: str, numbers: list[Cell]) -> tuple[Cell, ...]:
+        before, after = _shows_events(plan) + plan.crude, _shows_p(plan) or _is_unstacked(build, plan)
+        return (Cell(label), *[Cell()] * before, *numbers, *[Cell()] * after)
+
+    if not plan.settings.panels:
+        yield from (Row(row(*line), "summary") for line in lines)
+        return
+    yield from (Row(row(*line), indented=True) for line in lines)
+    yield from (Row(row(*line), "summary") for line in design if shared and last)
 
 
-def _rows(grid: Grid, positions: Sequence[int]) -> Iterator[Row]:
-    open_heading = ""
-    for (heading, label), found in grid.items():
-        if heading and heading != open_heading:
-            yield Row((Cell(capitalised(heading)),), "heading")
-        open_heading = heading
-        yield Row((Cell(label), *(found.get(position, Cell()) for position in positions)), indented=bool(heading))
+def _outcome(build: Builder, plan: Plan, analysis: Analysis) -> str:
+    speaker = Speaker(build.names, analysis.model)
+    if plan.scale == "coefficients":
+        return capitalised(fitted_outcome(speaker))
+    unit = speaker.unit(speaker.model.scale) if plan.scale == "effects" else PLAIN
+    return cells.with_unit(build, speaker.outcome, PLAIN if unit == PERCENT else unit)
 
 
-def _summary_rows(build: Builder, speakers: list[Speaker]) -> list[Row]:
-    names, numbers, fits = build.names, build.numbers, [speaker.model.fit for speaker in speakers]
-    lines: list[tuple[str, list[Cell]]] = []
-    estimators = ["estimator.two_stage" if s.spec.instruments else s.model.meaning.estimator for s in speakers]
-    if set(estimators) != {"estimator.ols"}:
-        lines.append((build.say("table.estimator"), [Cell(build.say(key)) for key in estimators]))
-    for name in dict.fromkeys(name for speaker in speakers for name in speaker.model.fixed_effects):
-        answers = [Cell(build.say("table.yes" if name in s.model.fixed_effects else "table.no")) for s in speakers]
-        lines.append((build.say("table.fixed_effects", variable=names.label(name)), answers))
-    lines.append((build.say("table.observations"), [cells.count(names, speaker.model.count) for speaker in speakers]))
-    for key in (key for key in (*BOUNDED, *UNBOUNDED) if any(key in fit.statistics for fit in fits)):
-        row = []
-        for value in (fit.statistics.get(key) for fit in fits):
-            if value is None or key in BOUNDED:
-                row.append(Cell() if value is None else Cell(numbers.bounded(value), value))
-            else:
-                row.append(cells.number(names, value, 0 if isinstance(value, int) else max(places_for(value, 3), 0)))
-        lines.append((build.say(f"table.{key}"), row))
-    weakest = [min((stage.test.statistic for stage in fit.first_stages if stage.test), default=None) for fit in fits]
-    if any(weakest):
-        lines.append((build.say("table.first_stage"), [cells.number(names, f, 1) if f else Cell() for f in weakest]))
-    return [Row((Cell(label), *row), "summary") for label, row in lines]
+def _columns(build: Builder, plan: Plan) -> list[Column]:
+    names, panels, columns = build.names, list(plan.panels.values()), []
+    for position, analysis in enumerate(panels[0]):
+        outcomes = {_outcome(build, plan, panel[position]) for panel in panels}
+        title = plan.settings.titles[position] if plan.settings.titles else analysis.spec.title or ""
+        numbered = names.numbers_models and len(panels) == 1 and plan.width > 1
+        title = title or ("" if numbered else build.say("figure.adjusted" if plan.crude else "column.estimate"))
+        header, below = (f"({names.number(analysis.spec)})", title) if numbered else (title, "")
+        columns.append(Column(header, group=outcomes.pop() if len(outcomes) == 1 else "", below=below))
+    group = columns[0].group
+    if _is_unstacked(build, plan):
+        columns = [Column(build.say(key), group=group) for key in ("column.estimate", "column.error")]
+    before = [Column(build.say("column.events"))] if _shows_events(plan) else []
+    before += [Column(build.say("column.crude"), group=group)] if plan.crude else []
+    after = [Column(build.words.phrase("column.p"))] if _shows_p(plan) else []
+    return [
+        Column(build.say("column.term" if plan.scale == "coefficients" else "column.variable"), "label"),
+        *before,
+        *columns,
+        *after,
+    ]
 
 
-def _model_notes(build: Builder, speakers: list[Speaker]) -> Iterator[str]:
-    facts: dict[tuple[str, str], list[ModelConfig]] = defaultdict(list)
-    for speaker in speakers:
-        facts["table.errors", errors_phrase(speaker)].append(speaker.spec)
-        if speaker.spec.filter:
-            facts["table.filter", scope(build.names, speaker.spec.filter)].append(speaker.spec)
-        if speaker.spec.weights:
-            facts["table.weights", build.names.label(speaker.spec.weights)].append(speaker.spec)
-    for (key, text), specs in facts.items():
-        yield build.say(
-            key, models=build.names.models(specs), one=len(specs) == 1, errors=text, filter=text, weights=text
-        )
-    if len({(fitted_outcome(speaker), speaker.model.meaning.link) for speaker in speakers}) > 1:
-        yield build.say("table.scales")
+def _caption(build: Builder, plan: Plan) -> str:
+    speakers = [Speaker(build.names, analysis.model) for analysis in plan.analyses]
+    outcomes = list(dict.fromkeys(fitted_outcome(s) if plan.scale == "coefficients" else s.outcome for s in speakers))
+    specs = sorted(dict.fromkeys(analysis for analysis in plan.analyses), key=lambda a: build.names.number(a.spec))
+    several = len(build.config.models) > 1 and build.names.numbers_models
+    return build.say(
+        "table.comparison",
+        scale=scale_name(build, plan),
+        outcomes=build.words.joined(list(map(build.names.mention, outcomes))) if len(outcomes) < 3 else "",
+        models=build.names.models([a.spec for a in specs]) if several else "",
+        crude=plan.crude,
+    )
+
+
+def _notes(build: Builder, plan: Plan) -> Iterator[str]:
+    if _is_in_line(plan):
+        yield build.say("table.in_line")
+    elif not _is_unstacked(build, plan):
+        yield build.say("table.beneath", intervals=plan.beneath == "intervals")
+    if plan.scale == "effects":
+        yield build.say("table.average_effects_note")
+    if plan.scale == "ratios" and any(len(t.variables) > 1 for a in plan.analyses for t in a.model.design.terms):
+        yield build.say("table.ratios_note")
+    if plan.crude:
+        yield build.say("table.crude_note")
+
+
+def _levels_table(build: Builder, plan: Plan, heading: str, grid: Grid) -> Table:
+    users = sorted({position for found in grid.values() for position in found if position >= plan.crude})
+    analyses = [plan.analyses[position - plan.crude] for position in users]
+    numbers = {line: [_cell(build, plan, found.get(position)) for position in users] for line, found in grid.items()}
+    titles = [build.names.model(analysis.spec) for analysis in analyses]
+    columns, notes = [Column(title) for title in titles], [*_notes(build, plan)][:1]
+    if plan.beneath == "errors" and len(users) <= MOST_IN_LINE:  # one line for each level halves the pages
+        headers = [build.say("column.estimate"), build.say("column.error")]
+        columns, notes = [Column(header, group=title) for title in titles for header in headers], []
+        numbers = {line: [part for cell in row for part in _unstacked(cell)] for line, row in numbers.items()}
+    rows = [Row((Cell(line.label), *row)) for line, row in numbers.items()]
+    models = build.names.models([analysis.spec for analysis in analyses])
+    caption = build.say(
+        "table.levels",
+        scale=scale_name(build, plan),
+        models=models,
+        variable=build.names.label(next(iter(grid)).variables[0]),
+    )
+    return build.table(
+        caption, [Column(heading, "label"), *columns], rows, [*notes, cells.stars_note(build.names)], plan.landscape
+    )
+
+
+def _standardised(build: Builder, plan: Plan) -> Table:
+    found = (
+        coefficients(Speaker(build.names, a.model), a.standardised, a.slopes) if a.standardised else ()
+        for a in plan.analyses
+    )
+    caption = build.say("table.standardized", models=build.names.models([analysis.spec for analysis in plan.analyses]))
+    notes = [
+        *_notes(build, plan),
+        build.say("table.standardized_note", empty=not all(a.standardised for a in plan.analyses)),
+        cells.stars_note(build.names),
+    ]
+    return build.table(caption, _columns(build, plan), [*_rows(build, plan, _grid(plan, found))], notes, plan.landscape)

@@ -6,6 +6,7 @@ from functools import cached_property
 from reportgen.answers.answer import Question
 from reportgen.answers.questions import key_findings, questions_of
 from reportgen.study.analysis import Analysis, Study
+from reportgen.study.description import Description, describe
 from reportgen.wording.headlines import KeyFinding, worded
 from reportgen.wording.names import Names
 
@@ -30,6 +31,10 @@ class Content:
         brief = self.study.config.template == "brief"
         chosen = key_findings(self.questions, MOST_IN_A_BRIEF if brief else MOST_ELSEWHERE, ranked=brief)
         return worded(self.names, chosen, [question.main for question in self.questions])
+
+    @cached_property
+    def description(self) -> Description:
+        return describe(self.study.config, self.questions[0].main.model)
 
     @property
     def detailed(self) -> list[Analysis]:

@@ -1,5 +1,6 @@
 """Where the rows came from, what they hold, and which were left out."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,13 +8,19 @@ import numpy as np
 from reportgen.compose import cells
 from reportgen.compose.builder import Builder
 from reportgen.compose.cells import with_unit
+from reportgen.compose.content import Content
+from reportgen.compose.description import description_blocks
 from reportgen.data.table import FRAME_SOURCE
+from reportgen.design.sample import Dropped
 from reportgen.design.variables import Variable
 from reportgen.document.blocks import Block, Cell, Column, Row
-from reportgen.study.analysis import Study
+from reportgen.study.analysis import Analysis, Study
 from reportgen.study.dataset import Dataset
+from reportgen.study.description import settings_of
 from reportgen.study.summary import described_variables
 from reportgen.syntax.parser import parse
+from reportgen.syntax.tree import is_call
+from reportgen.syntax.tree import names as columns_of
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.notes import cause_text, note_text
 from reportgen.wording.numbers import PERCENT, Unit, places_for
@@ -25,22 +32,18 @@ MOST_LEVELS = 12
 MODELS_PER_TABLE = 6
 
 
-def data_section(build: Builder, study: Study) -> Iterator[Block]:
-    described, flow = list(_described(build, study)), list(_flow(build, study))
-    source, *rest = source_sentences(build, study)
-    yield from build.paragraph(
-        [
-            source,
-            build.pointer("pointer.variables", described, attaches=True),
-            *rest,
-            build.pointer("pointer.flow", flow),
-        ]
-    )
-    yield from (*described, *flow)
+def data_section(build: Builder, content: Content) -> Iterator[Block]:
+    study, flow = content.study, list(_flow(build, content.study))
+    by_groups = settings_of(build.config, content.questions[0].main.model)
+    described = [] if by_groups else list(_described(build, study))
+    pointers = [build.pointer("pointer.flow", flow), build.pointer("pointer.variables", described)]
+    yield from build.paragraph([*source_sentences(build, study), *pointers])
+    yield from (*flow, *described, *(description_blocks(build, content) if by_groups else ()))
 
 
 def _described(build: Builder, study: Study) -> Iterator[Block]:
     variables = described_variables(study)
+    speaker = Speaker(build.names, study.analyses[0].model).including(*variables)
     if numbers := [variable for variable in variables if not variable.levels]:
         columns = [
             Column(build.say("column.variable"), "label"),
@@ -51,7 +54,7 @@ def _described(build: Builder, study: Study) -> Iterator[Block]:
         uneven = len({analysis.model.count for analysis in study.analyses}) > 1
         notes = [build.say("data.numbers_note", weighted=weighted)] if weighted or uneven else []
         yield build.table(build.say("data.numbers"), columns, [_numeric_row(build, v) for v in numbers], notes)
-    if rows := [row for variable in variables if variable.levels for row in _level_rows(build, variable)]:
+    if rows := [row for variable in variables if variable.levels for row in _level_rows(build, speaker, variable)]:
         columns = [
             Column(build.say("column.variable"), "label"),
             Column(build.say("column.rows")),
@@ -64,17 +67,25 @@ def source_sentences(build: Builder, study: Study) -> Iterator[str]:
     names, rows, data = build.names, study.dataset.rows, study.dataset
     total = len(rows) + sum(drop.rows for drop in rows.dropped)
     source = build.words.phrase("data.frame") if study.dataset.source == FRAME_SOURCE else study.dataset.source
-    yield build.say("data.source", count=build.numbers.count(total), source=source)
+    counts = list(dict.fromkeys(a.spec.frequency for a in study.analyses if a.spec.frequency))
+    yield build.say(
+        "data.counted" if counts else "data.source",
+        count=build.numbers.count(total),
+        source=source,
+        frequency=names.labels(counts),
+    )
     yield filter_sentence(build, data)
+    if not any(drop.cause == "missing" for analysis in study.analyses for drop in analysis.model.setup.sample.dropped):
+        yield build.say("data.complete", filtered=bool(data.filter))
     for name, text in data.derived.items():
         yield build.say(
-            "data.derived",
-            column=names.label(name),
+            "data.banded" if is_call(parse(text), "cut") else "data.derived",
+            variable=names.labels(columns_of(parse(text))),
+            column=names.noun(name),
+            own=name in columns_of(parse(text)),
             plural=names.is_plural(name),
             expression=names.expression(parse(text)),
         )
-    if not any(drop.cause == "missing" for analysis in study.analyses for drop in analysis.model.setup.sample.dropped):
-        yield build.say("data.complete")
     for analysis in study.analyses:
         speaker = Speaker(names, analysis.model)
         yield from (note_text(speaker, note) for note in analysis.notes if note.code in TOLD_WITH_DATA)
@@ -106,7 +117,7 @@ def _numeric_row(build: Builder, variable: Variable) -> Row:
     return Row((label, cells.count(names, len(variable.values)), *numbers))
 
 
-def _level_rows(build: Builder, variable: Variable) -> Iterator[Row]:
+def _level_rows(build: Builder, speaker: Speaker, variable: Variable) -> Iterator[Row]:
     names, label = build.names, capitalised(build.names.label(variable.name))
 
     def row(text: str, codes: list[int], indented: bool) -> Row:
@@ -115,11 +126,7 @@ def _level_rows(build: Builder, variable: Variable) -> Iterator[Row]:
 
     if len(variable.levels) == 2:
         # One share fixes the other.
-        yield row(
-            build.words.phrase("brief_label.at", variable=label, value=names.value(variable, 1)),
-            [1],
-            False,
-        )
+        yield row(capitalised(speaker.second_level(variable)), [1], False)
         return
     codes = list(range(len(variable.levels)))
     commonest = sorted(np.argsort(-variable.shares, kind="stable")[: MOST_LEVELS - 2].tolist())
@@ -131,23 +138,30 @@ def _level_rows(build: Builder, variable: Variable) -> Iterator[Row]:
 
 
 def _flow(build: Builder, study: Study) -> Iterator[Block]:
+    """From the file to each model. Models that leave out the same rows share a column."""
     names = build.names
-    if not any(analysis.model.setup.sample.lost for analysis in study.analyses):
+    alike: dict[tuple[int, tuple[Dropped, ...]], list[Analysis]] = defaultdict(list)
+    for analysis in study.analyses:
+        alike[analysis.model.setup.sample.copies, analysis.model.setup.sample.dropped].append(analysis)
+    if len(alike) == 1 and not study.analyses[0].model.setup.sample.lost:
         return
-    for start in range(0, len(study.analyses), MODELS_PER_TABLE):
-        group = study.analyses[start : start + MODELS_PER_TABLE]
-        lost = [
-            {cause_text(names, drop): drop.rows for drop in analysis.model.setup.sample.dropped} for analysis in group
+    groups = list(alike.values())
+    for part in (groups[start : start + MODELS_PER_TABLE] for start in range(0, len(groups), MODELS_PER_TABLE)):
+        samples = [analyses[0].model.setup.sample for analyses in part]
+        changes = [
+            ({build.say("data.copies"): sample.copies} if sample.copies else {})
+            | {capitalised(cause_text(names, drop)): -drop.rows for drop in sample.dropped}
+            for sample in samples
         ]
-        used = [analysis.model.count for analysis in group]
-        totals = [cells.count(names, n + sum(causes.values())) for n, causes in zip(used, lost, strict=True)]
-        rows = [Row((Cell(build.say("data.available")), *totals))]
-        for cause in dict.fromkeys(cause for causes in lost for cause in causes):
-            counts = (cells.count(names, causes.get(cause, 0)) for causes in lost)
-            rows.append(Row((Cell(capitalised(cause)), *counts), indented=True))
-        rows.append(Row((Cell(build.say("data.used")), *(cells.count(names, n) for n in used)), "summary"))
-        columns = [
-            Column(build.say("column.cause"), "label"),
-            *(Column(names.model(analysis.spec)) for analysis in group),
-        ]
-        yield build.table(build.say("data.flow"), columns, rows, [build.say("data.flow_note")])
+        totals = (len(sample) - sum(own.values()) for sample, own in zip(samples, changes, strict=True))
+        rows = [Row((Cell(build.say("data.available")), *(cells.count(names, total) for total in totals)))]
+        for cause in dict.fromkeys(cause for own in changes for cause in own):
+            counts = (cells.number(names, own[cause], 0, signed=True) if cause in own else Cell() for own in changes)
+            rows.append(Row((Cell(cause), *counts), indented=True))
+        rows.append(
+            Row((Cell(build.say("data.used")), *(cells.count(names, len(each)) for each in samples)), "summary")
+        )
+        headers = (names.models([analysis.spec for analysis in analyses]) for analyses in part)
+        columns = [Column(capitalised(names.cases), "label"), *map(Column, headers)]
+        notes = [build.say("data.flow_note")] if any(len(own) > 1 for own in changes) else []
+        yield build.table(build.say("data.flow"), columns, rows, notes)

@@ -133,7 +133,7 @@ def _calibration(speaker: Speaker, fitted: np.ndarray, y: np.ndarray) -> list[Pa
     if len(seen) < 4 or np.allclose(predicted, seen):
         return []
     # Wilson's interval, which stays within 0 and 1.
-    padding = critical_value(np.inf) ** 2 / counts
+    padding = critical_value(np.inf, speaker.model.setup.confidence) ** 2 / counts
     middle, margin = (
         (seen + padding / 2) / (1 + padding),
         np.sqrt(padding * seen * (1 - seen) + padding**2 / 4) / (1 + padding),

@@ -6,9 +6,9 @@ from reportgen.answers.answer import Answer
 from reportgen.compose import answer_charts, design_charts, effect_charts, model_tables
 from reportgen.compose.builder import Builder, Drawing, Pointer
 from reportgen.compose.interaction_charts import interaction_chart
+from reportgen.compose.subgroup_chart import subgroup_figures
 from reportgen.document.blocks import Block
-from reportgen.models.estimate import rejects
-from reportgen.wording import evidence, rivals, shapes
+from reportgen.wording import apa, evidence, rivals, scrutiny, shapes
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.did import did_sentences
 from reportgen.wording.notes import note_text
@@ -66,8 +66,17 @@ def finding_blocks(build: Builder, answer: Answer, drawn: bool, explained: bool,
         *(note_text(speaker, note) for note in answer.cautions if note.about),
         build.pointer("pointer.subgroups", subgroups, groups=build.names.labels([f["slopes"].group for f in masked])),
     ]
-    yield from build.paragraph(sentences, lead=title(speaker, answer) if technical else "")
+    yield from build.paragraph(
+        [*sentences, scrutiny.fragility(speaker, answer)], lead=title(speaker, answer) if technical else ""
+    )
     yield from (*chart, *tables, *waterfall, *subgroups)
+    forest = subgroup_figures(build, speaker, answer)
+    by = build.names.labels([found.partition.by.name for found in answer.splits], 12)
+    pointer = build.pointer("subgroups.pointer", forest, by=by)
+    yield from build.paragraph(
+        [pointer, *scrutiny.subgroups(speaker, answer), *scrutiny.subgroup_cautions(speaker, answer)]
+    )
+    yield from forest
 
 
 def _sentences(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[str]:
@@ -76,7 +85,7 @@ def _sentences(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[st
     if technical:
         yield evidence.restated(speaker, answer)
     if not technical or answer.quotes_two_values or (answer.shape == "groups" and not answer.is_adjusted):
-        yield evidence.predicted(speaker, answer)
+        yield evidence.predicted(speaker, answer) or ("" if technical else evidence.observed_ends(speaker, answer))
     yield from evidence.other_scales(speaker, answer, technical)
     yield evidence.unevenness(speaker, answer)
     if answer.shape == "levels":
@@ -85,6 +94,16 @@ def _sentences(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[st
     for pair in answer.analysis.interactions:
         # Each interaction is told once, with the first of its variables. A brief's findings each tell their own.
         teller = next((name for name in (pair.first, pair.second) if name in answer.analysis.focus), "")
-        if answer.variable == teller if technical or not rejects(pair.shown_test) else pair is answer.pair:
+        if answer.variable == teller if technical or not answer.model.rejects(pair.shown_test) else pair is answer.pair:
             yield from shapes.dependence(speaker, answer, pair)
     yield from shapes.sides(speaker, answer)
+    if technical and speaker.names.config.style == "apa":
+        yield apa.coefficient(speaker, answer)
+        yield apa.slopes_sentence(speaker, answer) if answer.sides or not _is_told_apart(answer) else ""
+
+
+def _is_told_apart(answer: Answer) -> bool:
+    """Whether the moderator is a finding too, which gives the interaction's numbers."""
+    return (
+        answer.moderator in answer.analysis.focus and answer.pair is not None and answer.variable != answer.pair.first
+    )

@@ -1,6 +1,5 @@
-"""A methods paragraph ready to paste, and the record of what produced the report."""
+"""The methods with their sources, and the record of what produced the report."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 import yaml
@@ -10,15 +9,15 @@ from reportgen.compose.content import Content
 from reportgen.compose.results import provenance
 from reportgen.config.model import ModelConfig
 from reportgen.document.blocks import Block, Paragraph, Span
-from reportgen.wording.models import errors_phrase, method_name
-from reportgen.wording.speaker import Speaker
+from reportgen.wording import methods
+from reportgen.wording.catalogue import built_in
 
 
 def _as_typed(spec: ModelConfig) -> str:
     """The formula, with the keys that change what it fits."""
     keys = spec.model_dump(
         mode="json",
-        include={"family", "filter", "did", "weights", "exposure", "absorb", "instruments"},
+        include={"family", "filter", "did", "weights", "frequency", "exposure", "absorb", "instruments"},
         exclude_defaults=True,
     )
     flow = yaml.safe_dump(keys, default_flow_style=True, allow_unicode=True, width=10**6).strip()[1:-1]
@@ -27,33 +26,15 @@ def _as_typed(spec: ModelConfig) -> str:
 
 def methods_section(build: Builder, content: Content) -> Iterator[Block]:
     names, models = build.names, [analysis.model for analysis in content.study.analyses]
-    alike: dict[tuple[str, str], list[ModelConfig]] = defaultdict(list)
-    for speaker in (Speaker(names, model) for model in models):
-        alike[method_name(speaker), errors_phrase(speaker)].append(speaker.spec)
-    sentences = [
-        build.say("methods.model", models=names.models(specs), one=len(specs) == 1, family=family, errors=errors)
-        for (family, errors), specs in alike.items()
-    ]
-    linear = [model for model in models if model.fit.variance is None and not model.fit.errors.corrected]
-    answers = [answer for question in content.questions for answer in question.answers]
-    applies = {
-        "methods.missing": True,
-        "methods.weights": any(model.problem.weights is not None for model in models),
-        "methods.absorbed": any(model.fixed_effects for model in models),
-        "methods.t": any(model.fit.covariance.df < float("inf") for model in linear),
-        "methods.z": any(model.fit.covariance.df == float("inf") for model in models),
-        "methods.corrected": any(model.fit.errors.corrected for model in models),
-        "methods.effects": True,
-        "methods.raw": any(answer.raw for answer in answers),
-        "methods.decomposition": any(answer.is_explained for answer in answers),
-        "methods.level": True,
-        "methods.software": True,
-    }
-    record = provenance(content.study)
-    slots = {"clustered": any(model.fit.errors.clusters for model in linear), "version": record["reportgen"]}
-    slots["one"] = len(models) == 1
-    slots["logged"] = any(model.meaning.log_unit for model in models)
-    yield from build.paragraph([*sentences, *(build.say(key, **slots) for key in applies if applies[key])])
+    record, sources = provenance(content.study), built_in("sources")
+    cited = {key.removesuffix(".cited"): text for key, text in sources.items() if key.endswith(".cited")}
+    paragraphs = [list(part) for part in methods.paragraphs(content.study, content.questions, names, cited)]
+    paragraphs[-1].append(build.say("methods.software", version=record["reportgen"]))
+    for sentences in paragraphs:
+        yield from build.paragraph(sentences)
+    printed = " ".join(sentence for sentences in paragraphs for sentence in sentences)
+    entries = sorted(sources[f"{key}.entry"] for key, text in cited.items() if text in printed)
+    yield from (Paragraph((Span(entry),), "aside") for entry in entries)
     records = [(names.model(model.setup.spec), _as_typed(model.setup.spec)) for model in models]
     records += [
         (build.say("methods.data_hash"), record["data_sha256"]),

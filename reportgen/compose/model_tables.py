@@ -117,6 +117,9 @@ def table_effects(speaker: Speaker, finding: Finding) -> list[Effect]:
     chosen = any(speaker.variables[name].spec.at or speaker.variables[name].levels for name in conditions)
     if not (0 < len(detailed) <= MOST_CONDITIONS and chosen):
         detailed = [effect for name in conditions for effect in finding.changes(name)]
+    if speaker.names.config.style == "apa" and not (finding.curved or chosen):
+        places = ({name: value} for name in conditions for value in speaker.variables[name].around_mean)
+        detailed = [speaker.model.effect(at, (move,)) for at in places for move in finding.moves]
     if finding.jumps and not any(effect.estimate.std_error for effect in detailed):
         return list(finding.jumps)
     return [*finding.jumps, *finding.changes(), *(detailed if len(finding.moves) <= MOST_CONDITIONS else ())]

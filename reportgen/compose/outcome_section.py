@@ -1,5 +1,6 @@
 """One outcome in an appendix: its models, each finding with its evidence, and whether the answer holds."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -8,13 +9,13 @@ from reportgen.answers.questions import is_caution
 from reportgen.compose import answer_charts, effect_charts, model_tables
 from reportgen.compose.builder import Builder
 from reportgen.compose.commentary import commentary
-from reportgen.compose.comparison import comparison
 from reportgen.compose.content import Content
+from reportgen.compose.estimate_tables import estimate_tables
 from reportgen.compose.finding import finding_blocks
 from reportgen.diagnostics.note import Note
 from reportgen.document.blocks import Block, Section
 from reportgen.study.analysis import Analysis
-from reportgen.wording import evidence, models, rivals
+from reportgen.wording import apa, evidence, models, rivals
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.notes import note_text, note_title
 from reportgen.wording.speaker import Speaker
@@ -40,14 +41,17 @@ def callouts(build: Builder, speaker: Speaker, notes: list[Note]) -> Iterator[Bl
 
 def _blocks(build: Builder, content: Content, question: Question, speaker: Speaker) -> Iterator[Block]:
     main = question.main
-    tables = [] if build.config.sections else list(comparison(build, list(question.roles)))
+    pointers, tables = ([], []) if build.config.sections else estimate_tables(build, content, question)
     others = list(_other_models(speaker, question))
     level = "" if build.has_printed(evidence.overall_level(speaker, counted=False)) else evidence.overall_level(speaker)
-    described, table = (
-        models.description(speaker, main=bool(others)),
-        build.pointer("pointer.coefficients", tables, attaches=True),
-    )
-    yield from build.paragraph([level, described, table, *models.conditions(speaker, main), *others])
+    described = models.description(speaker, main=bool(others))
+    opening = [level, described, *models.conditions(speaker, main)]
+    if len(others) > 2:  # too many for one paragraph
+        yield from build.paragraph(opening)
+    yield from build.paragraph([*opening, *others, *pointers])
+    if build.config.style == "apa":
+        steps = (analysis for analysis, role in question.roles.items() if role in ("step", "main"))
+        yield from build.paragraph(apa.fit_sentence(Speaker(build.names, step.model), step) for step in steps)
     yield from tables
     for analysis in question.roles:
         yield from commentary(build, content.study, analysis)
@@ -85,16 +89,19 @@ def _other_models(main: Speaker, question: Question) -> Iterator[str]:
 
 def _others_cautions(build: Builder, question: Question) -> Iterator[str]:
     """Only those that the main model does not have too."""
-    known = {(note.code, note.about) for note in question.main.notes}
+    known, found = {note.code for note in question.main.notes if not note.about}, defaultdict(list)
     for other in (other for other in question.roles if other not in question.detailed):
-        speaker = Speaker(build.names, other.model)
+        speaker, codes = Speaker(build.names, other.model), {note.code for note in other.notes}
         for note in other.notes:
-            bears = is_caution(note) and not note.about and question.roles[other] != "step"
-            bears &= note.code != "rows_dropped" or all(each.code != "different_rows" for each in other.notes)
-            if bears and (note.code, note.about) not in known:
-                yield speaker.say("evidence.in_model", caution=note_text(speaker, note))
+            told = note.code in known or (note.code == "rows_dropped" and "different_rows" in codes)
+            if is_caution(note) and not (note.about or told) and question.roles[other] != "step":
+                found[note.code].append((speaker, note))
             elif note.code == "different_rows" and not note.facts["slight"]:  # it names its models
                 yield note_text(speaker, note)
+    for (speaker, note), *more in found.values():
+        yield speaker.say("evidence.in_model", caution=note_text(speaker, note))
+        if more:
+            yield build.say("evidence.same_caution", models=build.names.models([other.spec for other, _ in more]))
 
 
 def _findings(build: Builder, analysis: Analysis, answers: list[Answer], lesser: list[Answer]) -> Iterator[Block]:

@@ -74,18 +74,18 @@ def difference_axis(speaker: Speaker, label: str = "") -> Axis:
     )
 
 
-def _columns(estimates: Sequence[Estimate], multiple: float) -> list[Numbers]:
+def parts(estimates: Sequence[Estimate], multiple: float) -> list[Numbers]:
     return [floats((getattr(found, part) for found in estimates), multiple) for part in ("value", "low", "high")]
 
 
 def band(x: Numbers, estimates: Sequence[Estimate], multiple: float, shaded: bool = True, **style: object) -> Line:
-    return Line(x, *_columns(estimates, multiple)[: 3 if shaded else 1], **style)  # type: ignore[arg-type]
+    return Line(x, *parts(estimates, multiple)[: 3 if shaded else 1], **style)  # type: ignore[arg-type]
 
 
 def whiskers(positions: Sequence[float], estimates: Sequence[Estimate], multiple: float, **style: object) -> Estimates:
     known = [(position, found) for position, found in zip(positions, estimates, strict=True) if found.estimable]
     places = floats(position for position, _ in known)
-    return Estimates(places, *_columns([found for _, found in known], multiple), **style)  # type: ignore[arg-type]
+    return Estimates(places, *parts([found for _, found in known], multiple), **style)  # type: ignore[arg-type]
 
 
 def rows_axis(labels: Iterable[str]) -> Axis:

@@ -13,7 +13,7 @@ from reportgen.effects.predictions import Prediction
 from reportgen.study.analysis import Analysis
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.notes import note_text, note_title
-from reportgen.wording.numbers import PLAIN, level_places
+from reportgen.wording.numbers import PLAIN, level_places, places_for
 from reportgen.wording.speaker import Speaker
 
 
@@ -87,8 +87,12 @@ def _settings(speaker: Speaker, prediction: Prediction) -> dict[str, str]:
     return {name: f"{text}°" if name in scenario.filled and spec.predict else text for name, text in texts.items()}
 
 
-def _places(predictions: list[Prediction]) -> int:
-    return max((level_places(found.estimate) for found in predictions if found.estimate.estimable), default=0)
+def _places(speaker: Speaker, predictions: list[Prediction]) -> int:
+    """Those that the finest needs. A chance of a few percent needs no hundredths."""
+    levels = [found.estimate for found in predictions if found.estimate.estimable]
+    most = max((max(3, places_for(level.value, 2)) for level in levels), default=0)
+    places = max(map(level_places, levels), default=0)
+    return min(places, most) if speaker.model.meaning.is_chance else places
 
 
 def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], differences: bool) -> Table:
@@ -113,7 +117,7 @@ def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], diff
         columns.append(
             Column(with_unit(build, build.say("column.against_first"), gap_unit if gap_unit.is_points else PLAIN))
         )
-    places = _places(predictions)
+    places = _places(speaker, predictions)
     rows = []
     for number, (prediction, setting) in enumerate(zip(predictions, settings, strict=True), 1):
         own = "; ".join(text for name, text in setting.items() if name not in shared)
@@ -166,7 +170,7 @@ def _sentences(speaker: Speaker, predictions: list[Prediction]) -> Iterator[str]
     for number, prediction in enumerate(predictions[:4]):
         if not prediction.estimate.estimable:
             continue
-        level = speaker.level(prediction.estimate, _places(predictions))
+        level = speaker.level(prediction.estimate, _places(speaker, predictions))
         if single := prediction.single:  # a client would take the interval of the average for that of their own case
             level["interval"] = ""
         sentences = [
@@ -177,7 +181,7 @@ def _sentences(speaker: Speaker, predictions: list[Prediction]) -> Iterator[str]
             sentences.append(speaker.say(key, base=title(0), **speaker.amounts(gap, speaker.model.scale)))
         if single:
             low, high = (
-                speaker.numbers.amount(end, _places(predictions), speaker.level_unit)
+                speaker.numbers.amount(end, _places(speaker, predictions), speaker.level_unit)
                 for end in np.clip(single, *_limits(speaker))
             )
             sentences.append(speaker.say("predictions.single_case", low=low, high=high, rough=_is_skewed(speaker)))

@@ -22,8 +22,11 @@ from reportgen.effects.findings import predicted_levels
 from reportgen.effects.moves import At, Move
 from reportgen.effects.predictions import Prediction
 from reportgen.effects.readings import Reading
+from reportgen.effects.sensitivity import EValue, Fragility, fragility
+from reportgen.effects.subgroups import Split, split
 from reportgen.models.estimate import Estimate, JointTest
 from reportgen.study.analysis import Analysis, Study
+from reportgen.study.description import Description
 from reportgen.study.summary import described_variables
 from reportgen.syntax.tree import Name, quote
 from reportgen.version import FORMAT_VERSION, VERSION, library_versions
@@ -34,7 +37,18 @@ from reportgen.wording.speaker import Speaker
 
 Json = dict[str, Any]
 # The keys that define a model. A change in any of them makes two runs' estimates answer different questions.
-SPECIFICATION = {"formula", "family", "se", "filter", "did", "weights", "exposure", "absorb", "instruments"}
+SPECIFICATION = {
+    "formula",
+    "family",
+    "se",
+    "filter",
+    "did",
+    "weights",
+    "frequency",
+    "exposure",
+    "absorb",
+    "instruments",
+}
 
 
 def provenance(study: Study) -> Json:
@@ -56,9 +70,11 @@ def results(content: Content) -> Json:
         {
             "format_version": FORMAT_VERSION,
             "title": study.config.title,
+            "confidence": study.config.confidence,
             "provenance": provenance(study),
             "period": _period(study),
             "findings": [_finding(Speaker(names, found.answer.model), found) for found in content.findings],
+            "descriptives": list(_descriptives(content.description)),
             "variables": [_variable(variable) for variable in described_variables(study)],
             "models": [_model(study, a, Speaker(names, a.model)) | _answered(content, a) for a in study.analyses],
         }
@@ -74,7 +90,8 @@ def _finding(speaker: Speaker, found: KeyFinding) -> Json:
         **_effect(speaker, effect),
         "variable": public(answer.variable),
         "raw_estimate": raw_effect.estimate.value if raw_effect else None,
-        "direction": answer.direction,
+        "direction": "unclear" if answer.is_undone else answer.direction,
+        "adjusted_p_value": answer.adjusted_p,
         "cautions": list(dict.fromkeys(note.code for note in answer.cautions)),
         "headline": found.headline,
         "sentence": " ".join(found.sentences),
@@ -82,15 +99,65 @@ def _finding(speaker: Speaker, found: KeyFinding) -> Json:
 
 
 def _answered(content: Content, analysis: Analysis) -> Json:
-    """The model's role, and what accounts for the difference between raw and adjusted in its findings."""
-    question = next(question for question in content.questions if analysis in question.roles)
+    """The model's role, and the evidence on its findings."""
+    question, model = next(question for question in content.questions if analysis in question.roles), analysis.model
     answers = [a for a in (*question.answers, *question.details.get(analysis, ())) if a.analysis is analysis]
-    rows = [
-        {**move_fields(answer.model, answer.effect.moves[0]), "by": ":".join(part.names), **_numbers(part.estimate)}
-        for answer in {answer.variable: answer for answer in answers}.values()
-        for part in answer.contributions
-    ]
-    return {"role": question.roles[analysis]} | ({"decomposition": rows} if rows else {})
+    answers = list({answer.variable: answer for answer in answers}.values())
+    # Each focus comparison as a finding quotes it, and as `effects` gives it.
+    plain = (e for found in analysis.spoken for e in found.effects if not e.at and e.moves[0].kind != "slope")
+    effects = {(e.moves, e.scale): e for e in (*(a.effect for a in answers), *plain)}.values()
+    adjusted = {(a.effect.moves, split.partition): split.adjusted_p for a in answers for split in a.splits}
+    evidence = {
+        "decomposition": [
+            {**move_fields(model, answer.effect.moves[0]), "by": ":".join(part.names), **_numbers(part.estimate)}
+            for answer in answers
+            for part in answer.contributions
+        ],
+        "subgroups": [
+            row
+            for parts in analysis.partitions
+            for effect in effects
+            for row in _subgroups(split(parts, effect), adjusted.get((effect.moves, parts)))
+        ],
+        "sensitivity": [
+            move_fields(model, effect.moves[0]) | _fragility(found)
+            for effect in effects
+            if effect.scale == model.scale and model.is_questioned(effect.variable)
+            if (found := fragility(model, effect))
+        ],
+    }
+    return {"role": question.roles[analysis]} | {key: rows for key, rows in evidence.items() if rows}
+
+
+def _subgroups(found: Split, adjusted_p: float | None) -> Iterator[Json]:
+    parts = found.partition
+    for code, effect in found.effects.items():
+        place = {"by": parts.by.name, "group": raw(parts.by, code), "n": parts.models[code].count}
+        row = move_fields(parts.whole, effect.moves[-1]) | place | {"scale": effect.scale.name}
+        yield row | _numbers(effect.estimate) | {"test": _test(found.test), "adjusted_p_value": adjusted_p}
+
+
+def _fragility(found: Fragility) -> Json:
+    if isinstance(found, EValue):
+        row = {"e_value": found.value, "e_value_interval": found.of_interval}
+        return row | ({"control": found.control, "control_e_value": found.of_control} if found.control else {})
+    shares = {"control_of_variable": found.of_exposure, "control_of_outcome": found.of_outcome}
+    return {"robustness_value": found.value} | ({"control": found.control, **shares} if found.control else {})
+
+
+def _descriptives(description: Description) -> Iterator[Json]:
+    by = description.by
+    sizes = [description.model.count, *(by.counts if by else ())]
+    groups = [None, *(raw(by, code) for code in range(len(by.levels)))] if by else [None]
+    for described in description.variables:
+        for part, group, size in zip((described.overall, *described.groups), groups, sizes, strict=True):
+            place, count = {"variable": part.name, "group": group}, len(part.values)
+            moments = {"mean": part.mean, "sd": part.sd} if count and part.levels in ((), (0.0, 1.0)) else {}
+            yield place | {"n": count, "missing": size - count} | moments
+            for code in range(len(part.levels) if count else 0):
+                yield place | {"level": raw(part, code), "n": part.counts[code], "share": part.shares[code]}
+        if by:
+            yield {"variable": described.overall.name, "smd": described.smd}
 
 
 def _period(study: Study) -> list[str] | None:
@@ -267,13 +334,21 @@ def _did(speaker: Speaker, did: TwoByTwo | EventStudy) -> Json:
     return row | units | {"reference": did.reference, "events": events, "pre_trend": _test(did.pre_trend)}
 
 
+def _tests(analysis: Analysis) -> Iterator[Json]:
+    tested = [("predictor", [public(name)], finding.test) for name, finding in analysis.findings.items()]
+    tested += [("interaction", [pair.first, pair.second], pair.test) for pair in analysis.interactions]
+    yield from ({"kind": kind, "variables": names, **asdict(test)} for kind, names, test in tested if test)
+    if analysis.extends and (gain := analysis.gain):
+        row = {"kind": "added_terms", "variables": gain.variables, "against": analysis.extends.spec.name}
+        yield row | asdict(gain.test) | {"r_squared_change": gain.r_squared}
+
+
 def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
     model, fit, centering = analysis.model, analysis.model.fit, analysis.centering
     specification = analysis.spec.model_dump(mode="json", include=SPECIFICATION, exclude_defaults=True)
+    specification |= study.config.model_dump(include={"confidence"}, exclude_defaults=True)
     printable = study.config.data.model_copy(update={"filter": study.dataset.filter, "derive": study.dataset.derived})
     data = printable.model_dump(mode="json", include={"filter", "derive", "missing"}, exclude_defaults=True)
-    tests = [{"variables": [public(name)], **asdict(f.test)} for name, f in analysis.findings.items() if f.test]
-    tests += [{"variables": [p.first, p.second], **asdict(p.test)} for p in analysis.interactions if p.test]
     traces = [finding.slope for finding in analysis.findings.values() if finding.slope]
     row = {
         "name": analysis.spec.name,
@@ -290,7 +365,7 @@ def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
         if centering
         else [],
         "effects": list(_effects(speaker, analysis)),
-        "tests": tests,
+        "tests": list(_tests(analysis)),
         "ranges": [_trace(model, trace) for trace in (*traces, *(t for p in analysis.interactions for t in p.traces))],
         "group_lines": [
             {

@@ -31,7 +31,8 @@ def summary_section(
     opening = [*levels, build.say("summary.held", controls=named) if several else "", pointer]
     yield from build.paragraph(opening, "lead")
     items = tuple(
-        (Span(f"{found.headline}. ", bold=True), Span(build.fresh(found.sentences))) for found in content.findings
+        (Span(f"{found.headline}. ", bold=True), *build.spans(build.fresh(found.sentences)))
+        for found in content.findings
     )
     if items:
         yield Items(items, "findings")
@@ -51,15 +52,11 @@ def summary_section(
     assumed = [
         answer.is_causal or answer.shape == "did" or bool(answer.analysis.spec.instruments) for answer in answers
     ]
-    left_out = [
-        a.variable for question in content.questions for a in (*question.answers, *question.lesser) if a not in answers
-    ]
-    closing = {"model.association": not all(assumed), "summary.interval": True, "summary.more": bool(left_out)}
-    yield from build.paragraph(
-        (
-            build.say(key, mixed=any(assumed), variables=build.names.labels(list(dict.fromkeys(left_out)), 6))
-            for key in closing
-            if closing[key]
-        ),
-        "aside",
+    left_out = [a for q in content.questions for a in (*q.answers, *q.lesser) if a not in answers]
+    clear, unclear = (
+        [a.variable for a in left_out if (a.direction != "unclear") == wanted] for wanted in (True, False)
     )
+    slots = {"clear": build.names.labels([*dict.fromkeys(clear)], 6), "one": len(set(clear)) == 1}
+    slots |= {"unclear": build.names.labels([*dict.fromkeys(unclear)], 6), "mixed": any(assumed)}
+    closing = {"model.association": not all(assumed), "summary.interval": True, "summary.more": bool(left_out)}
+    yield from build.paragraph((build.say(key, **slots) for key in closing if closing[key]), "aside")

@@ -102,6 +102,8 @@ class ModelConfig(ConfigSection):
     """Read the model as a difference-in-differences."""
     weights: str | None = None
     """The column of sampling or precision weights. For a share under `logit` or `probit`, its number of trials."""
+    frequency: str | None = None
+    """The column that says how many identical cases each row stands for."""
     exposure: str | None = None
     """For a count: the column that measures the time or population at risk."""
     absorb: Names = ()
@@ -110,6 +112,10 @@ class ModelConfig(ConfigSection):
     """The instruments of each endogenous predictor, for two-stage least squares."""
     predict: Annotated[tuple[dict[str, Value], ...], Field(max_length=200)] = ()
     """Scenarios to predict, each giving values of predictors and optionally a `name`."""
+    subgroups: Annotated[Names, Field(max_length=12)] = ()
+    """Columns within whose groups the model is fitted again, with a test of whether the `focus` findings differ."""
+    sensitivity: bool = True
+    """Whether to say how strong a confounder would have to be to erase each `focus` finding."""
     causal: str | None = None
     """The assumption under which the `focus` predictors' effects are causal. It is printed with them."""
     commentary: str | None = None
@@ -144,6 +150,10 @@ class ModelConfig(ConfigSection):
         lone = len(predictors) == 1 and "." not in predictors
         if self.causal and not (self.focus or self.did or self.instruments or lone):
             yield "causal needs focus, to say which predictors the claim is about."
+        if self.subgroups and not (self.focus or self.did or self.instruments or lone):
+            yield "subgroups needs focus, to say which findings to compare."
+        for name in (name for name in self.subgroups if name in self.focus and len(self.focus) == 1):
+            yield f"'{name}' is the focus, so it can't vary within its own subgroups. Remove it from subgroups."
         for name in (name for name in self.instruments if not {name, "."} & set(predictors)):
             yield f"'{name}' has instruments but is not a predictor. {suggestion(name, predictors)}"
 
@@ -166,7 +176,14 @@ class ModelConfig(ConfigSection):
     def columns(self) -> tuple[str, ...]:
         """Every column that must be present in a row for the model to use it."""
         did = (self.did.group, self.did.period, self.did.time) if self.did else ()
-        others = (self.weights, self.exposure, self.se.newey_west if self.se else None, *did, *self.grouping_columns)
+        others = (
+            self.weights,
+            self.frequency,
+            self.exposure,
+            self.se.newey_west if self.se else None,
+            *did,
+            *self.grouping_columns,
+        )
         used = (*parse_formula(self.formula).columns, *names(*sum(self.instrument_terms, ())), *filter(None, others))
         return tuple(dict.fromkeys(used))
 

@@ -1,6 +1,7 @@
 """The whole config."""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,7 +10,9 @@ from pydantic import BeforeValidator, Field, PrivateAttr, ValidationInfo, field_
 from reportgen.config.fields import ConfigSection, Names, OneOrMore, RelativePath, Value, beside_config
 from reportgen.config.model import ModelConfig
 from reportgen.config.source import DataConfig
+from reportgen.config.tables import DescribeConfig, TableConfig
 from reportgen.config.variable import UNDESCRIBED, VariableConfig
+from reportgen.errors import suggestion
 
 Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 SectionKey = Literal[
@@ -74,6 +77,21 @@ def _just_path(value: object) -> object:
     return value if isinstance(value, dict | list | DataConfig) else {"path": value}
 
 
+def _share(value: object) -> object:
+    """90% and 90 mean 0.9."""
+    found = re.fullmatch(r"(\d\d(?:\.\d+)?) ?%?", str(value))
+    return float(f"{found[1]}e-2") if found else value
+
+
+def _method(name: object) -> object:
+    word = re.sub(r"\W|_", "", str(name).lower())
+    return {"benjaminihochberg": "bh", "fdr": "bh"}.get(word, word)
+
+
+def _switched_on(value: object) -> object:
+    return {} if str(value).lower() in ("true", "yes") else value
+
+
 class Config(ConfigSection):
     data: Annotated[DataConfig, BeforeValidator(_just_path)]
     """Where the rows come from. A path alone will do."""
@@ -93,12 +111,20 @@ class Config(ConfigSection):
     """What the rows are, in the plural: `workers`, `cars`."""
     template: Literal["appendix", "brief", "update"] = "appendix"
     """The kind of document."""
-    style: Literal["plain", "apa", "aea"] = "plain"
+    style: Literal["plain", "apa", "aea", "medical"] = "plain"
     """A journal's conventions for numbers and tables."""
+    confidence: Annotated[float, BeforeValidator(_share), Field(ge=0.5, le=0.9999)] = 0.95
+    """The level of every interval, and so of every statement that a direction is clear."""
+    multiplicity: Annotated[Literal["holm", "bh"], BeforeValidator(_method)] | None = None
+    """Adjust p-values across the findings, and across the tests of subgroups, by Holm or Benjamini–Hochberg."""
+    describe: Annotated[DescribeConfig, BeforeValidator(_switched_on)] | None = None
+    """A table that describes the main model's rows, overall and by group. `true` will do."""
+    tables: Annotated[tuple[TableConfig, ...], Field(max_length=50)] = ()
+    """Your own tables of estimates, in place of the one for each outcome."""
     stars: bool | None = None
     """Whether to mark p-values with stars. By default only `apa` does."""
     uncertainty: Literal["errors", "intervals"] | None = None
-    """What stands beneath each coefficient side by side. By default intervals for `apa`, otherwise errors."""
+    """What goes with each estimate in a table. By default intervals for ratios, `apa` and `medical`."""
     standardized: bool = False
     """Add standardised coefficients."""
     dots: Literal["rows", "averages"] | None = None
@@ -138,6 +164,20 @@ class Config(ConfigSection):
             raise ValueError("every model is a check or a placebo. Give one `role: main`.")
         return tuple(model.model_copy(update={"name": name}) for model, name in zip(models, given, strict=True))
 
+    @field_validator("tables")
+    @classmethod
+    def _of_known_models(cls, tables: tuple[TableConfig, ...], info: ValidationInfo) -> tuple[TableConfig, ...]:
+        known = [model.name for model in info.data.get("models", ())]
+        wanted = (name for table in tables for names in table.stacked.values() for name in names)
+        for name in (name for name in wanted if known and name not in known):
+            raise ValueError(f"no model has the name '{name}'. {suggestion(name, known)}")
+        return tables
+
+    @property
+    def speaks_in_ratios(self) -> bool:
+        """A medical paper does, and a client's brief never."""
+        return self.style == "medical" and self.template == "appendix"
+
     @property
     def shows_rows(self) -> bool:
         return self.dots == "rows" or (self.dots is None and self.template == "appendix")
@@ -149,7 +189,7 @@ class Config(ConfigSection):
         """The settings as typed, less those that are known to change only words and looks."""
         looks = {
             "title", "subtitle", "authors", "date", "cases", "template", "style", "stars", "uncertainty", "prefix",
-            "paper", "language", "brand", "commentary", "sections", "templates", "wording",
+            "paper", "language", "brand", "commentary", "sections", "templates", "wording", "tables", "multiplicity",
         }  # fmt: skip
         words = {"label", "unit_plural", "plural"}  # not `unit`, which can decide how a cell is read
         settings = self.model_dump(mode="json", exclude={*looks, "variables"}, exclude_unset=True)

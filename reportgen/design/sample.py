@@ -15,6 +15,7 @@ from reportgen.syntax.formula import parse_formula
 from reportgen.syntax.parser import parse
 from reportgen.syntax.tree import BASES, LOGICAL, Call, Name, Node, is_call, names, show, unwrap, walk
 
+MOST_CASES = 20_000_000
 Cause = Literal["filter", "missing", "outside", "zero_weight", "singleton", "all_zero"]
 
 
@@ -32,6 +33,7 @@ class Sample:
     dropped: tuple[Dropped, ...] = ()
     weight: Node | None = None
     dates: frozenset[str] = frozenset()  # the columns that hold days since 1970
+    copies: int = 0  # the rows added, or for a frequency of zero removed, so that each is one case
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -73,7 +75,8 @@ class Sample:
 
     def refuse(self, rows: Array, cause: str, fix: str) -> None:
         if count := int(np.count_nonzero(rows)):
-            where = listing(self.row_numbers[rows][:5]) + (", …" if count > 5 else "")
+            numbers = np.unique(self.row_numbers[rows])
+            where = listing(numbers[:5]) + (", …" if len(numbers) > 5 else "")
             raise InputError(f"{cause} in {count:,} of {len(self):,} rows (row {where}). {fix}")
 
 
@@ -99,6 +102,22 @@ def filtered(sample: Sample, text: str, shown: str | None = None) -> Sample:
         absent = undecided & is_missing(sample.columns[name])
         sample, undecided = sample.without(absent, "missing", name), undecided[~absent]
     return sample.without(undecided, "filter", shown or text)
+
+
+def repeated(sample: Sample, name: str) -> Sample:
+    """One row for each case, so that every count, error and check is what the cases themselves would give."""
+    sample = sample.without(is_missing(sample.columns[name]), "missing", name)
+    if isinstance(counts := sample.columns[name], Coded):
+        raise InputError(f"the frequency '{name}' holds categories. Use a column of whole numbers.")
+    fix = "For sampling or precision weights, use weights."
+    sample.refuse(~(counts >= 0) | (counts != np.round(counts)), f"the frequency '{name}' is not a count", fix)
+    if not 0 < (total := counts.sum()) <= MOST_CASES:
+        raise InputError(
+            f"the frequency '{name}' sums to {total:,.0f} cases, and the limits are 1 and {MOST_CASES:,}. "
+            "For more, model the counts themselves, with cbind(hits, misses) or exposure."
+        )
+    cases = sample.take(np.repeat(np.arange(len(sample)), counts.astype(int)))
+    return replace(cases, copies=len(cases) - len(sample))
 
 
 def estimation_sample(everything: Sample, model: ModelConfig, raw: Iterable[str], needs_events: bool) -> Sample:

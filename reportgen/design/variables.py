@@ -9,10 +9,11 @@ import numpy as np
 
 from reportgen.config.variable import VariableConfig
 from reportgen.design.bands import Cut, band_of
-from reportgen.design.columns import Array, Coded, Column, Level
+from reportgen.design.columns import Array, Coded, Column, Level, thinned
 from reportgen.design.dates import typed_as
 from reportgen.design.levels import level_code
-from reportgen.errors import InputError, listing
+from reportgen.errors import InputError, RedundantError, listing
+from reportgen.syntax.tree import quote
 
 YEAR = 365.25
 
@@ -128,6 +129,18 @@ class Variable:
             return tuple(sorted({self.parse(text) for text in self.spec.at}))
         return tuple(range(len(self.levels))) if self.levels else self.quartiles
 
+    @cached_property
+    def around_mean(self) -> tuple[float, ...]:
+        """The mean and a standard deviation to either side, where the data reach, unless the config gives `at`."""
+        values = tuple(x for sign in (-1, 0, 1) if self.low <= (x := self.mean + sign * self.sd) <= self.high)
+        return self.at if self.levels or self.spec.at or len(values) < 2 else values
+
+    @cached_property
+    def skewness(self) -> float:
+        deviations = self.values[thinned(len(self.values), 200_000)] - self.values.mean()
+        squares = deviations * deviations
+        return float(np.mean(squares * deviations) / np.mean(squares) ** 1.5) if squares.any() else 0.0
+
     @property
     def typical(self) -> float:
         if self.levels:
@@ -175,8 +188,10 @@ def exclusive_sets(variables: Mapping[str, Variable]) -> list[tuple[str, ...]]:
 
     for members in sets:
         if sum(variables[flags[index]].counts[1] for index in members) == rows:
-            raise InputError(
+            raise RedundantError(
                 f"exactly one of {listing(flags[index] for index in members)} is 1 in every row, so none can change "
-                "alone. Leave one out as the reference and keep the intercept, or use one column that holds them all."
+                "alone. Leave one out as the reference and keep the intercept, or use one column that holds them all.",
+                quote(flags[members[-1]]),
+                (flags[index] for index in members),
             )
     return [tuple(flags[index] for index in members) for members in sets if convincing(members)]

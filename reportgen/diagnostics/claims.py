@@ -15,7 +15,6 @@ from reportgen.effects.engine import Model
 from reportgen.effects.findings import Finding, Interaction
 from reportgen.effects.predictions import Prediction, outside_data, value_range
 from reportgen.effects.readings import Reading
-from reportgen.models.estimate import rejects
 
 WEAK_F = 10
 
@@ -88,12 +87,12 @@ def instruments(model: Model) -> Iterator[Note]:
         if stage.test is None or stage.test.statistic < WEAK_F:
             facts = {"term": DesignColumn(stage.term), "statistic": stage.test.statistic if stage.test else None}
             yield Note("weak_instrument", facts)
-    if rejects(test := model.fit.overidentification):
+    if model.rejects(test := model.fit.overidentification):
         yield Note("instruments_disagree", {"test": test})
 
 
 def pre_trend(model: Model, study: EventStudy) -> Iterator[Note]:
-    if rejects(study.pre_trend) and can_test_trends(model, study):
+    if model.rejects(study.pre_trend) and can_test_trends(model, study):
         yield Note("pre_trend", {"test": study.pre_trend})
 
 

@@ -12,7 +12,7 @@ from reportgen.diagnostics.note import Average, Note, Value, labels
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.moves import breaks, natural_moves
 from reportgen.errors import InputError
-from reportgen.models.estimate import interval
+from reportgen.models.estimate import two_sided_p
 from reportgen.models.sandwich import score_covariance
 from reportgen.models.scores import Scores
 from reportgen.syntax.tree import Call, Constant, Node, call, names, shortened, show, unwrap
@@ -125,9 +125,16 @@ def masked_subgroups(model: Model, scores: Scores, focus: list[str]) -> Iterator
         indices = [wider.index(slope.at, moves) for slope in slopes]
         if {np.sign(found.value) for found in indices if found.p_value < 0.05 / tests} == {-1, 1}:
             found = Subgroups(wider.without_scores(), group, tuple(slopes))
-            facts = {"variable": labels(name), "group": labels(group), "overall": model.effect({}, moves)}
+            facts = {
+                "variable": labels(name),
+                "group": labels(group),
+                "overall": model.effect({}, moves),
+                "comparison": moves[0],
+            }
             term = ":".join(map(show, added))
-            yield Note("masked_subgroups", facts | {"slopes": found, "term": term}, about=name)
+            yield Note(
+                "masked_subgroups", facts | {"slopes": found, "term": term}, about=name, refit=model.without_scores()
+            )
 
 
 def missed_curvature(model: Model, scores: Scores, focus: list[str]) -> Iterator[Note]:
@@ -161,7 +168,7 @@ def missed_curvature(model: Model, scores: Scores, focus: list[str]) -> Iterator
             if problem.se.kind != "classical":
                 se = problem.score_errors
                 variance = score_covariance(model.design.sample, se, square[:, None] / left, residual)[0][0, 0]
-            p_value = interval(score, float(np.sqrt(max(variance, 1e-300))), model.fit.covariance.df).p_value
+            p_value = two_sided_p(score / np.sqrt(max(variance, 1e-300)), model.fit.covariance.df)
             if p_value < CURVATURE_LEVEL / len(lone):
                 yield _misfit(model, term, score) if degrees[name] == 1 else _poor_curve(name)
 
@@ -174,7 +181,11 @@ def _misfit(model: Model, term: Term, score: float) -> Note:
     [name] = term.variables
     slope = model.index({}, natural_moves(model.variables[name])).value
     facts = {"variable": labels(name), "term": show(call("I", call("^", unwrap(term.written[0]), 2)))}
-    return Note("missed_curvature", facts | {"steepens": bool(score * slope > 0)} | _sharpest_step(model, term), name)
+    return Note(
+        "missed_curvature",
+        facts | {"steepens": bool(score * slope > 0), "bends": model.scale.bends} | _sharpest_step(model, term),
+        name,
+    )
 
 
 def _sharpest_step(model: Model, term: Term) -> dict[str, object]:

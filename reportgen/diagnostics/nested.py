@@ -1,6 +1,7 @@
 """Checks across models that a reader will compare."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from reportgen.design.columns import categorical, is_missing
 from reportgen.diagnostics.note import Note
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.findings import Finding
+from reportgen.models.estimate import JointTest
 from reportgen.syntax.formula import Factors
 from reportgen.syntax.tree import names
 
@@ -22,7 +24,9 @@ def same_outcome(first: Model, second: Model) -> bool:
 def nests(small: Model, large: Model) -> bool:
     """Whether the larger model only adds terms or fixed effects to the smaller."""
     a, b = small.setup.spec, large.setup.spec
-    same_kind = all(getattr(a, key) == getattr(b, key) for key in ("filter", "weights", "instruments", "did"))
+    same_kind = all(
+        getattr(a, key) == getattr(b, key) for key in ("filter", "weights", "frequency", "instruments", "did")
+    )
     same_kind &= small.setup.offset == large.setup.offset
     if not (same_outcome(small, large) and same_kind and set(a.absorb) <= set(b.absorb)):
         return False
@@ -37,13 +41,40 @@ def _is_absorbed(model: Model, term: Factors) -> bool:
     )
 
 
+@dataclass(frozen=True)
+class Gain:
+    """What a model's further terms add, on its own rows."""
+
+    variables: tuple[str, ...]
+    test: JointTest
+    r_squared: float | None
+
+
+def gain(small: Model, large: Model) -> Gain | None:
+    """None unless the smaller model is the larger with some of its columns left out."""
+    added, fit = large.setup.formula.beyond(small.setup.formula), large.fit
+    terms = [term for term in large.design.terms if term.factors and term.written in added]
+    columns = [column for term in terms for column in term.columns]
+    if small.fixed_effects.keys() != large.fixed_effects.keys() or large.design.width - small.design.width != len(
+        columns
+    ):
+        return None
+    if not columns or not (test := fit.joint_test(np.eye(large.design.width)[columns])):
+        return None
+    change = None
+    if fit.statistics.get("r_squared", 1) < 1:
+        total = fit.statistics["sigma"] ** 2 * fit.df_residual / (1 - fit.statistics["r_squared"])
+        change = float(np.sum(fit.apart(columns)[1] ** 2) / total)
+    return Gain(tuple(dict.fromkeys(name for term in terms for name in term.variables)), test, change)
+
+
 def different_rows(earlier: Model, model: Model) -> Iterator[Note]:
     """Models filtered differently are meant to differ, and a row alone in its group says nothing within it."""
     rows, other = model.setup.sample.row_numbers, earlier.setup.sample.row_numbers
     alone = sum(drop.rows for drop in model.setup.sample.dropped if drop.cause == "singleton")
     same = np.array_equal(rows, other) or (alone and len(other) - len(rows) == alone)
     if earlier.setup.spec.filter == model.setup.spec.filter and not same:
-        slight = len(np.setxor1d(rows, other, assume_unique=True)) < SLIGHT * len(rows)
+        slight = bool(np.sum(~np.isin(rows, other)) + np.sum(~np.isin(other, rows)) < SLIGHT * len(rows))
         facts = {"rows": len(rows), "other_rows": len(other), "other": earlier.setup.spec, "slight": slight}
         yield Note("different_rows", facts)
 

@@ -91,7 +91,7 @@ def influential_rows(model: Model, scores: Scores, findings: dict[str, Finding])
         found, value = effect.estimate, without.estimate.value
         lost = without.estimate.direction != found.direction if found.direction else not found.low < value < found.high
         if without.estimate.estimable and lost and not found.unbounded:
-            numbers = [str(number) for number in model.setup.sample.row_numbers[list(rows)]]
+            numbers = [str(number) for number in np.unique(model.setup.sample.row_numbers[list(rows)])]
             facts = {"count": len(rows), "rows": numbers, "comparison": effect.moves[0], "without": without}
             yield Note("influential_rows", facts, about=effect.variable, refit=rest.without_scores())
 

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
+from reportgen.config.variable import UNDESCRIBED
 from reportgen.data.table import SuspectCode
-from reportgen.design.columns import Array, categorical, thinned
+from reportgen.design.columns import categorical
+from reportgen.design.variables import Variable
 from reportgen.diagnostics.note import Labels, Note, Share, Value, labels
 from reportgen.effects.engine import Model
 from reportgen.models.scales import UNITS
@@ -22,6 +24,7 @@ def sample_notes(model: Model, suspects: Iterable[SuspectCode]) -> Iterator[Note
         total, only_gaps = count + len(sample), all(drop.cause == "missing" for drop in lost)
         facts = {"rows": count, "total": total, "share": Share(count / total), "causes": lost}
         facts["filtered"] = any(drop.cause == "filter" and drop not in lost for drop in sample.dropped)
+        facts["alone"] = labels(lost[0].subject) if [drop.cause for drop in lost] == ["singleton"] else None
         yield Note(
             "rows_dropped",
             facts | {"missing": Labels(tuple(drop.subject for drop in lost), either=True) if only_gaps else None},
@@ -70,21 +73,15 @@ def _thin_groups(model: Model) -> Iterator[Note]:
 
 def _skewness(model: Model) -> Iterator[Note]:
     """A hint to consider a log, which is never applied because it changes what is estimated."""
-
-    def skewness(values: Array) -> float:
-        deviations = values[thinned(len(values), 200_000)] - values.mean()
-        squares = deviations * deviations
-        return float(np.mean(squares * deviations) / np.mean(squares) ** 1.5)
-
     outcome = model.outcome
     could_log = model.scale == UNITS and isinstance(outcome.fitted, Name) and outcome.values.min() >= 0
-    if could_log and (skew := skewness(outcome.values)) > SKEWNESS:
+    if could_log and (skew := Variable(outcome.name, outcome.values, None, UNDESCRIBED).skewness) > SKEWNESS:
         yield Note("skewness", {"variable": labels(outcome.name), "skewness": skew}, variant="outcome")
     for name, variable in model.variables.items():
         as_is = all(
             f.source == Name(name) for t in model.design.terms_of[name] for f in t.factors if name in f.variables
         )
-        if as_is and not variable.levels and variable.low > 0 and (skew := skewness(variable.values)) > SKEWNESS:
+        if as_is and not variable.levels and variable.low > 0 and (skew := variable.skewness) > SKEWNESS:
             yield Note("skewness", {"variable": labels(name), "skewness": skew}, about=name, variant="predictor")
 
 

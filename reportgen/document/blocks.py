@@ -104,6 +104,7 @@ class Figure:
     caption: str  # the point that the chart makes
     chart: Chart
     note: str = ""  # what the marks are; with the caption it is also the alt text
+    table: Table | None = None  # its numbers, for a workbook, which has no charts
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,7 @@ class Look:
     """All that decides how a document and its charts are set."""
 
     template: Template = "appendix"
-    style: Literal["plain", "apa", "aea"] = "plain"
+    style: Literal["plain", "apa", "aea", "medical"] = "plain"
     paper: Literal["a4", "letter"] = "a4"
     language: str = "en"
     decimal_mark: str = "."

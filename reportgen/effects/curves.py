@@ -133,7 +133,8 @@ def turning_point(model: Model, name: str, at: At) -> Turn | None:
         return None
     # Fieller's quadratic, with the covariance of the two found from the variance of their sum.
     parts = [fit.estimate(gradient) for gradient in (slope, curvature, slope + curvature)]
-    uu, vv, both = (critical_value(min(part.df for part in parts[:2])) ** 2 * part.std_error**2 for part in parts)
+    critical = critical_value(min(part.df for part in parts[:2]), model.setup.confidence)
+    uu, vv, both = ((critical * part.std_error) ** 2 for part in parts)
     square, linear, constant = b * b - vv, a * b - (both - uu - vv) / 2, a * a - uu
     reach = np.sqrt(np.maximum(linear**2 - square * constant, 0))
     steps = np.array([-a / b, *((-linear + sign * reach) / square if square > 0 else np.nan for sign in (-1, 1))])

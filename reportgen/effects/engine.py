@@ -24,7 +24,7 @@ from reportgen.effects.moves import (
 from reportgen.errors import InputError, suggestion
 from reportgen.models.estimate import Estimate, JointTest
 from reportgen.models.fit import Fit
-from reportgen.models.links import IDENTITY, Link
+from reportgen.models.links import IDENTITY, LOG, Link
 from reportgen.models.problem import Problem
 from reportgen.models.scales import Scale
 from reportgen.models.setup import Setup
@@ -184,9 +184,11 @@ class Model:
             fixed = [piece for term, pieces in self._observed.items() if term not in terms for piece in pieces]
             return gradient + self._totals(fixed, slopes), value
 
-    def _linearised(self, at: At, moves: Moves, scale: Scale) -> tuple[Array, float | None]:
+    def linearised(self, at: At, moves: Moves, scale: Scale) -> tuple[Array, float | None]:
         """A comparison before its last conversion: its gradient, and its value unless that is the gradient times β."""
-        if not (link := scale.through) or (scale.pooled and len(moves) == 1 and self.is_constant(at, moves)):
+        if not (link := scale.through) or (
+            scale.pooled and link is LOG and len(moves) == 1 and self.is_constant(at, moves)
+        ):
             return self.gradient(at, moves), None
         weighted = settings(self.design, self.rows, at, moves)
         if not scale.pooled:
@@ -204,13 +206,16 @@ class Model:
 
     def estimate(self, at: At, moves: Moves, scale: Scale | None = None) -> Estimate:
         scale = scale or self.scale
-        return scale.of(self.fit.estimate(*self._linearised(at, moves, scale)), instant=moves[0].kind == "slope")
+        return scale.of(self.fit.estimate(*self.linearised(at, moves, scale)), instant=moves[0].kind == "slope")
 
     def test(self, comparisons: Sequence[Moves]) -> JointTest | None:
         """That all are zero on the report's scale, leaving out any that can't be estimated."""
-        rows = [self._linearised({}, moves, self.scale) for moves in comparisons]
+        rows = [self.linearised({}, moves, self.scale) for moves in comparisons]
         known = [(row, row @ self.fit.beta if x is None else x) for row, x in rows if self.fit.identifies(row)]
         return self.fit.covariance.test(*map(np.array, zip(*known, strict=True))) if known else None
+
+    def rejects(self, test: JointTest | None) -> bool:
+        return test is not None and test.p_value < 1 - self.setup.confidence
 
     def effect(self, at: At, moves: Moves, scale: Scale | None = None) -> Effect:
         scale = scale or self.scale
@@ -246,6 +251,11 @@ class Model:
         sides = (spec.did.group, spec.did.period) if spec.did else ()
         designed = tuple(name for name in sides if name in self.variables) or tuple(spec.instruments)
         return list(raw(spec.focus or designed) or self.variables)
+
+    def is_questioned(self, name: str) -> bool:
+        """Whether the config singles a predictor out, so that a reader will ask how fragile its finding is."""
+        spec = self.setup.spec
+        return spec.sensitivity and not spec.did and name in self.setup.raw(spec.focus or tuple(spec.instruments))
 
     def is_causal(self, name: str) -> bool:
         spec = self.setup.spec

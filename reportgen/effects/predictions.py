@@ -186,7 +186,9 @@ def predict(model: Model, scenarios: list[Scenario]) -> list[Prediction]:
         if continuous:
             relative = scenario.weight / weights.mean() if scenario.weight and weights is not None else 1.0
             error = np.nan if index.unbounded else index.std_error
-            margin = critical_value(fit.covariance.df) * np.hypot(error, fit.statistics["sigma"] / np.sqrt(relative))
+            margin = critical_value(fit.covariance.df, model.setup.confidence) * np.hypot(
+                error, fit.statistics["sigma"] / np.sqrt(relative)
+            )
             spread = model.meaning.level(replace(index, low=index.value - margin, high=index.value + margin))
             single = (spread.low, spread.high)
         difference = _difference(model, scenario, scenarios[0]) if predictions else None

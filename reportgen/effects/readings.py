@@ -109,8 +109,9 @@ class _CoefficientReader:
         if code is not None:
             return [(Move(name, "between", start=0, end=code), None)] if code else []
         options: list[tuple[Move, float | None]] = [(move, None) for move in natural_moves(variable)]
-        if not (variable.levels or variable.logged or variable.spec.has_step) and variable.high - variable.low < 1:
-            options = [(Move(name, "step", 10.0 ** np.floor(np.log10(1.5 * variable.sd))), None)]  # as for a share
+        free = not (variable.levels or variable.logged or variable.is_date or variable.spec.has_step)
+        if free and (variable.high - variable.low < 1 or variable.sd > 100):  # one unit is too large or too small
+            options = [(Move(name, "step", 10.0 ** np.floor(np.log10(1.5 * variable.sd))), None)]
         if variable.levels:
             neighbours = range(1, len(variable.cuts))  # each threshold's coefficient compares the bands beside it
             return options + [(Move(name, "between", start=band, end=band + 1), None) for band in neighbours]

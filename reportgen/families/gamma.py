@@ -19,6 +19,7 @@ MEANING = replace(
     estimator="estimator.gamma",
     subject="subject.level",
     agrees=True,
+    ratio="ratio_of.means",
 )
 
 

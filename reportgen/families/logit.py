@@ -38,6 +38,7 @@ MEANING = Meaning(
     index="index.logit",
     left_side="model.left_side.logit",
     explanation="model.averaged",
+    ratio="ratio_of.odds",
 )
 
 

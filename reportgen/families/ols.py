@@ -30,7 +30,14 @@ LEVEL = Meaning(
 TRANSFORMED = replace(
     LEVEL, kind="transformed", subject="subject.transformed", agrees=False, explanation="model.transformed"
 )
-LOGGED = replace(LEVEL, kind="log", subject="subject.log", index="index.log", explanation="model.logged")
+LOGGED = replace(
+    LEVEL,
+    kind="log",
+    subject="subject.log",
+    index="index.log",
+    explanation="model.logged",
+    ratio="ratio_of.typical_values",
+)
 CHANCE = Meaning(
     kind="binary",
     link=IDENTITY,

@@ -26,6 +26,7 @@ MEANING = Meaning(
     subject="subject.count",
     index="index.count",
     left_side="model.left_side.count",
+    ratio="ratio_of.rates",
 )
 RISK = Sentences(
     change=("risk.unclear", "risk.clear"),
@@ -43,6 +44,7 @@ CHANCE = replace(
     is_chance=True,
     subject="subject.event",
     left_side="model.left_side.chance",
+    ratio="ratio_of.risks",
 )
 
 

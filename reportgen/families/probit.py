@@ -21,5 +21,6 @@ MEANING = replace(
     estimator="estimator.probit",
     index="index.probit",
     left_side="model.left_side.probit",
+    ratio="",
 )
 FAMILY = replace(logit.FAMILY, read=partial(logit.read, MEANING), statsmodels=("Probit", "GLM Binomial Probit"))

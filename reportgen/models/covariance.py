@@ -29,6 +29,7 @@ class Covariance:
     df: float  # infinite for z
     errors: Errors
     back: Array  # takes a contrast to the basis of the scores
+    confidence: float
     clusters: tuple[Clusters, ...] = ()  # where some are large enough to matter
     negative: Array | None = None  # a two-way covariance from elsewhere need not be positive definite
 
@@ -54,9 +55,9 @@ class Covariance:
         """A value or an error below `rounding` is zero."""
         error = self.error(gradient)
         if error == np.inf:
-            return interval(value, error, self.df)
+            return interval(value, error, self.df, self.confidence)
         value, error = (0.0 if abs(number) < max(rounding, 1e-11 * error) else number for number in (value, error))
-        return interval(value, error, self.df_of(gradient[None]))
+        return interval(value, error, self.df_of(gradient[None]), self.confidence)
 
     def test(self, contrasts: Array, values: Array) -> JointTest | None:
         """None where the covariance has too low a rank for the test, as with more restrictions than clusters."""

@@ -7,8 +7,6 @@ from typing import SupportsFloat
 import numpy as np
 from scipy import special
 
-CONFIDENCE = 0.95
-
 
 @dataclass(frozen=True)
 class Estimate:
@@ -21,6 +19,7 @@ class Estimate:
     p_value: float
     null: float = 0.0  # the value that means no difference
     df: float = np.inf  # infinite for z
+    confidence: float = np.nan
 
     @property
     def estimable(self) -> bool:
@@ -37,7 +36,7 @@ class Estimate:
 
     def symmetric(self) -> "Estimate":
         """With an interval that is symmetric on the present scale."""
-        margin = np.nan if self.unbounded else critical_value(self.df) * self.std_error
+        margin = np.nan if self.unbounded else critical_value(self.df, self.confidence) * self.std_error
         return replace(self, low=self.value - margin, high=self.value + margin)
 
     def mapped(self, function: Callable[[float], SupportsFloat]) -> "Estimate":
@@ -47,7 +46,7 @@ class Estimate:
             nudge = 1e-5 * self.std_error
             slope = abs(float(function(self.value + nudge)) - float(function(self.value - nudge))) / 2e-5
             value, null = float(function(self.value)), float(function(self.null))
-        return Estimate(value, low, high, np.inf if self.unbounded else slope, self.p_value, null, self.df)
+        return replace(self, value=value, low=low, high=high, std_error=np.inf if self.unbounded else slope, null=null)
 
 
 NOT_ESTIMABLE = Estimate(np.nan, np.nan, np.nan, np.nan, np.nan)
@@ -63,21 +62,19 @@ class JointTest:
     p_value: float
 
 
-def rejects(test: JointTest | None) -> bool:
-    return test is not None and test.p_value < 1 - CONFIDENCE
+def critical_value(df: float, confidence: float) -> float:
+    return float(special.stdtrit(df, (1 + confidence) / 2) if np.isfinite(df) else special.ndtri((1 + confidence) / 2))
 
 
-def critical_value(df: float) -> float:
-    return float(special.stdtrit(df, (1 + CONFIDENCE) / 2) if np.isfinite(df) else special.ndtri((1 + CONFIDENCE) / 2))
+def two_sided_p(score: float, df: float) -> float:
+    return float(2 * (special.stdtr(df, -abs(score)) if np.isfinite(df) else special.ndtr(-abs(score))))
 
 
-def interval(value: float, error: float, df: float) -> Estimate:
+def interval(value: float, error: float, df: float, confidence: float) -> Estimate:
     if error == np.inf:
         return Estimate(value, np.nan, np.nan, error, np.nan)
-    margin = critical_value(df) * error
-    score = -abs(value) / error if error else np.nan
-    tail = special.stdtr(df, score) if np.isfinite(df) else special.ndtr(score)
-    return Estimate(value, value - margin, value + margin, error, float(2 * tail), df=df)
+    margin, p_value = critical_value(df, confidence) * error, two_sided_p(value / error if error else np.nan, df)
+    return Estimate(value, value - margin, value + margin, error, p_value, df=df, confidence=confidence)
 
 
 def chi_squared_test(statistic: float, df: int) -> JointTest:

@@ -12,7 +12,7 @@ from reportgen.design.columns import Array
 from reportgen.design.evaluate import numbers
 from reportgen.design.matrix import Design
 from reportgen.design.terms import Term
-from reportgen.errors import InputError, listing
+from reportgen.errors import InputError, RedundantError, listing
 from reportgen.models.problem import Problem
 from reportgen.syntax.tree import LOGICAL, is_call
 
@@ -96,17 +96,19 @@ def _refuse_unless_empty_cell(problem: Problem, column: int, involved: Array) ->
     others = dict.fromkeys(design.column_terms[other][0].name for other in involved if other != column)
     name = design.column_names[column]
     if problem.absorb and not others:
-        raise InputError(
+        message = (
             f"{name} has no variation left once the fixed effects of {listing(problem.absorb)} are absorbed. "
             f"Remove {term.name} from the formula (it can stay inside an interaction written with ':'), "
             "or absorb less."
         )
-    if set(others) <= {"Intercept"}:
-        raise InputError(f"{name} is the same in every row that this model uses. Remove it from the formula.")
-    raise InputError(
-        f"{name} is redundant: it is an exact combination of {listing([*others, *problem.absorb])}, "
-        f"so their effects can't be told apart. Remove {term.name} or one of those."
-    )
+    elif set(others) <= {"Intercept"}:
+        message = f"{name} is the same in every row that this model uses. Remove it from the formula."
+    else:
+        message = (
+            f"{name} is redundant: it is an exact combination of {listing([*others, *problem.absorb])}, "
+            f"so their effects can't be told apart. Remove {term.name} or one of those."
+        )
+    raise RedundantError(message, term.name, (name for j in involved for name in design.column_terms[j][0].variables))
 
 
 def _has_empty_cell(design: Design, term: Term) -> bool:

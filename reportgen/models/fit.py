@@ -1,6 +1,6 @@
 """The one result that every family returns, however it was solved."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -70,6 +70,12 @@ class Fit:
         if not np.isfinite(gradient).all():
             return False
         return not null.size or bool(np.all(np.abs(gradient @ null) <= 1e-7 * (np.abs(gradient) @ np.abs(null))))
+
+    def apart(self, columns: Sequence[int]) -> tuple[Array, Array]:
+        """What some columns add to all the others: a basis of it among the scores' coordinates, and the fit in that."""
+        kept = [column for column in columns if not self.aliased[column]]
+        basis, upper = np.linalg.qr(self.covariance.back[kept].T)
+        return basis, np.linalg.solve(upper.T, self.beta[kept])
 
     def joint_test(self, contrasts: Array) -> JointTest | None:
         """That these contrasts are all zero, or as many combinations of them as the data identify."""

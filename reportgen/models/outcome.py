@@ -39,6 +39,7 @@ class Meaning:
     index: str = ""  # what the linear predictor measures, if not the subject
     left_side: str = ""  # of the equation, if not the outcome as fitted
     explanation: str = ""
+    ratio: str = ""  # what a coefficient's exponential is, if it is a ratio
 
     @property
     def interval_link(self) -> Link:

@@ -23,6 +23,7 @@ class Problem:
     design: Design
     outcome: Outcome
     se: StandardErrors
+    confidence: float
     weights: Array | None = None  # scaled to average 1
     offset: Array | float = 0.0
     absorb: dict[str, Coded] = field(default_factory=dict)

@@ -24,13 +24,13 @@ def sandwich(problem: Problem, se: StandardErrors, scores: Scores, normal: bool 
         covariance = _clustered(problem, se, scores, df)
     elif se.kind == "classical":
         spread = np.sqrt(scores.dispersion or scores.unexplained / df)
-        covariance = Covariance(scores.back * spread, df, Errors("classical"), scores.back)
+        covariance = Covariance(scores.back * spread, df, Errors("classical"), scores.back, problem.confidence)
     else:
         if se.kind in ("HC2", "HC3"):
             scores = _leverage_adjusted(problem, scores, df, power=0.5 if se.kind == "HC2" else 1)
         meat, errors = score_covariance(problem.design.sample, se, scores.basis, scores.residual)
         meat *= rows / df if errors.kind in ("HC1", "newey_west") else 1
-        covariance = Covariance(scores.back @ _root(meat), df, errors, scores.back)
+        covariance = Covariance(scores.back @ _root(meat), df, errors, scores.back, problem.confidence)
     return replace(covariance, df=np.inf) if normal and not covariance.errors.corrected else covariance
 
 
@@ -80,7 +80,7 @@ def _clustered(problem: Problem, se: StandardErrors, scores: Scores, df: int) ->
         free = df + max(fixed_effects.parameters(nested) - 1, 0)
         meat *= fewest / (fewest - 1) * (problem.rows - 1) / free
     errors = replace(errors, corrected=se.kind == "CR2")
-    return Covariance(scores.back @ _root(meat), fewest - 1, errors, scores.back, clusters)
+    return Covariance(scores.back @ _root(meat), fewest - 1, errors, scores.back, problem.confidence, clusters)
 
 
 def _summed(codes: Array, basis: Array, residual: Array) -> Array:

@@ -26,6 +26,7 @@ class Setup:
     sample: Sample
     definitions: Mapping[str, Node]  # of stored columns
     spec_of: Callable[[str], VariableConfig]
+    confidence: float
     errors: StandardErrors | None = None  # where a first fit showed the default to be unsound
 
     @property
@@ -61,6 +62,7 @@ class Setup:
             design,
             outcome,
             self.errors or spec.se or self.default_errors(outcome),
+            self.confidence,
             None if weights is None else weights / weights.mean(),
             self._offsets(design),
             absorb,

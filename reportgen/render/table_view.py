@@ -69,7 +69,10 @@ def _shown(table: Table, index: int, type: Type, look: Look, stacked: bool) -> d
     if paired and stacked:
         return {cell: "\n".join(lines[cell]) for cell in lines}
     # A count beneath estimates is centred, as in a journal, and does not push them aside.
-    counts = {cell for cell, role in roles.items() if role == "summary" and look.decimal_mark not in cell.text}
+    counts = {
+        cell for cell, role in roles.items() if role == "summary" and (paired or look.decimal_mark not in cell.text)
+    }
+    counts |= {cell for cell in roles if paired and cell.value is None and not pair(cell.text)}
     padded = aligned([line for cell in lines if cell not in counts for line in lines[cell]], type, look, paired)
     return {cell: "\n".join(padded.get(line, line) for line in lines[cell]) for cell in lines}
 

@@ -3,7 +3,7 @@
 import io
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
@@ -12,7 +12,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from reportgen.document.blocks import Cell, Column, Document, Look, Table
+from reportgen.document.blocks import Cell, Column, Document, Figure, Look, Table
 from reportgen.render.editable import file_date, first_summary, has_second_header, header_groups, printable
 from reportgen.render.pairs import pair
 from reportgen.render.xlsx_numbers import GENERAL, Exact, number_formats
@@ -37,13 +37,21 @@ def write_xlsx(document: Document) -> bytes:
         title, authors = printable(document.title), printable(", ".join(document.authors))
         book.set_properties({"title": title, "author": authors, "created": file_date()})
         style = cache(lambda **properties: book.add_format(properties))
-        tables = document.tables()
+        tables = list(_tables(document))
         for table in tables:
             sheet = book.add_worksheet(_sheet_name(table.label or table.anchor, book))
             _Sheet(sheet, style, document).fill(table)
         if not tables:  # a workbook must have a sheet
             book.add_worksheet(_sheet_name(title, book)).write_string(0, 0, title, style(bold=True))
     return output.getvalue()
+
+
+def _tables(document: Document) -> Iterator[Table]:
+    for block in document.blocks():
+        if isinstance(block, Table):
+            yield block
+        elif isinstance(block, Figure) and block.table:
+            yield replace(block.table, label=block.label, caption=block.caption)
 
 
 def _sheet_name(label: str, book: Workbook) -> str:

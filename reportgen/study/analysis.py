@@ -4,11 +4,12 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from reportgen.config.model import ModelConfig
 from reportgen.config.schema import Config
 from reportgen.design.panel import TREATMENT, TreatedPanel, controls, make_panel
-from reportgen.design.sample import estimation_sample, filtered
+from reportgen.design.sample import estimation_sample, filtered, repeated
 from reportgen.design.sides import with_earlier, with_untreated
 from reportgen.diagnostics import claims, form, nested, residuals
 from reportgen.diagnostics.clusters import cluster_notes
@@ -21,6 +22,7 @@ from reportgen.effects.findings import Finding, Interaction, find, interactions
 from reportgen.effects.predictions import Prediction, predict, typed_scenarios, typical_scenarios
 from reportgen.effects.readings import Reading, read_coefficients
 from reportgen.effects.soundness import with_sound_errors
+from reportgen.effects.subgroups import Partition, partition
 from reportgen.errors import InputError
 from reportgen.families import family_of
 from reportgen.models.setup import Setup
@@ -46,12 +48,17 @@ class Analysis:
     centering: Centering | None
     standardised: Model | None
     did: TwoByTwo | EventStudy | None
+    partitions: list[Partition]
     notes: list[Note]
     extends: "Analysis | None" = None  # the nearest earlier model that this one only adds to
 
     @property
     def spec(self) -> ModelConfig:
         return self.model.setup.spec
+
+    @cached_property
+    def gain(self) -> nested.Gain | None:
+        return nested.gain(self.extends.model, self.model) if self.extends else None
 
     @property
     def designed(self) -> set[str]:
@@ -104,6 +111,8 @@ def set_up(config: Config, typed: ModelConfig, dataset: Dataset) -> tuple[Setup,
     spec = next(model for model in dataset.config.models if model.name == typed.name)
     formula, definitions, panel = parse_formula(spec.formula), dataset.definitions[spec.name], None
     rows, shown = dataset.rows, dataset.printable(spec.filter)
+    if spec.frequency:
+        rows = repeated(rows, spec.frequency)
     if spec.filter:
         rows = filtered(rows, spec.filter, shown)
     family = family_of(spec)
@@ -117,7 +126,9 @@ def set_up(config: Config, typed: ModelConfig, dataset: Dataset) -> tuple[Setup,
     if spec.did and spec.did.unit:
         panel = make_panel(spec.did, sample, spec_of(spec.did.group or ""))
         formula, sample = controls(formula, spec.did).plus((Name(TREATMENT),)), panel.with_treatment(sample)
-    return Setup(spec.model_copy(update={"filter": shown}), family, formula, sample, definitions, spec_of), panel
+    return Setup(
+        spec.model_copy(update={"filter": shown}), family, formula, sample, definitions, spec_of, config.confidence
+    ), panel
 
 
 def analyse(
@@ -146,6 +157,7 @@ def analyse(
         Centering(recentred, read_coefficients(recentred)) if recentred else None,
         centred(light, standardised=True) if config.standardized else None,
         did,
+        [partition(light, name) for name in spec.subgroups],
         [],
         next((other for other in reversed(earlier) if nested.nests(other.model, model)), None),
     )
@@ -186,8 +198,8 @@ def _notes(config: Config, dataset: Dataset, model: Model, analysis: Analysis) -
 
 def _comparisons(analysis: Analysis, earlier: Sequence[Analysis]) -> Iterator[Note]:
     model, smaller = analysis.model, analysis.extends
-    peer = smaller or next((other for other in reversed(earlier) if nested.same_outcome(other.model, model)), None)
-    if peer:
+    peers = (other for other in reversed(earlier) if nested.same_outcome(other.model, model))
+    if peer := smaller or min(peers, key=lambda other: other.model.count != model.count, default=None):
         yield from nested.different_rows(peer.model, model)
     if smaller:
         in_focus = {name: analysis.findings[name] for name in analysis.focus}

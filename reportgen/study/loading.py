@@ -106,15 +106,18 @@ def _wanted(config: Config) -> Wanted:
     need(names(parse(config.data.filter or "1")), "data", "filter")
     need((config.data.time,), "data", "time")
     need((config.by,), "by")
+    need(config.describe.columns if config.describe else (), "describe")
     for index, model in enumerate(config.models):
         need(parse_formula(model.formula).columns, "models", index, "formula")
         need(model.filter_columns, "models", index, "filter")
         need(model.columns, "models", index)
+        need(model.subgroups, "models", index, "subgroups")
     meanings = [parse(spec.stands_for) for name, spec in config.variables.items() if spec.stands_for and name in places]
     starts = [model.did.start for model in config.models if model.did and model.did.start]
     computed_with = {
         *names(*map(parse, filter(None, [*config.data.derive.values(), config.data.filter]))),
         config.data.time,
+        *(config.describe.variables if config.describe else ()),
     }
     for model in config.models:
         times = (model.did.time if model.did else None, model.se.newey_west if model.se else None)
@@ -122,6 +125,7 @@ def _wanted(config: Config) -> Wanted:
             *parse_formula(model.formula).columns,
             *model.filter_columns,
             model.weights,
+            model.frequency,
             model.exposure,
             *times,
         }

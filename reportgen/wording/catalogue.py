@@ -90,11 +90,12 @@ class Catalogue:
             if key.startswith(f"{template}_template.")
         }
         self.texts = own | variant
+        self.common: dict[str, object] = {}  # slots that every sentence may use
         for key, text in (overrides or {}).items():
             self.texts[key.removeprefix(f"{template}_template.")] = text
 
     def phrase(self, key: str, /, **slots: object) -> str:
-        return _filled(parsed(self.texts[key]), slots)
+        return _filled(parsed(self.texts[key]), self.common | slots)
 
     def sentence(self, key: str, /, **slots: object) -> str:
         return capitalised(self.phrase(key, **slots).strip())
@@ -141,7 +142,7 @@ def check_override(key: str, text: str) -> None:
         raise InputError(f"'{key}' is not a key of the wording. {suggestion(key, built_in('en'))}")
     if text.count("{") + text.count("[") > MOST_BRACKETS:
         raise InputError(f"a sentence may have at most {MOST_BRACKETS} slots and brackets. Shorten it.")
-    if unknown := slots_of(parsed(text)) - (known := known_slots(key)):
+    if unknown := slots_of(parsed(text)) - (known := known_slots(key)) - {"confidence"}:
         raise InputError(
             f"this sentence has no slot {{{min(unknown)}}}. Its slots are: {listing(sorted(known), 20) or 'none'}."
         )

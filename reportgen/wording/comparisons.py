@@ -7,7 +7,7 @@ from reportgen.design.columns import Coded, typed_number
 from reportgen.design.panel import TREATMENT
 from reportgen.design.variables import YEAR, Variable
 from reportgen.effects.moves import At, Move
-from reportgen.wording.numbers import PERCENT, PLAIN, Unit
+from reportgen.wording.numbers import MINUS, PERCENT, PLAIN, Unit
 from reportgen.wording.subjects import Subjects
 
 MOST_CLAUSES = 6
@@ -132,7 +132,7 @@ class Comparisons(Subjects):
             return self.phrase("comparison.times", date=variable.is_date, **self.ends(move, quoted=False), **slots)
         numbered = not (variable.column.labels or isinstance(first, str))
         alone = not slots["named"] and all(PROPER_NAME.match(end) for end in self.ends(move).values())
-        if variable.cuts or variable.spec.levels or self._is_yes_or_no(name) or not (numbered or alone):
+        if variable.cuts or variable.spec.levels or self.is_yes_or_no(name) or not (numbered or alone):
             return self.phrase("comparison.between", **self.ends(move), **slots)
         return self.phrase("comparison.named", numbered=numbered, **self.ends(move), **bare)
 
@@ -154,16 +154,18 @@ class Comparisons(Subjects):
             again = self.phrase("where.groups", groups=self.echoed(group, after))
         else:
             plural, value = self.names.is_plural(name), self.names.value(variable, start, quoted=True)
-            level = bool(variable.levels) or not (variable.spec.unit or plural)
+            if relative := start in variable.around_mean != variable.at and self.names.config.style == "apa":
+                value = self._anchor(name, start, crowded=False)
+            level = bool(variable.levels) or relative or not (variable.spec.unit or plural)
             again = self.phrase("where.again", value=value, level=level, plural=plural)
         return {"start_where": again, "end_where": self.where({name: end})}
 
-    def _is_yes_or_no(self, name: str) -> bool:
+    def is_yes_or_no(self, name: str) -> bool:
         column = self.variables[name].column
         return isinstance(column, Coded) and [typed_number(text) for text in column.texts] == [0, 1]
 
     def is_flag(self, name: str) -> bool:
-        return self.names.is_thing(name) and not self.variables[name].cuts and self._is_yes_or_no(name)
+        return self.names.is_thing(name) and not self.variables[name].cuts and self.is_yes_or_no(name)
 
     def level_phrase(self, name: str, code: float, named: bool = False) -> str:
         """One level, to follow "for". A bare number would not do."""
@@ -208,6 +210,11 @@ class Comparisons(Subjects):
         variable = self.variables[name]
         if group := self._group(name, value):
             return group
+        if self.names.config.style == "apa" and value in variable.around_mean != variable.at:
+            sign = "" if value == variable.mean else "+" if value > variable.mean else MINUS
+            return self.phrase(
+                "brief_label.sd", variable=self.names.label(name), value=self.names.value(variable, value), sign=sign
+            )
         key = "brief_label.setting" if listed else "brief_label.at"
         return self.phrase(key, variable=self.names.label(name), value=self.names.value(variable, value, quoted=listed))
 
@@ -215,6 +222,22 @@ class Comparisons(Subjects):
         """For a legend or a row. A bare "1" or "yes" says nothing, so it comes with its variable."""
         telling = variable.spec.levels or variable.spec.groups or len(variable.levels) > 2
         return self.names.value(variable, code) if telling else self.setting(variable.name, code)
+
+    def level_alone(self, variable: Variable, code: float) -> str:
+        """Beneath a heading that names the variable."""
+        if self.is_flag(variable.name):
+            return self.phrase("table.yes" if code else "table.no")
+        return self.names.value(variable, code)
+
+    def second_level(self, variable: Variable) -> str:
+        """What is counted of a variable with two levels."""
+        plain = self.is_yes_or_no(variable.name) and not (variable.spec.levels or variable.spec.groups)
+        known = variable.spec.label or not isinstance(variable.levels[0], float)
+        return (
+            self.names.heading(variable.name)
+            if plain and known and not self.names.is_kind(variable.name)
+            else self.setting(variable.name, 1)
+        )
 
     def _group(self, name: str, code: float) -> str | None:
         column = self.variables[name].column
@@ -278,6 +301,13 @@ class Comparisons(Subjects):
         variable = self.variables[name]
         if variable.levels and (value or self.names.value(variable, value) != "0"):
             return "where.others_reference" if crowded and not value else self.names.value(variable, value, quoted=True)
+        if not variable.levels and abs(abs(value - variable.mean) - variable.sd) < 1e-12 * variable.sd:
+            return self.phrase(
+                "where.sd",
+                value=self.names.value(variable, value),
+                above=value > variable.mean,
+                plural=self.names.is_plural(name),
+            )
         if value == variable.centre and value not in variable.at and not variable.levels:
             slots = {"plural": self.names.is_plural(name), "logged": variable.logged}
             return (

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from reportgen.diagnostics.clusters import can_test_trends
 from reportgen.effects.did import EventStudy, TwoByTwo
-from reportgen.models.estimate import rejects
 from reportgen.study.analysis import Analysis
 from reportgen.wording.speaker import Speaker
 
@@ -27,7 +26,7 @@ def did_sentences(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
         }
         stated = speaker.say("did.panel" if slots["clear"] else "did.panel_unclear", **slots)
         yield f"{stated} {speaker.say('did.panel_assumption', **units)}"
-        key = "did.pre_trend_found" if rejects(did.pre_trend) else "did.pre_trend_unclear"
+        key = "did.pre_trend_found" if speaker.model.rejects(did.pre_trend) else "did.pre_trend_unclear"
         key = key if can_test_trends(analysis.model, did) else "did.pre_trend_unreliable"
         yield speaker.say(key if did.pre_trend else "did.pre_trend_none", test=speaker.numbers.test(did.pre_trend))
 

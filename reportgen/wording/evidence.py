@@ -102,6 +102,21 @@ def observed_groups(speaker: Speaker, answer: Answer) -> str:
     return speaker.say(key, weighted=bool(speaker.spec.weights), grouped=grouped, **slots, **speaker.as_level)
 
 
+def observed_ends(speaker: Speaker, answer: Answer) -> str:
+    """The raw level below a number's lower quartile and above its upper one."""
+    variable = speaker.variables[answer.variable]
+    if answer.shape != "line" or answer.effect.at or variable.is_date:
+        return ""
+    low, high = variable.quartiles[0], variable.quartiles[-1]
+    sides = variable.values <= low, variable.values >= high
+    if min(map(np.count_nonzero, sides)) < FEW_ROWS:
+        return ""
+    slots: dict[str, object] = {"low": speaker.names.value(variable, low), "high": speaker.names.value(variable, high)}
+    slots |= {"variable": speaker.names.noun(variable.name), "variable_plural": speaker.names.is_plural(variable.name)}
+    slots |= speaker.levels_apart(*map(speaker.model.observed, sides)) | speaker.as_level
+    return speaker.say("evidence.quarters", weighted=bool(speaker.spec.weights), **slots)
+
+
 def elasticity(speaker: Speaker, answer: Answer) -> str:
     """The number alone."""
     effect, move = answer.effect, answer.effect.moves[0]
@@ -145,6 +160,21 @@ def control_name(speaker: Speaker, part: Contribution) -> str:
     return " × ".join(map(speaker.names.label, part.names))
 
 
+def acts(answer: Answer) -> bool:
+    """Whether the variable can be said to raise or lower the outcome: a causal number, or a named treatment."""
+    variable = answer.model.variables[answer.variable]
+    return answer.is_causal and (not variable.levels or (bool(variable.spec.label) and variable.levels == (0.0, 1.0)))
+
+
+def is_told_as_gap(speaker: Speaker, answer: Answer) -> bool:
+    """Whether the headline has said which of two groups is higher, and leaves only the size to give."""
+    return (
+        answer.shape == "groups"
+        and answer.direction in ("up", "down")
+        and not (acts(answer) or speaker.spec.instruments)
+    )
+
+
 def before_adjustment(speaker: Speaker, answer: Answer, spelled_out: bool) -> str:
     """The comparison is `spelled_out` where it is not the one just made."""
     if not (raw := answer.raw):
@@ -156,6 +186,9 @@ def before_adjustment(speaker: Speaker, answer: Answer, spelled_out: bool) -> st
     control = control_name(speaker, part) if part else ""
     alike = abs(raw.estimate.value - ours.value) <= min(abs(ours.value) / 8, ours.high - ours.low)
     slots = speaker.slots(replace(raw, estimate=rounded_alike)) | {"clear": bool(raw.estimate.direction)}
+    gap = is_told_as_gap(speaker, answer) and not spelled_out
+    if gap and raw.estimate.value * ours.value < 0:  # a gap has no sign
+        gap, spelled_out = False, True
     if alike and spelled_out and ours.direction and not speaker.spec.instruments:
         return speaker.say("evidence.raw_alike", **slots)
     return speaker.say(
@@ -163,6 +196,7 @@ def before_adjustment(speaker: Speaker, answer: Answer, spelled_out: bool) -> st
         **slots,
         same=slots["signed"] == speaker.slots(answer.effect)["signed"],
         named=spelled_out,
+        gap=gap,
         instruments=bool(speaker.spec.instruments),
         alike=alike and not spelled_out,
         reverses=raw.estimate.direction * ours.direction < 0,
@@ -175,7 +209,13 @@ def before_adjustment(speaker: Speaker, answer: Answer, spelled_out: bool) -> st
 def unevenness(speaker: Speaker, answer: Answer) -> str:
     variable = speaker.variables[answer.variable]
     points = [
-        speaker.phrase("evidence.at", level=speaker.numbers.share(level.value), value=speaker.names.value(variable, x))
+        speaker.phrase(
+            "evidence.at",
+            level=speaker.numbers.share(level.value),
+            value=speaker.names.value(variable, x),
+            where=speaker.where({variable.name: x}),
+            first=x == min(answer.landmarks),
+        )
         for x, level in answer.landmarks.items()
     ]
     slots = {"points": speaker.words.joined(points), "variable": speaker.names.noun(variable.name)}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reportgen.answers.answer import Answer
 from reportgen.study.analysis import Analysis
-from reportgen.wording import evidence, rivals, shapes
+from reportgen.wording import evidence, rivals, scrutiny, shapes
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.models import MOST_NAMED
 from reportgen.wording.names import Names
@@ -48,6 +48,8 @@ def headline(speaker: Speaker, answer: Answer, scoped: bool) -> str:
         text = speaker.phrase("headline.within", headline=text, group=group, open=answer.direction == "unclear")
     elif answer.raw and answer.raw.estimate.direction != answer.effect.estimate.direction and answer.adjustment_matters:
         text = speaker.phrase("headline.adjusted", headline=text)
+    if answer.is_undone:
+        text = speaker.phrase("headline.undone", headline=text)
     if speaker.spec.filter and scoped:
         text = speaker.phrase("headline.scoped", headline=text, cases=scope(speaker.names, speaker.spec.filter))
     return capitalised(text)
@@ -60,7 +62,7 @@ def _claim(speaker: Speaker, answer: Answer) -> str:
     slots |= {"moderator": speaker.names.noun(answer.moderator), "time": speaker.names.is_time(name)}
     slots |= {"variable_plural": speaker.names.is_plural(name)}
     slots |= {"unsteady": any(note.code == "missed_curvature" for note in answer.cautions)}
-    slots |= {"uniform": all(side.estimate.direction == answer.effect.estimate.direction for side in answer.sides)}
+    slots |= {"uniform": answer.is_uniform}
     if answer.shape == "did":
         key = "headline.did" if clear else "headline.did_unclear"
     elif not clear:
@@ -72,7 +74,7 @@ def _claim(speaker: Speaker, answer: Answer) -> str:
     elif answer.direction == "mixed":
         key = "headline.turns" if answer.turn is not None else "headline.uneven"
         slots["up"] = bool(answer.stretches) and answer.stretches[0].direction > 0
-    elif _acts(answer):
+    elif evidence.acts(answer):
         key = "headline.caused" if variable.levels else "headline.causal"
     elif answer.shape in ("groups", "jump"):
         key = "headline.level"
@@ -82,12 +84,6 @@ def _claim(speaker: Speaker, answer: Answer) -> str:
     else:
         key = "headline.time" if slots["time"] else "headline.number"
     return speaker.phrase(key, **slots)
-
-
-def _acts(answer: Answer) -> bool:
-    """Whether the variable can be said to raise or lower the outcome: a causal number, or a named treatment."""
-    variable = answer.model.variables[answer.variable]
-    return answer.is_causal and (not variable.levels or (bool(variable.spec.label) and variable.levels == (0.0, 1.0)))
 
 
 def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> Iterator[str]:
@@ -104,7 +100,12 @@ def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> It
         # "It" must be the outcome of the sentence just before.
         spelled_out = bool(others or evidence.small_group(speaker, answer)) or not answer.effect.estimate.direction
         yield evidence.before_adjustment(speaker, answer, spelled_out)
-    if in_full and (answer.shape != "line" or answer.quotes_two_values) and not answer.sides:
+    if speaker.names.config.speaks_in_ratios and (ratio := answer.as_ratio) is not answer.effect:
+        name = speaker.phrase(answer.model.meaning.ratio, many=False)
+        yield speaker.say("support.ratio", name=name, **speaker.amounts(ratio.estimate, ratio.scale))
+    yield scrutiny.multiplicity(speaker, answer)
+    two_levels = (answer.shape != "line" or answer.quotes_two_values) and answer.effect.estimate.direction
+    if in_full and two_levels and not answer.sides:
         yield evidence.predicted(speaker, answer)
     yield evidence.unevenness(speaker, answer)
     yield shapes.extent(speaker, answer)
@@ -115,9 +116,16 @@ def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> It
     if in_full:
         yield evidence.within(speaker, answer)
     yield from rivals.robustness(speaker, answer)
+    yield from scrutiny.subgroups(speaker, answer)
     yield evidence.impossible(speaker, answer)
     if answer.is_causal:
         yield speaker.say("support.assumption", assumption=speaker.spec.assumption)
+    elif instruments := answer.model.problem.instruments:
+        slots = {
+            "instruments": speaker.names.labels([*instruments.variables]),
+            "variable": speaker.names.labels([*speaker.spec.instruments]),
+        }
+        yield speaker.say("support.instrumented", one=len(instruments.variables) == 1, **slots)
     yield from (note_text(speaker, note) for note in answer.cautions if note.about or alone)
 
 
@@ -143,8 +151,15 @@ def _estimate(speaker: Speaker, answer: Answer, basis: str) -> str:
     averaged = bool(answer.pair) or (effect.averaged and effect.moves[0].kind in ("step", "percent"))
     slots |= {"where": speaker.where(effect.at), "basis": basis, "averaged": averaged}
     # The headline may have said between whom.
-    slots["compared"] = answer.shape == "groups" and answer.direction != "mixed" and not (clear and _acts(answer))
-    named = _acts(answer) or answer.direction == "unclear" or (answer.direction == "mixed" and answer.shape != "levels")
+    slots["compared"] = (
+        answer.shape == "groups" and answer.direction != "mixed" and not (clear and evidence.acts(answer))
+    )
+    slots["gap"] = evidence.is_told_as_gap(speaker, answer)
+    named = (
+        evidence.acts(answer)
+        or answer.direction == "unclear"
+        or (answer.direction == "mixed" and answer.shape != "levels")
+    )
     key = "support.estimate" if clear else "support.unclear"
     return speaker.say(
         key, named=named or bool(speaker.spec.instruments), elasticity=evidence.elasticity(speaker, answer), **slots

@@ -1,10 +1,10 @@
 """What kind of model this is, and what its comparisons hold constant."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from reportgen.design.panel import TREATMENT
+from reportgen.design.terms import Term
 from reportgen.effects.engine import Model
-from reportgen.models.estimate import rejects
 from reportgen.study.analysis import Analysis
 from reportgen.syntax.tree import names as columns_of
 from reportgen.wording.names import Names
@@ -58,11 +58,16 @@ def departures(speaker: Speaker, main: Speaker) -> str:
     """What a model does that the main one does not, as a clause with no subject."""
     names, spec, theirs = speaker.names, speaker.spec, main.spec
     instruments = columns_of(*sum(spec.instrument_terms, ()))
+    own, drops = speaker.model.variables.keys(), _beyond(names, main.model, speaker.model)
+    # Whichever list is the shorter.
+    few = own < main.model.variables.keys() and 0 < len(own) <= len(main.model.variables.keys() - own)
+    few &= speaker.model.fixed_effects == main.model.fixed_effects and not spec.filter
     clauses = {
         "departure.outcome": fitted_outcome(speaker) != fitted_outcome(main) and fitted_outcome(speaker),
         "departure.family": speaker.model.meaning.method != main.model.meaning.method and method_name(speaker),
         "departure.adds": _beyond(names, speaker.model, main.model),
-        "departure.drops": _beyond(names, main.model, speaker.model),
+        "departure.drops": not few and drops,
+        "departure.only": few and names.labels(list(own)),
         "departure.instruments": spec.instruments != theirs.instruments and names.labels(instruments),
         "departure.no_instruments": theirs.instruments and not spec.instruments,
         "departure.filter": spec.filter != theirs.filter and spec.filter and scope(names, spec.filter),
@@ -79,16 +84,31 @@ def departures(speaker: Speaker, main: Speaker) -> str:
 
 def _beyond(names: Names, model: Model, other: Model) -> str:
     """A variable that is wholly new is named once, however many terms it has."""
-    new, parts = model.setup.formula.beyond(other.setup.formula), []
-    implied = {*other.setup.spec.filter_columns, *other.fixed_effects}  # that these go needs no saying
-    terms = (term for term in model.design.terms if term.written in new and not set(term.variables) <= implied)
-    for term in terms:
-        labels = (names.factor(model.design, factor, None, model.setup.definitions) for factor in term.factors)
-        whole = len(term.variables) == 1 and term.variables[0] not in other.variables
-        parts.append(names.mention(names.label(term.variables[0]) if whole else " × ".join(labels)))
-    if groups := [name for name in model.fixed_effects if name not in other.fixed_effects]:
+    new, implied = (
+        model.setup.formula.beyond(other.setup.formula),
+        {*other.setup.spec.filter_columns, *other.fixed_effects},
+    )
+    terms = [term for term in model.design.terms if term.written in new and not set(term.variables) <= implied]
+    groups = [name for name in model.fixed_effects if name not in other.fixed_effects]
+    return terms_in_words(names, model, terms, groups, 6, whole=model.variables.keys() - other.variables.keys())
+
+
+def terms_in_words(
+    names: Names, model: Model, terms: Iterable[Term], groups: Iterable[str], most: int, whole: Container[str] = ()
+) -> str:
+    """With the fixed effects of some `groups`. A `whole` variable stands for all of its own terms."""
+    parts = []
+    for term in (term for term in terms if term.factors):
+        if len(term.factors) > 1:
+            parts.append(names.words.phrase("model.interaction", variables=names.labels(term.variables)))
+        elif len(term.variables) == 1 and term.variables[0] in whole:
+            parts.append(names.labels(term.variables))
+        else:
+            label = names.mention(names.factor(model.design, term.factors[0], None, model.setup.definitions))
+            parts.append(names.words.phrase("model.curve", variable=label) if term.factors[0].basis else label)
+    if groups := list(groups):
         parts.append(names.words.phrase("model.fixed_effects", groups=names.labels(groups)))
-    return names.words.joined(list(dict.fromkeys(parts)), 6)
+    return names.words.joined(list(dict.fromkeys(parts)), most)
 
 
 def conditions(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
@@ -125,7 +145,7 @@ def instrument_tests(speaker: Speaker) -> Iterator[str]:
             "model.first_stage", term=stage_label(speaker, stage.term), test=speaker.numbers.test(stage.test)
         )
     if test := fit.overidentification:
-        yield speaker.say("model.overidentified", clear=rejects(test), test=speaker.numbers.test(test))
+        yield speaker.say("model.overidentified", clear=speaker.model.rejects(test), test=speaker.numbers.test(test))
 
 
 def stage_label(speaker: Speaker, column_name: str) -> str:

@@ -18,11 +18,12 @@ from reportgen.design.terms import Factor
 from reportgen.design.variables import Variable
 from reportgen.errors import located
 from reportgen.syntax.tree import Call, Constant, Name, Node, rewrite, shortened, show, unwrap
-from reportgen.wording.catalogue import Catalogue, check_override, is_retired
+from reportgen.wording.catalogue import Catalogue, capitalised, check_override, is_retired
 from reportgen.wording.numbers import MINUS, SUPERSCRIPTS, Numbers, Unit, places_for
 
 SIGNS = {" == ": " = ", " >= ": " ≥ ", " <= ": " ≤ ", " * ": " × "}
 NUMERAL = re.compile(r"(?<![\0\w])\d+(?:\.\d+)?(?:e[-+]\d+)?")
+INTERVAL = re.compile(r"([(\[])(-?\d+(?:\.\d+)?), ?(-?\d+(?:\.\d+)?)([)\]])")
 OPERATOR = re.compile(r"\b(?:and|or|not|in|missing)\b")
 
 
@@ -41,6 +42,7 @@ class Names:
         self.config, self.file_labels = config, file_labels or {}
         self.words = Catalogue(config.language, config.template, overrides)
         self.numbers = Numbers(self.words, config.language, config.style)
+        self.words.common["confidence"] = self.numbers.exact(round(100 * config.confidence, 6), Unit())
         self.cases = config.cases or self.words.phrase("grammar.cases")
         self._units: dict[str, Unit] = {}
 
@@ -69,6 +71,11 @@ class Names:
 
     def noun(self, name: str) -> str:
         return self.with_article(self.label(name))
+
+    def heading(self, name: str) -> str:
+        """With no article."""
+        first, _, rest = self.label(name).partition(" ")
+        return capitalised(rest if rest and first in self.words.listed("grammar.articles") else self.label(name))
 
     def labels(self, names: tuple[str, ...] | list[str], most: int = 8) -> str:
         return self.words.joined([self.mention(self.label(name)) for name in names], most)
@@ -121,8 +128,12 @@ class Names:
 
     def is_thing(self, name: str) -> bool:
         """Whether a label names what a case could have or lack, and not a kind or a state."""
-        spec, kinds = self.config.variable(name), tuple(self.words.listed("grammar.not_things"))
-        return bool(spec.label) and not (str(spec.label).endswith(kinds) or spec.levels or spec.groups or spec.unit)
+        spec = self.config.variable(name)
+        state = self.label(name).endswith("ed") and not self.label(name).startswith(("a ", "an "))
+        return bool(spec.label) and not (self.is_kind(name) or state or spec.levels or spec.groups or spec.unit)
+
+    def is_kind(self, name: str) -> bool:
+        return self.label(name).endswith(tuple(self.words.listed("grammar.not_things")))
 
     def thing(self, name: str) -> str:
         return self.noun(name).removeprefix(self.words.phrase("grammar.having"))
@@ -149,9 +160,13 @@ class Names:
             else unit
         )
 
-    def model(self, spec: ModelConfig) -> str:
+    @property
+    def numbers_models(self) -> bool:
         """Only an appendix introduces the models by number, so elsewhere they go by their titles."""
-        if self.config.template != "appendix" and spec.title and "methods" not in (self.config.sections or ()):
+        return self.config.template == "appendix" or "methods" in (self.config.sections or ())
+
+    def model(self, spec: ModelConfig) -> str:
+        if spec.title and not self.numbers_models:
             return self.words.phrase("model.titled", title=spec.title)
         return self.words.phrase("model.name", number=self.number(spec))
 
@@ -203,6 +218,11 @@ class Names:
             )
         if quoted and not column.labels and str(level).casefold() in ("yes", "no"):
             return str(level).lower()
+        if band := INTERVAL.fullmatch(str(level)):  # as cut() names its levels
+            low, high = (self._numeral(float(end)) for end in (band[2], band[3]))
+            return self.words.phrase(
+                "band.interval", low=low, high=high, open_below=band[1] == "(", open_above=band[4] == ")"
+            )
         text = column.labels[code] if column.labels else re.sub(r"(?<=[^\W\d_])_(?=[^\W_])", " ", str(level))
         return self.words.phrase("grammar.quoted", text=text) if quoted and not text[:1].isupper() else text
 
@@ -287,7 +307,10 @@ class Names:
         if len(groups) < 2:
             return "".join(groups)
         rest, every = self.words.joined(groups[1:], 200), self.words.joined(groups, 200)
-        return self.words.phrase("where.all_groups", first=groups[0], rest=rest, groups=every)
+        quoted = self.words.joined([self.words.phrase("grammar.quoted", text=group) for group in groups], 200)
+        simple = len(groups) == 2 and " " not in groups[1]  # "women who are smokers"
+        slots = {"first": groups[0], "rest": rest, "groups": every, "quoted": quoted, "cases": self.cases}
+        return self.words.phrase("where.all_groups", simple=simple, **slots)
 
     def factor(self, design: Design, factor: Factor, index: int | None, definitions: Mapping[str, Node]) -> str:
         """One column of a factor, or the whole factor if `index` is None."""

@@ -8,9 +8,9 @@ from reportgen.effects.engine import Effect
 from reportgen.effects.moves import Move
 from reportgen.effects.predictions import Outside
 from reportgen.models.estimate import JointTest
-from reportgen.syntax.parser import parse
 from reportgen.wording.models import stage_label
 from reportgen.wording.names import Names
+from reportgen.wording.scope import scope
 from reportgen.wording.speaker import Speaker
 
 
@@ -39,6 +39,7 @@ def _said(speaker: Speaker, note: Note, key: str) -> str:
     slots |= {
         "one": counted == 1,
         "none": counted == 0,
+        "about_plural": speaker.names.is_plural(note.about),
         "level_subject": speaker.level_subject,
         "same": note.facts.get("other_rows") == counted,
     }
@@ -49,7 +50,7 @@ def _said(speaker: Speaker, note: Note, key: str) -> str:
 
 
 def cause_text(names: Names, drop: Dropped) -> str:
-    subject = names.expression(parse(drop.subject)) if drop.cause == "filter" else names.label(drop.subject)
+    subject = scope(names, drop.subject) if drop.cause == "filter" else names.label(drop.subject)
     return names.words.phrase(f"cause.{drop.cause}", subject=subject)
 
 

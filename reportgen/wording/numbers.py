@@ -97,27 +97,40 @@ class Numbers:
     def significant(self, value: float, digits: int = 3) -> str:
         return self.fixed(value, max(places_for(value, digits), 0))
 
+    def decimal(self, value: float, places: int) -> str:
+        """With exactly these places, even if that leaves only zeros."""
+        return self.fixed(value, places) if round(value, places) else "0" + self.decimal_mark + "0" * places
+
     def bounded(self, value: float, places: int = 3) -> str:
         """A number that can't exceed 1, which APA style writes with no leading zero."""
-        text = self.fixed(value, places) if round(value, places) else "0" + self.decimal_mark + "0" * places
+        text = self.decimal(value, places)
         return re.sub(r"^(−?)0(?=\D)", r"\1", text) if self.style == "apa" else text
 
     def p_value(self, p: float) -> str:
         if math.isnan(p):
             return "–"
-        return self.words.phrase("number.less_than", number=self.bounded(0.001)) if p < 0.001 else self.bounded(p)
+        if p < 0.001:
+            return self.words.phrase("number.less_than", number=self.bounded(0.001))
+        # Medical journals give two places, unless the third tells on which side of a usual threshold it lies.
+        return self.bounded(p, 2 if self.style == "medical" and 0.01 <= p < 0.995 and round(p, 2) != 0.05 else 3)
 
     def p_phrase(self, p: float) -> str:
-        return self.words.phrase("test.p_small" if p < 0.001 else "test.p", value=self.bounded(max(p, 0.001)))
+        return self.words.phrase("test.p_small" if p < 0.001 else "test.p", value=self.p_value(max(p, 0.001)))
+
+    def degrees(self, df: float) -> str:
+        return self.fixed(df, 1 if df % 1 and df < 100 else 0, grouping=False)
 
     def test(self, test: JointTest | None) -> str:
         if test is None or not self.words.texts["test.f"]:
             return ""
         p = self.p_phrase(test.p_value)
-        slots = {"df": test.df, "statistic": self.fixed(test.statistic, 2 if test.statistic < 100 else 0), "p": p}
+        slots = {
+            "df": test.df,
+            "statistic": self.fixed(test.statistic, 2 if test.statistic < 100 or self.style == "apa" else 0),
+            "p": p,
+        }
         if math.isfinite(test.df_denominator):
-            df = self.fixed(test.df_denominator, 1 if test.df_denominator % 1 else 0, grouping=False)
-            return self.words.phrase("test.f", df_denominator=df, **slots)
+            return self.words.phrase("test.f", df_denominator=self.degrees(test.df_denominator), **slots)
         return self.words.phrase("test.chi_squared", **slots)
 
     def share(self, value: float) -> str:

@@ -17,7 +17,6 @@ def spread_of_rivals(speaker: Speaker, answer: Answer) -> str:
     low_model, high_model = (rival_name(speaker, rival) for rival in ends)
     slots: dict[str, object] = {"lowest": lowest, "highest": highest, "low_model": low_model, "high_model": high_model}
     slots["difference"] = "" if answer.shape == "did" else speaker.slots(answer.effect)["difference"]
-    slots["variable"] = speaker.names.noun(answer.variable)
     slots["unclear"] = not any(rival.effect.estimate.direction for rival in rivals)
     return speaker.say("evidence.spread", two=len(rivals) == 2, **slots) if lowest != highest else ""
 

@@ -7,7 +7,6 @@ from reportgen.design.variables import Variable
 from reportgen.effects.curves import Stretch, Trace
 from reportgen.effects.findings import Interaction
 from reportgen.effects.predictions import value_range
-from reportgen.models.estimate import rejects
 from reportgen.wording.effects import effect_sentence, turn_sentence
 from reportgen.wording.speaker import Speaker
 
@@ -28,7 +27,11 @@ def extent(speaker: Speaker, answer: Answer) -> str:
         return ""
     [stretch] = answer.stretches
     ends = speaker.span(answer.variable, stretch.low, stretch.high)
-    return speaker.say("support.extent", up=stretch.direction > 0, variable=speaker.names.noun(answer.variable), **ends)
+    named = {
+        "variable": speaker.names.noun(answer.variable),
+        "variable_plural": speaker.names.is_plural(answer.variable),
+    }
+    return speaker.say("support.extent", up=stretch.direction > 0, **named, **ends)
 
 
 def shape(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[str]:
@@ -47,7 +50,9 @@ def shape(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[str]:
         near = (turn for turn in finding.turns if not turn.at and turn.value == answer.turn)
         yield from (turn_sentence(speaker, turn) for turn in near)
     if not stretches and finding.test and finding.test.df > 1:
-        yield speaker.say("curve.test", clear=rejects(finding.test), test=speaker.numbers.test(finding.test), **slots)
+        yield speaker.say(
+            "curve.test", clear=speaker.model.rejects(finding.test), test=speaker.numbers.test(finding.test), **slots
+        )
 
 
 def levels(speaker: Speaker, answer: Answer) -> Iterator[str]:
@@ -58,18 +63,25 @@ def levels(speaker: Speaker, answer: Answer) -> Iterator[str]:
     }
     slots["averaged"] = bool(answer.analysis.findings[answer.variable].moderators)
     if tested := speaker.numbers.test(test):
-        yield speaker.say("category.differs" if rejects(test) else "category.may_differ", test=tested, **slots)
+        yield speaker.say(
+            "category.differs" if speaker.model.rejects(test) else "category.may_differ", test=tested, **slots
+        )
     if answer.thin:
-        thin = [speaker.names.value(variable, code, quoted=True) for code in answer.thin]
-        yield speaker.say("category.thin", levels=speaker.words.joined(thin, 5), **slots)
+        thin = [speaker.phrase("grammar.quoted", text=speaker.names.value(variable, code)) for code in answer.thin]
+        yield speaker.say("category.thin", levels=speaker.words.joined(thin, 5), one=len(thin) == 1, **slots)
 
 
 def sides(speaker: Speaker, answer: Answer) -> Iterator[str]:
     """Of more than two groups, these are the extremes, and a reader must not take them for neighbours."""
     if answer.sides:
-        first, second = (speaker.phrase("evidence.side", **speaker.slots(side)) for side in answer.sides)
+        wheres = speaker.sides(answer.moderator, *(side.at[answer.moderator] for side in answer.sides[::-1]))
+        first, second = (
+            speaker.phrase("evidence.side", **speaker.slots(side) | {"where": wheres[key]})
+            for side, key in zip(answer.sides, ("end_where", "start_where"), strict=True)
+        )
         extremes = len(speaker.variables[answer.moderator].levels) > 2
-        yield speaker.say("evidence.sides", first=first, second=second, extremes=extremes)
+        difference = "" if answer.shape == "groups" else speaker.slots(answer.effect)["difference"]
+        yield speaker.say("evidence.sides", first=first, second=second, extremes=extremes, difference=difference)
 
 
 def dependence(speaker: Speaker, answer: Answer, pair: Interaction) -> Iterator[str]:
@@ -77,21 +89,26 @@ def dependence(speaker: Speaker, answer: Answer, pair: Interaction) -> Iterator[
     name, names = answer.variable, speaker.names
     other = pair.second if name == pair.first else pair.first
     if pair.shown_test:
-        key = "interaction.depends" if rejects(pair.shown_test) else "interaction.may_depend"
+        key = "interaction.depends" if speaker.model.rejects(pair.shown_test) else "interaction.may_depend"
         yield speaker.say(
             key, first=names.noun(name), second=names.noun(other), test=speaker.numbers.test(pair.shown_test)
         )
     differences = [effect for effect in pair.differences if effect.scale == speaker.model.scale]
-    if len(differences) == 1 and rejects(pair.shown_test) and speaker.variables[pair.first].levels:
+    if len(differences) == 1 and speaker.model.rejects(pair.shown_test) and speaker.variables[pair.first].levels:
         yield effect_sentence(speaker, differences[0])
-    if rejects(pair.shown_test) and answer.shape != "curve":
+    misfit = any(note.code == "missed_curvature" and note.about == other for note in answer.analysis.notes)
+    if speaker.model.rejects(pair.shown_test) and answer.shape != "curve" and not misfit:
         for trace in (trace for trace in pair.traces if trace.moves[0].variable == name):
             yield from _clear_ranges(speaker, trace)
 
 
 def _clear_ranges(speaker: Speaker, trace: Trace) -> Iterator[str]:
     along, move = speaker.variables[trace.along], trace.moves[0]
-    slots = {"variable": speaker.names.noun(move.variable), "moderator": speaker.names.noun(along.name)}
+    slots: dict[str, object] = {
+        "variable": speaker.names.noun(move.variable),
+        "moderator": speaker.names.noun(along.name),
+    }
+    slots["moderator_plural"] = speaker.names.is_plural(along.name)
     slots["comparison"] = speaker.comparison(move, steady=False, comparative=True)
     slots["group"] = speaker.named_groups(move)[0]
     key = "interaction.clear_throughout" if len(trace.stretches) == 1 else "interaction.clear_range"

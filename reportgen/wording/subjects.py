@@ -1,8 +1,11 @@
 """What a model's sentences are about: its outcome as an average, a chance, a rate or a linear predictor."""
 
+from copy import copy
 from functools import cached_property
+from typing import Self
 
 from reportgen.design.columns import typed_number
+from reportgen.design.variables import Variable
 from reportgen.effects.engine import Model
 from reportgen.syntax.tree import Name
 from reportgen.wording.names import Names
@@ -24,6 +27,12 @@ class Subjects:
         self._derived = bool(outcome.levels or model.setup.formula.hits or model.setup.exposure)  # a chance or a rate
         self.plural = self.outcome_plural and not self._derived
 
+    def including(self, *variables: Variable | None) -> Self:
+        """The same voice, able to speak of columns that are not among the model's predictors."""
+        wider = copy(self)
+        wider.variables = self.variables | {variable.name: variable for variable in variables if variable}
+        return wider
+
     def say(self, key: str, /, **slots: object) -> str:
         return self.words.sentence(key, **self._common | slots)
 
@@ -42,7 +51,7 @@ class Subjects:
             "plural": self.plural,
             "model": self.title,
             "cases": self.names.cases,
-            "adjusted": len(self.variables) > 1,
+            "adjusted": len(self.model.variables) > 1,
         }
 
     def _event(self, key: str, level_key: str) -> str:

@@ -7,7 +7,7 @@ keys: >-
   interaction.two_unclear interaction.range category.extremes category.gaps category.across curve.never_clear curve.thin
   reading.shortcut headline.sized headline.did_sized headline.did_open headline.peak support.again support.caution
   support.again_unclear support.sizes_plain support.gap support.earlier model.causal model.extends model.as_before
-  model.read_as_before summary.lead table.shortcut_note centering.raw centering.nothing centering.absorbed
+  model.read_as_before summary.lead column.cause table.shortcut_note centering.raw centering.nothing centering.absorbed
   figure.curve_turns figure.curve_relative figure.lines_differ figure.lines_alike figure.lines_link
   figure.count_residuals figure.calibration figure.calibration_note update.still brief_template.summary.lead
   brief_template.summary.more brief_template.summary.held brief_template.support.estimate brief_template.support.again
@@ -18,7 +18,6 @@ keys: >-
 
 slots:
   where.averaged: probability
-  where.all_groups: cases
   ratio.rate: ratio
   interaction.clear_range: ranges
   curve.then: variable_plural

@@ -85,7 +85,7 @@ def test_an_adjusted_gap_says_so_and_names_what_accounts_for_the_rest():
     frame = FRAME.assign(rank=FRAME.z - FRAME.d).eval("y = exp(0.2 * rank - 0.05 * d + noise / 10)")
     row = finding(frame, "log(y) ~ d + rank + x", "d", focus="d", template="brief")
     assert row["raw_estimate"] == approx(100 * np.expm1(np.diff(np.log(frame.y).groupby(frame.d).mean())[0]))
-    assert re.search(r"Allowing for rank and x.*Before adjustment, it is \d\d.*% lower; rank accounts", row["text"])
+    assert re.search(r"Allowing for rank and x.*Before adjustment, it is \d\d.*%; rank accounts", row["text"])
 
 
 def test_the_authors_percent_is_the_only_one_quoted():
@@ -160,7 +160,7 @@ def test_a_wavy_curves_shape_is_its_finding():
 def test_a_clear_range_is_rounded_inward_and_named_as_the_moderators():
     report = build(FRAME.assign(x=FRAME.x * 1000).eval("y = d * (x - 4321) / 3000 + noise"), "y ~ d * x", focus="d")
     [trace] = [row for row in report.results["models"][0]["ranges"] if row["variable"] == "d"]
-    start = re.search(r"For values of x from ([\d,]+) to [\d,.]+, y is clearly higher", all_text(report.document))[1]
+    start = re.search(r"Where x is between ([\d,]+) and [\d,.]+, y is clearly higher", all_text(report.document))[1]
     assert 0 <= float(start.replace(",", "")) - trace["stretches"][-1]["low"] < 1000
 
 
@@ -291,18 +291,18 @@ def test_an_average_that_does_not_hold_in_every_group_says_so():
 def test_a_category_in_an_interaction_is_tested_on_its_average():
     frame = FRAME.assign(d=FRAME.index % 2, g=np.resize([*"aabbcc"], len(FRAME)))
     frame["y"] = frame.noise - frame.groupby(["g", "d"]).noise.transform("mean") + (frame.g == "b") * (2 * frame.d - 1)
-    assert "differ on average by no more than chance could explain (F(2, 594)" in text_of(frame, "y ~ g * d")
+    assert "differ on average by no more than chance could explain (F(2,\u00a0594)" in text_of(frame, "y ~ g * d")
 
 
 def test_a_rise_that_levels_off_says_how_far_it_goes():
     frame = FRAME.head(120).assign(x=np.linspace(0, 10, 120)).eval("y = 2 * x - x ** 2 / 8 + 3 * noise")
-    assert "The rise is clear only for values of x from 0 to " in finding(frame, "y ~ x + I(x^2)", "x")["text"]
+    assert "The rise is clear only where x is between 0 and " in finding(frame, "y ~ x + I(x^2)", "x")["text"]
 
 
 def test_two_groups_are_clearly_apart_only_where_both_have_rows():
     x = np.where(FRAME.d, np.linspace(0, 10, len(FRAME)), np.linspace(0, 6, len(FRAME)))
     text = text_of(FRAME.assign(x=x, y=FRAME.d * x + FRAME.noise), "y ~ d * x", focus="d")
-    assert float(re.search(r"For values of x from [\d.]+ to ([\d.]+), y is clearly higher when d", text)[1]) <= 6
+    assert float(re.search(r"Where x is between [\d.]+ and ([\d.]+), y is clearly higher when d", text)[1]) <= 6
 
 
 def test_a_centred_outcome_averages_zero():
@@ -348,3 +348,21 @@ def test_fixed_effects_that_replace_a_dummy_only_add_to_the_model():
     models = [{"formula": "y ~ x + late"}, {"formula": "y ~ x", "absorb": ["unit", "year"]}]
     report = reportgen.build({"models": models}, FRAME.assign(late=1 * (FRAME.year > 2004)))
     assert [model["role"] for model in report.results["models"]] == ["step", "main"]
+
+
+def test_a_caution_about_subgroups_takes_the_step_of_its_finding():
+    frame = FRAME.assign(x=50 * FRAME.x, y=FRAME.noise + FRAME.x * np.where(FRAME.g == "a", -1, 2))
+    row = finding(frame, "y ~ x + g", "x")
+    slope = np.polyfit(*frame.query("g == 'a'")[["x", "y"]].T.values, 1)[0]
+    assert row["step"] == 100 and f"is −{-100 * slope:.2f} " in row["text"]
+
+
+def test_an_average_step_in_a_chance_does_not_run_past_the_data():
+    frame = FRAME.assign(dose=FRAME.index % 4 + 1).eval("yes = 1 * (chance < 0.02 * dose ** 2)")
+    row = finding(frame, "yes ~ dose", "dose", family="logit")
+    assert "step" not in row and 1 <= row["reference"] < row["level"] <= 4
+
+
+def test_a_headline_does_not_extend_a_rise_to_a_group_without_one():
+    frame = FRAME.assign(y=FRAME.noise + FRAME.x * FRAME.d)
+    assert "on average, but that depends" in finding(frame, "y ~ d * x", "x")["headline"]

@@ -44,7 +44,9 @@ def test_an_appendix_has_a_section_for_each_outcome_and_a_step_costs_a_clause():
         "How to read the coefficients",
     ]
     clause, spread, formula = (text for text in sentences(document) if "Model 1" in text)
-    assert (clause, formula) == ("Model 1 leaves out z.", "Model 1: y ~ x") and spread.startswith("The estimate for x")
+    assert (clause, formula) == ("Model 1 has only x.", "Model 1: y ~ x") and spread.startswith(
+        "For each additional unit of x"
+    )
 
 
 def test_detail_gives_another_model_its_readings_predictions_and_centering():
@@ -77,7 +79,7 @@ def test_sections_are_dropped_and_reordered_and_numbered_as_they_stand():
     document = build("y ~ x", sections=["comparison", "summary", "data"], prefix="S").document
     assert [(s.number, s.anchor) for s in document.sections] == [("1", "comparison"), ("2", "summary"), ("3", "data")]
     assert [table.label for table in of_kind(document, Table)] == ["Table S1", "Table S2"]
-    assert of_kind(document, Table)[0].caption == "Coefficients of Model 1"
+    assert of_kind(document, Table)[0].caption == "Coefficients for y"
 
 
 def test_a_section_of_another_template_is_refused():
@@ -86,7 +88,7 @@ def test_a_section_of_another_template_is_refused():
 
 
 def test_apa_has_stars_intervals_reference_rows_and_no_leading_zero():
-    table = coefficients(build("y ~ x + arm", style="apa"))
+    table = coefficients(build("y ~ x + arm", style="apa", uncertainty="intervals"))
     assert re.fullmatch(r"\d\.\d{3}\*\*\*\[\d\.\d{3}, \d\.\d{3}\]", row(table, "X")[0].text + row(table, "X")[0].below)
     assert row(table, "control")[0].text == "ref."
     assert re.fullmatch(r"\.\d{3}", row(table, "R²")[0].text)

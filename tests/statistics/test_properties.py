@@ -62,7 +62,7 @@ def check_effect(case, model, effect):
     value, row_error = case.shares @ values, error
     if case.family == "poisson" and effect.scale.name == "percent":
         value, error = case.log_ratio(*described(model, effect.at, effect.moves))
-    expected = rescale(value + np.array([0, -1, 1]) * critical_value(model.fit.covariance.df) * error)
+    expected = rescale(value + np.array([0, -1, 1]) * critical_value(model.fit.covariance.df, 0.95) * error)
     found = effect.estimate
     assert [found.value, found.low, found.high] == approx(expected, rel=1e-4, abs=1e-4 * found.std_error + 1e-9), effect
     assert effect.averaged or np.ptp(values) <= 1e-4 * row_error + 1e-9, effect

@@ -17,7 +17,7 @@ def slots_passed():
     passed, phrase = {}, Catalogue.phrase
 
     def recording(self, key, /, **slots):
-        passed[key] = passed.get(key, set(slots)) & set(slots)
+        passed[key] = passed.get(key, given := {*slots, *self.common}) & given
         return phrase(self, key, **slots)
 
     with pytest.MonkeyPatch.context() as patch:

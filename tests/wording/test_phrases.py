@@ -68,7 +68,7 @@ def counted(label, unit=None):
         ("y ~ x", {"variables": {"x": {"unit": "mph"}}}, "when x is 1 mph higher"),
         ("y ~ d", {"variables": {"d": {"label": "having a child"}}}, "with a child than without"),
         ("y ~ x * z", {}, "unit of x. The data have no such case: z runs from"),
-        ("I(y + x * diet) ~ x * C(diet)", {}, "The difference ranges from +"),
+        ("I(y + x * diet) ~ x * C(diet)", {}, "unit of x, the difference ranges from +"),
         ("count ~ d", {"family": "poisson", "exposure": "month", "variables": {"month": {"unit": "day"}}}, "per day."),
         ("y ~ x", {"filter": "g in ['a', 'b']"}, "observations whose g is “a” or “b”"),
         ("y ~ x", {"filter": "d == 1"}, "observations with d = 1"),

@@ -49,7 +49,7 @@ def test_no_report_prints_a_raw_or_broken_value(name, language):
 
 
 def test_german_has_no_english_left():
-    text = re.sub(r"(?m)^.*~.*$", "", all_text(restyled(unusual(), language="de").document))
+    text = re.sub(r"(?m)^.*(~|\(\d{4}\)\. ).*$", "", all_text(restyled(unusual(), language="de").document))
     assert re.findall(r"\b(?:the|and|or|not|of|to|for|with|is|Model|rows)\b", text) == []
 
 
@@ -93,7 +93,7 @@ def test_wording_is_causal_only_where_claimed(template):
     causal = r"\b(raises|lowers|causes|causally)\b"
     assert not re.search(causal, all_text(build("y ~ x + z", template=template).document))
     report = build({"formula": "y ~ x + z", "focus": ["x"], "causal": "x was randomised"}, template=template)
-    assert "under this assumption: x was randomised." in all_text(report.document)
+    assert "rests on an assumption: x was randomised." in all_text(report.document)
     rows = report.results["models"][0]["effects"]
     assert {row["variable"] for row in rows if re.search(causal, row["sentence"])} == {"x"}
 

@@ -1,0 +1,118 @@
+"""A model's rows in a table of estimates: as coefficients, as ratios, or as average effects."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reportgen.effects.engine import Model
+from reportgen.effects.moves import Move, natural_moves
+from reportgen.effects.readings import Reading
+from reportgen.models.estimate import Estimate
+from reportgen.wording.catalogue import capitalised
+from reportgen.wording.numbers import PLAIN, Unit
+from reportgen.wording.speaker import Speaker
+
+TableScale = Literal["coefficients", "ratios", "effects"]
+Steps = Mapping[str, Move]  # the step that each number's finding quotes
+
+
+@dataclass(frozen=True)
+class Line:
+    """The same in every model that has the row."""
+
+    variables: tuple[str, ...]
+    label: str
+    heading: str = ""  # of a category's levels
+
+
+@dataclass(frozen=True)
+class Entry:
+    line: Line
+    estimate: Estimate | None  # None for the reference level
+    unit: Unit | None = None  # None for a coefficient
+    code: int | None = None  # of the level, where the row is one
+
+
+def entries(speaker: Speaker, readings: Sequence[Reading], scale: TableScale, steps: Steps) -> Iterator[Entry]:
+    if scale == "effects":
+        return _effects(speaker, steps)
+    return _ratios(speaker, readings, steps) if scale == "ratios" else coefficients(speaker, speaker.model, readings)
+
+
+def coefficients(speaker: Speaker, fitted: Model, readings: Sequence[Reading]) -> Iterator[Entry]:
+    """Of the speaker's model, or of that model as `fitted` in standard units."""
+    for reading in readings:
+        yield from _of_column(speaker, reading.column, fitted.fit.coefficient(reading.column), None)
+
+
+def _of_column(speaker: Speaker, column: int, estimate: Estimate, unit: Unit | None) -> Iterator[Entry]:
+    names, design = speaker.names, speaker.model.design
+    term, part = design.column_terms[column]
+    variables, codes = tuple(sorted(term.variables)), term.factors[0].codes if len(term.factors) == 1 else None
+    two_named = unit and len(term.variables) == len(term.columns) == 1 and _has_named_sides(speaker, term.variables[0])
+    if two_named or (codes and (len(codes) > 1 or names.config.style in ("apa", "aea"))):
+        if not codes or codes[0]:
+            yield _of_level(speaker, variables[0], 0, None, unit)
+        yield _of_level(speaker, variables[0], codes[part[0]] if codes else 1, estimate, unit)
+    else:
+        label = capitalised(names.column(design, column, speaker.model.setup.definitions))
+        label = (
+            names.heading(variables[0])
+            if len(variables) == len(term.factors) == 1 and speaker.is_flag(variables[0])
+            else label
+        )
+        flag = len(variables) == 1 and len(speaker.variables[variables[0]].levels) == 2
+        yield Entry(Line(variables, label), estimate, unit, 1 if flag else None)
+
+
+def _has_named_sides(speaker: Speaker, name: str) -> bool:
+    return len(speaker.variables[name].levels) == 2 and not speaker.is_flag(name)
+
+
+def _of_level(speaker: Speaker, name: str, code: int, estimate: Estimate | None, unit: Unit | None) -> Entry:
+    line = Line((name,), speaker.names.value(speaker.variables[name], code), speaker.names.heading(name))
+    return Entry(line, estimate, unit, code)
+
+
+def _per_step(speaker: Speaker, move: Move) -> Line:
+    slots = {
+        "variable": speaker.names.label(move.variable),
+        "amount": speaker.step(move),
+        "percent": move.kind == "percent",
+    }
+    return Line((move.variable,), speaker.say("brief_label.per", plain=slots["amount"] == "1", **slots))
+
+
+def _ratios(speaker: Speaker, readings: Sequence[Reading], steps: Steps) -> Iterator[Entry]:
+    """A number's ratio is for its step, since that for one unit may round to 1.00. An intercept's is no ratio."""
+    model = speaker.model
+
+    def ratio(index: Estimate) -> Estimate:
+        return index.mapped(lambda value: np.exp(value * (model.meaning.log_unit or 1)))
+
+    for reading in (reading for reading in readings if model.design.column_terms[reading.column][0].factors):
+        match reading.moves:
+            case (Move(name, "step" | "percent") as own,) if not reading.at:
+                move = steps[name] if name in steps and steps[name].kind == own.kind else own
+                yield Entry(_per_step(speaker, move), ratio(model.index({}, (move,))), PLAIN)
+            case _:
+                yield from _of_column(speaker, reading.column, ratio(reading.coefficient), PLAIN)
+
+
+def _effects(speaker: Speaker, steps: Steps) -> Iterator[Entry]:
+    model, unit = speaker.model, speaker.unit(speaker.model.scale)
+    for name in (name for name in model.variables if name not in model.absorbed):
+        variable = model.variables[name]
+        if not variable.levels:
+            move = steps.get(name) or natural_moves(variable)[0]
+            line = Line((name,), speaker.short(move)) if move.kind in ("between", "jump") else _per_step(speaker, move)
+            yield Entry(line, model.estimate({}, (move,)), unit)
+        elif speaker.is_flag(name):
+            line = Line((name,), speaker.names.heading(name))
+            yield Entry(line, model.estimate({}, natural_moves(variable)), unit, 1)
+        else:
+            yield _of_level(speaker, name, 0, None, unit)
+            for move in natural_moves(variable):
+                yield _of_level(speaker, name, int(move.end), model.estimate({}, (move,)), unit)
