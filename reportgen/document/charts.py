@@ -99,7 +99,16 @@ class Rule:
     label: str = ""  # of a line at one x
 
 
-Layer = Line | Estimates | Points | Density | Histogram | Surface | Rule
+@dataclass(frozen=True)
+class Counts:
+    """A table beneath the x axis, such as a Kaplan–Meier plot's numbers at risk. Row i belongs to series i."""
+
+    title: str
+    x: Numbers
+    rows: tuple[tuple[str, tuple[str, ...]], ...]  # a label, and one text for each x
+
+
+Layer = Line | Estimates | Points | Density | Histogram | Surface | Rule | Counts
 
 
 @dataclass(frozen=True)
