@@ -1,6 +1,6 @@
 """The failures that a user can act on. Each carries its exit status and is shown without a traceback."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -21,6 +21,14 @@ class RedundantError(InputError):
     def __init__(self, message: str, term: str = "", others: Iterable[str] = ()) -> None:
         super().__init__(message)
         self.term, self.others = term, set(others)
+
+
+class SeparationError(InputError):
+    """Some `variables` predict the outcome exactly in the marked `rows`."""
+
+    def __init__(self, message: str, variables: Iterable[str] = (), rows: Sequence[bool] = ()) -> None:
+        super().__init__(message)
+        self.variables, self.rows = set(variables), rows
 
 
 class OutputError(ReportError):

@@ -141,7 +141,10 @@ class Answer:
         """The one that accounts for most of the difference from the raw estimate, if one does by a clear margin."""
         total = sum(part.estimate.value for part in self.contributions)
         largest = max(self.contributions, key=lambda part: part.estimate.value * total, default=None)
-        return largest if largest and largest.estimate.direction and largest.estimate.value / total > 0.6 else None
+        if not (largest and largest.estimate.direction and largest.estimate.value / total > 0.6):
+            return None
+        rivals = (part.estimate.value / largest.estimate.value for part in self.contributions if part is not largest)
+        return largest if max(rivals, default=0) < 2 / 3 else None
 
 
 @dataclass(frozen=True, eq=False)

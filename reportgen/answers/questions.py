@@ -112,6 +112,18 @@ def _restepped(note: Note, answer: Answer) -> Note:
     if not note.refit or answer.shape != "line":
         return note
     moves, facts = answer.effect.moves, dict(note.facts)
+    if (found := facts.get("slopes")) and moves[0].kind == "step":
+        spans = (
+            np.ptp(
+                np.quantile(
+                    answer.model.rows[answer.variable][answer.model.rows[found.group] == slope.at[found.group]],
+                    [0.05, 0.95],
+                )
+            )
+            for slope in found.slopes
+        )
+        if min(spans) < moves[0].size:  # it would leave a subgroup's data, and the caution names its own step
+            return note
     for key, fact in note.facts.items():
         if isinstance(fact, Effect):
             facts[key] = note.refit.effect(answer.effect.at, moves)

@@ -105,6 +105,7 @@ def rivals(names: Names, answers: Sequence[Answer]) -> Drawing | None:
     caption = speaker.say(
         "figure.rivals",
         one=len(found) == 1,
+        did=all(answer.shape == "did" for answer in found),
         variables=names.words.joined(
             [speaker.phrase("figure.the_did") if a.shape == "did" else names.labels([a.variable]) for a in found]
         ),

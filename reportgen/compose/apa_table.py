@@ -34,8 +34,9 @@ def apa_tables(build: Builder, plan: Plan) -> Iterator[Table]:
         rows += _rows(build, plan, analysis)
     normal = all(analysis.model.fit.covariance.df == np.inf for analysis in analyses)
     columns = [Column(build.say("column.predictor"), "label"), *_symbols(build, "apa.b", "column.error")]
-    columns += build.columns("column.low", "column.high", group="column.ci")
-    columns += [Column("β")] if build.config.standardized else []
+    columns += _symbols(build, "apa.low", "apa.high", group="column.ci")
+    columns += [Column("β")] if _shows_betas(plan) else []
+    columns += [Column(build.say(analyses[0].model.meaning.ratio, many=False))] if _shows_ratios(plan) else []
     columns += _symbols(build, *(("apa.z",) if normal else ("apa.t", "apa.df")), "column.p")
     rows = [
         Row((*row.cells[:-2], row.cells[-1]), row.role, row.indented) if normal and row.role == "body" else row
@@ -45,11 +46,22 @@ def apa_tables(build: Builder, plan: Plan) -> Iterator[Table]:
     steps = any(analysis.extends in analyses for analysis in analyses)
     caption = build.say("apa.table", outcome=names.mention(fitted_outcome(speaker)), steps=steps)
     counts = build.words.joined([build.numbers.count(n) for n in dict.fromkeys(a.model.count for a in analyses)])
-    keys = ("apa.count", "apa.beta_note", "table.standardized_note") if build.config.standardized else ("apa.count",)
+    keys = ("apa.count", "apa.beta_note", "table.standardized_note") if _shows_betas(plan) else ("apa.count",)
     notes = [build.say(key, count=counts, empty=not all(a.standardised for a in analyses)) for key in keys]
     yield build.table(caption, columns, rows, [*notes, *table_footer.notes(build, plan)])
     if steps:
         yield _fits(build, analyses)
+
+
+def _shows_betas(plan: Plan) -> bool:
+    return all(analysis.model.meaning.additive for analysis in plan.analyses) and any(
+        a.standardised for a in plan.analyses
+    )
+
+
+def _shows_ratios(plan: Plan) -> bool:
+    [first, *others] = {analysis.model.meaning for analysis in plan.analyses}
+    return bool(first.ratio) and not (others or first.additive)
 
 
 def _symbols(build: Builder, *keys: str, group: str = "") -> list[Column]:
@@ -72,8 +84,10 @@ def _rows(build: Builder, plan: Plan, analysis: Analysis) -> Iterator[Row]:
         places = apa.places(found)
         numbers = [cells.number(names, value, places) for value in (found.value, found.std_error)]
         numbers += cells.interval(names, found.low, found.high, places)
-        if build.config.standardized:
+        if _shows_betas(plan):
             numbers.append(cells.number(names, beta.value, 2) if (beta := betas.get(line)) else Cell())
+        if _shows_ratios(plan):
+            numbers.append(cells.number(names, np.exp(min(found.value, 300)), 2) if line.variables else Cell())
         yield Row((Cell(label), *numbers, *_test_cells(build, found)), indented=len(plan.analyses) > 1)
 
 

@@ -112,9 +112,9 @@ class Builder:
         mark = self.words.phrase("table.not_estimable")
         if any(cell.text == mark or mark in cell.below for row in rows for cell in row.cells[1:]):
             notes = [*notes, self.words.phrase("table.not_estimable_note")]
-        return Table(
-            self._anchor("table"), "", caption, tuple(columns), tuple(rows), " ".join(filter(None, notes)), landscape
-        )
+        note = " ".join(filter(None, notes))
+        note = self.words.phrase("apa.note", note=note) if note and self.config.style == "apa" else note
+        return Table(self._anchor("table"), "", caption, tuple(columns), tuple(rows), note, landscape)
 
     def figures(self, drawings: Iterable[Drawing | None]) -> list[Block]:
         new = (drawing for drawing in drawings if drawing and self.fresh([drawing[0]]))

@@ -117,8 +117,12 @@ def places_in_table(estimate: Estimate, unit: Unit | None) -> int:
     return max(effect_places(estimate)[0], places_for(estimate.value, 1))
 
 
+def unit_name(build: Builder, unit: Unit) -> str:
+    return build.words.phrase("column.points") if unit.is_points else unit.name
+
+
 def with_unit(build: Builder, label: str, unit: Unit) -> str:
-    name = build.words.phrase("column.points") if unit.is_points else unit.name
+    name = unit_name(build, unit)
     return capitalised(
         build.words.phrase("column.with_unit", label=label, unit=name) if name and name != label else label
     )

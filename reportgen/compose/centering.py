@@ -44,7 +44,7 @@ def _model(build: Builder, analysis: Analysis, centering: Centering) -> Iterator
     if not pairs[0][0].moves:
         raw, centred = (cells.stacked(names, reading.coefficient).text for reading in pairs[0])
         retold = reading_sentence(Speaker(names, centering.model), pairs[0][1], retold=True)
-        sentences.append(f"{speaker.say('centering.centred', raw=raw, coefficient=centred)} {retold}")
+        sentences.append(f"{speaker.say('centering.centred', raw=raw, coefficient=centred, moved=moved[0])} {retold}")
     others = [label for label, changed in zip(labels[1:], moved[1:], strict=True) if changed]
     key = "centering.changed" if others else "centering.only_intercept"
     terms = speaker.words.joined([speaker.phrase("grammar.quoted", text=label) for label in others], 6)

@@ -1,5 +1,6 @@
 """Models side by side."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ from reportgen.compose.estimate_rows import Entry, Line, coefficients, entries
 from reportgen.compose.table_plan import Plan
 from reportgen.document.blocks import Cell, Column, Row, Table
 from reportgen.effects.readings import read_coefficients
+from reportgen.models.estimate import Estimate
 from reportgen.study.analysis import Analysis
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.models import fitted_outcome
@@ -43,7 +45,7 @@ def comparison(build: Builder, plan: Plan) -> Iterator[Table]:
         )
         rows += _footer(build, plan, plan.panels[heading], large, last=heading == [*grids][-1])
     notes = [
-        plan.settings.note or "",
+        re.sub(r"(?<=\w)$", ".", (plan.settings.note or "").strip()),
         *_notes(build, plan),
         *table_footer.notes(build, plan),
         cells.stars_note(build.names),
@@ -61,7 +63,8 @@ def _found(build: Builder, plan: Plan, panel: Sequence[Analysis]) -> Iterator[It
     """Each column's entries."""
     if plan.crude:
         main = max(panel, key=lambda analysis: sum(answer.analysis is analysis for answer in plan.answers)).model
-        raws = (raw_model(main, name) for name in main.variables if name not in plan.folded)
+        designed = {name for analysis in panel for name in analysis.designed}  # which have no meaning alone
+        raws = (raw_model(main, name) for name in main.variables if name not in (*plan.folded, *designed))
         yield [
             entry
             for raw in filter(None, raws)
@@ -109,17 +112,34 @@ def _shows_p(plan: Plan) -> bool:
 
 def _shows_events(plan: Plan) -> bool:
     return (
-        _shows_p(plan) and all(analysis.model.outcome.levels for analysis in plan.analyses) and not plan.settings.panels
+        _shows_p(plan)
+        and all(a.model.outcome.levels and not a.spec.weights for a in plan.analyses)
+        and not plan.settings.panels
     )
 
 
-def _cell(build: Builder, plan: Plan, entry: Entry | None) -> Cell:
+def _cell(build: Builder, plan: Plan, entry: Entry | None, beside: Sequence[Estimate] = ()) -> Cell:
     if entry is None or entry.estimate is None:
         return Cell(build.words.phrase("table.reference") if entry else "")
     if _is_in_line(plan):
-        places = cells.places_in_table(entry.estimate, entry.unit)
+        places = max(cells.places_in_table(found, entry.unit) for found in (entry.estimate, *beside))
         return cells.inline(build.names, entry.estimate, entry.unit or PLAIN, places)
-    return cells.stacked(build.names, entry.estimate, plan.beneath, entry.unit, starred=True)
+    return cells.stacked(build.names, entry.estimate, plan.beneath, entry.unit, starred=True, beside=beside)
+
+
+def _usual_effects(grid: Grid) -> dict[int, list[Estimate]]:
+    """For each column, the estimate of middling precision among all in its unit. None of them gets fewer places."""
+    known = [
+        (position, e)
+        for found in grid.values()
+        for position, e in found.items()
+        if e.estimate and e.estimate.std_error > 0
+    ]
+    by_unit = {
+        unit: sorted((e.estimate for _, e in known if e.unit == unit and e.estimate), key=lambda found: found.std_error)
+        for unit in {entry.unit for _, entry in known}
+    }
+    return {position: [by_unit[entry.unit][(len(by_unit[entry.unit]) - 1) // 2]] for position, entry in known}
 
 
 def _unstacked(cell: Cell) -> tuple[Cell, Cell]:
@@ -136,8 +156,9 @@ def _events(build: Builder, analysis: Analysis, entry: Entry | None) -> Cell:
 
 def _rows(build: Builder, plan: Plan, grid: Grid, in_panel: bool = False) -> Iterator[Row]:
     open_heading, last = "", plan.width + plan.crude - 1
+    usual = _usual_effects(grid) if plan.scale == "effects" else {}
     for line, found in grid.items():
-        numbers = [_cell(build, plan, found.get(position)) for position in range(last + 1)]
+        numbers = [_cell(build, plan, found.get(position), usual.get(position, ())) for position in range(last + 1)]
         if _is_unstacked(build, plan):
             numbers = list(_unstacked(numbers[0]))
         if _shows_p(plan):
@@ -197,6 +218,14 @@ def _columns(build: Builder, plan: Plan) -> list[Column]:
         title = title or ("" if numbered else build.say("figure.adjusted" if plan.crude else "column.estimate"))
         header, below = (f"({names.number(analysis.spec)})", title) if numbered else (title, "")
         columns.append(Column(header, group=outcomes.pop() if len(outcomes) == 1 else "", below=below))
+    if _is_in_line(plan) and len({column.group for column in columns}) == 1 and not plan.settings.caption:
+        meaning, unit = panels[0][0].model.meaning, Speaker(names, panels[0][0].model).unit(panels[0][0].model.scale)
+        name = build.say(meaning.ratio, many=False) if plan.scale == "ratios" else build.say("column.difference")
+        name = build.words.phrase("grammar.separator").join(
+            filter(None, [name, cells.unit_name(build, unit) if plan.scale == "effects" else ""])
+        )
+        if len({analysis.model.meaning for analysis in plan.analyses}) == 1:  # the caption names the outcome
+            columns = [replace(column, group=build.say("table.with_interval", scale=name)) for column in columns]
     group = columns[0].group
     if _is_unstacked(build, plan):
         columns = [Column(build.say(key), group=group) for key in ("column.estimate", "column.error")]
@@ -219,7 +248,7 @@ def _caption(build: Builder, plan: Plan) -> str:
     return build.say(
         "table.comparison",
         scale=scale_name(build, plan),
-        outcomes=build.words.joined(list(map(build.names.mention, outcomes))) if len(outcomes) < 3 else "",
+        outcomes=build.words.joined(list(map(build.names.mention, outcomes))) if len(outcomes) == 1 else "",
         models=build.names.models([a.spec for a in specs]) if several else "",
         crude=plan.crude,
     )
@@ -235,7 +264,9 @@ def _notes(build: Builder, plan: Plan) -> Iterator[str]:
     if plan.scale == "ratios" and any(len(t.variables) > 1 for a in plan.analyses for t in a.model.design.terms):
         yield build.say("table.ratios_note")
     if plan.crude:
-        yield build.say("table.crude_note")
+        yield build.say(
+            "table.crude_note", design=any(a.model.fixed_effects or a.spec.instruments for a in plan.analyses)
+        )
 
 
 def _levels_table(build: Builder, plan: Plan, heading: str, grid: Grid) -> Table:

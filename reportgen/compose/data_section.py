@@ -82,9 +82,8 @@ def source_sentences(build: Builder, study: Study) -> Iterator[str]:
             "data.banded" if is_call(parse(text), "cut") else "data.derived",
             variable=names.labels(columns_of(parse(text))),
             column=names.noun(name),
-            own=name in columns_of(parse(text)),
             plural=names.is_plural(name),
-            expression=names.expression(parse(text)),
+            expression=text if name in columns_of(parse(text)) else names.expression(parse(text)),
         )
     for analysis in study.analyses:
         speaker = Speaker(names, analysis.model)

@@ -18,8 +18,8 @@ from reportgen.wording.speaker import Speaker
 
 IMBALANCE = 0.1  # the usual bar for a standardised difference
 MOST_LEVELS = 20
-UPRIGHT_GROUPS = 3
-UPRIGHT_CORRELATED, MOST_CORRELATED = 9, 15
+UPRIGHT_GROUPS = 6
+UPRIGHT_CORRELATED, MOST_CORRELATED = 11, 15
 
 Pairs = dict[tuple[Described, Described], Correlation]
 
@@ -57,11 +57,14 @@ def _balance(speaker: Speaker, found: Description) -> Iterator[str]:
         "size": speaker.numbers.fixed(abs(largest.smd), 2),
         "bar": bar,
     }
+    outcome = any(_is_outcome(speaker, each) for each in found.variables)
     if not apart:
-        yield speaker.say("describe.balanced", **slots)
+        yield speaker.say("describe.balanced", outcome=outcome, **slots)
         return
     others = [each.overall.name for each in sorted(apart, key=lambda each: -abs(each.smd))[1:]]
-    yield speaker.say("describe.unbalanced", values=_in_each_group(speaker, found.by, largest), **slots)
+    yield speaker.say(
+        "describe.unbalanced", outcome=outcome, values=_in_each_group(speaker, found.by, largest), **slots
+    )
     yield (
         speaker.say("describe.also", others=names.labels(others, 6), bar=bar, rest=len(judged) > len(apart))
         if len(judged) > 1
@@ -129,7 +132,7 @@ def _table(build: Builder, speaker: Speaker, found: Description) -> Table:
         else "",
     ]
     caption = build.say("describe.caption", by=names.noun(by.name) if by else "", weighted=bool(weights))
-    return build.table(caption, columns, rows, notes, landscape=bool(by and len(by.levels) > UPRIGHT_GROUPS + 1))
+    return build.table(caption, columns, rows, notes, landscape=bool(by and len(by.levels) > UPRIGHT_GROUPS))
 
 
 def _number_rows(build: Builder, speaker: Speaker, described: Described, ending: list[Cell]) -> Iterator[Row]:
@@ -202,7 +205,7 @@ def _correlations(build: Builder, speaker: Speaker, numeric: list[Described], pa
         "describe.correlations_note", least=least if least != most else "", most=most, weighted=weighted, binary=binary
     )
     notes = [note, "" if weighted else cells.stars_note(build.names)]
-    return build.table(build.say("describe.correlations"), columns, rows, notes, len(numeric) > UPRIGHT_CORRELATED + 2)
+    return build.table(build.say("describe.correlations"), columns, rows, notes, len(numeric) > UPRIGHT_CORRELATED)
 
 
 def _strongest(speaker: Speaker, pairs: Pairs) -> Iterator[str]:
@@ -216,4 +219,5 @@ def _strongest(speaker: Speaker, pairs: Pairs) -> Iterator[str]:
                 speaker.names.mention(speaker.names.label(each.overall.name))
                 for each in sorted(pair, key=lambda each: _is_outcome(speaker, each))
             )
-            yield speaker.say(key, first=first, second=second, r=speaker.numbers.bounded(known[pair].value, 2))
+            slots = {"others": len(own) < len(known), "plural": speaker.outcome_plural}
+            yield speaker.say(key, first=first, second=second, r=speaker.numbers.bounded(known[pair].value, 2), **slots)

@@ -42,7 +42,8 @@ def _two_by_two(speaker: Speaker, did: TwoByTwo) -> Drawing | None:
         for key, value in (("counterfactual", did.counterfactual), ("actual", actual.value))
     }
     panel = Panel(variable_axis(speaker.names, speaker.variables[did.period]), outcome_axis(speaker), tuple(layers))
-    return speaker.say("figure.did", **ends, **speaker.as_level), Chart((panel,)), speaker.say("figure.did_note")
+    slots = speaker.as_level | ends | {"adjusted": len(speaker.variables) > 2}
+    return speaker.say("figure.did", **slots), Chart((panel,)), speaker.say("figure.did_note", **slots)
 
 
 def _events(speaker: Speaker, did: EventStudy) -> Drawing | None:
@@ -161,7 +162,11 @@ def centering_chart(speaker: Speaker, analysis: Analysis) -> Drawing | None:
         for name in zeros
         if not speaker.variables[name].levels and not speaker.variables[name].is_date
     ]
-    if not (numbers := [variable for variable in numbers if zeros[variable.name] != variable.centre]):
+    if not (
+        numbers := [
+            variable for variable in numbers if abs(zeros[variable.name] - variable.centre) > 1e-6 * variable.sd
+        ]
+    ):
         return None
     variable = max(numbers, key=lambda variable: abs(variable.centre - zeros[variable.name]) / variable.sd)
     zero, (low, high), across = zeros[variable.name], plotting.shown_range(variable), names.unit_of(variable).multiple

@@ -76,7 +76,9 @@ def _of_level(speaker: Speaker, name: str, code: int, estimate: Estimate | None,
     return Entry(line, estimate, unit, code)
 
 
-def _per_step(speaker: Speaker, move: Move) -> Line:
+def _of_number(speaker: Speaker, move: Move) -> Line:
+    if move.kind in ("between", "jump"):
+        return Line((move.variable,), speaker.short(move))
     slots = {
         "variable": speaker.names.label(move.variable),
         "amount": speaker.step(move),
@@ -92,13 +94,37 @@ def _ratios(speaker: Speaker, readings: Sequence[Reading], steps: Steps) -> Iter
     def ratio(index: Estimate) -> Estimate:
         return index.mapped(lambda value: np.exp(value * (model.meaning.log_unit or 1)))
 
-    for reading in (reading for reading in readings if model.design.column_terms[reading.column][0].factors):
-        match reading.moves:
-            case (Move(name, "step" | "percent") as own,) if not reading.at:
-                move = steps[name] if name in steps and steps[name].kind == own.kind else own
-                yield Entry(_per_step(speaker, move), ratio(model.index({}, (move,))), PLAIN)
-            case _:
-                yield from _of_column(speaker, reading.column, ratio(reading.coefficient), PLAIN)
+    def stepped(move: Move) -> Move:
+        chosen = steps.get(move.variable, move)
+        return chosen if chosen.kind == move.kind == "step" or chosen.kind == move.kind == "percent" else move
+
+    for reading in readings:
+        term = model.design.column_terms[reading.column][0]
+        if not term.factors:
+            continue
+        variable, own = model.variables[term.variables[0]], model.design.terms_of[term.variables[0]]
+        curved = (
+            not variable.levels and not model.design.partners(variable.name) and sum(len(t.columns) for t in own) > 1
+        )
+        if curved and reading.column == own[0].start:  # its coefficients' ratios would mean nothing alone
+            move = steps.get(variable.name) or Move(
+                variable.name, "between", start=variable.quartiles[0], end=variable.quartiles[-1]
+            )
+            yield Entry(_of_number(speaker, move), ratio(model.index({}, (move,))), PLAIN)
+        elif (
+            not curved and all(move.kind in ("step", "percent", "between") for move in reading.moves) and reading.moves
+        ):
+            moves = tuple(map(stepped, reading.moves))
+            if moves[0].kind != "between" and steps.get(variable.name, moves[0]).kind == "between" and len(own) == 1:
+                moves = (steps[variable.name],)
+            found = ratio(model.index(reading.at or {}, moves))
+            numbers = [_of_number(speaker, move) for move in moves if not model.variables[move.variable].levels]
+            if len(term.variables) == 1 and numbers:
+                yield Entry(numbers[0], found, PLAIN)
+            else:
+                yield from _of_column(speaker, reading.column, found, PLAIN)
+        elif not curved:
+            yield from _of_column(speaker, reading.column, ratio(reading.coefficient), PLAIN)
 
 
 def _effects(speaker: Speaker, steps: Steps) -> Iterator[Entry]:
@@ -107,8 +133,7 @@ def _effects(speaker: Speaker, steps: Steps) -> Iterator[Entry]:
         variable = model.variables[name]
         if not variable.levels:
             move = steps.get(name) or natural_moves(variable)[0]
-            line = Line((name,), speaker.short(move)) if move.kind in ("between", "jump") else _per_step(speaker, move)
-            yield Entry(line, model.estimate({}, (move,)), unit)
+            yield Entry(_of_number(speaker, move), model.estimate({}, (move,)), unit)
         elif speaker.is_flag(name):
             line = Line((name,), speaker.names.heading(name))
             yield Entry(line, model.estimate({}, natural_moves(variable)), unit, 1)

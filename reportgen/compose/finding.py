@@ -67,7 +67,7 @@ def finding_blocks(build: Builder, answer: Answer, drawn: bool, explained: bool,
         build.pointer("pointer.subgroups", subgroups, groups=build.names.labels([f["slopes"].group for f in masked])),
     ]
     yield from build.paragraph(
-        [*sentences, scrutiny.fragility(speaker, answer)], lead=title(speaker, answer) if technical else ""
+        [*sentences, scrutiny.fragility(speaker, answer, technical)], lead=title(speaker, answer) if technical else ""
     )
     yield from (*chart, *tables, *waterfall, *subgroups)
     forest = subgroup_figures(build, speaker, answer)
@@ -80,10 +80,12 @@ def finding_blocks(build: Builder, answer: Answer, drawn: bool, explained: bool,
 
 
 def _sentences(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[str]:
+    in_apa = speaker.names.config.style == "apa"
     if answer.shape == "curve":
         yield from shapes.shape(speaker, answer, technical)
     if technical:
         yield evidence.restated(speaker, answer)
+        yield apa.coefficient(speaker, answer) if in_apa and not answer.pair else ""
     if not technical or answer.quotes_two_values or (answer.shape == "groups" and not answer.is_adjusted):
         yield evidence.predicted(speaker, answer) or ("" if technical else evidence.observed_ends(speaker, answer))
     yield from evidence.other_scales(speaker, answer, technical)
@@ -97,7 +99,7 @@ def _sentences(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[st
         if answer.variable == teller if technical or not answer.model.rejects(pair.shown_test) else pair is answer.pair:
             yield from shapes.dependence(speaker, answer, pair)
     yield from shapes.sides(speaker, answer)
-    if technical and speaker.names.config.style == "apa":
+    if technical and in_apa:
         yield apa.coefficient(speaker, answer)
         yield apa.slopes_sentence(speaker, answer) if answer.sides or not _is_told_apart(answer) else ""
 

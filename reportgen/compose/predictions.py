@@ -154,7 +154,11 @@ def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], diff
         "table.against_first": differences,
     }
     low, high = (speaker.numbers.exact(end, unit) if np.isfinite(end) else "" for end in (least, most))
-    notes = [speaker.say(key, values="; ".join(shared.values()), low=low, high=high) for key in applies if applies[key]]
+    notes = [
+        speaker.say(key, values="; ".join(shared.values()), low=low, high=high, one=len(predictions) == 1)
+        for key in applies
+        if applies[key]
+    ]
     return build.table(speaker.say("table.predictions", subject=speaker.whole_subject), columns, rows, notes)
 
 

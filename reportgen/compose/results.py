@@ -132,7 +132,7 @@ def _answered(content: Content, analysis: Analysis) -> Json:
 def _subgroups(found: Split, adjusted_p: float | None) -> Iterator[Json]:
     parts = found.partition
     for code, effect in found.effects.items():
-        place = {"by": parts.by.name, "group": raw(parts.by, code), "n": parts.models[code].count}
+        place = {"by": parts.by.name, "group": raw(parts.by, code), "n": parts.by.counts[code]}
         row = move_fields(parts.whole, effect.moves[-1]) | place | {"scale": effect.scale.name}
         yield row | _numbers(effect.estimate) | {"test": _test(found.test), "adjusted_p_value": adjusted_p}
 

@@ -25,8 +25,12 @@ def subgroup_figures(build: Builder, speaker: Speaker, answer: Answer) -> list[B
 
     def add(label: str, count: int, found: Estimate) -> None:
         number = cells.inline(names, replace(found, p_value=np.nan), unit, places)
-        labels.append(build.words.phrase("subgroups.row", group=label, count=build.numbers.count(count)))
-        texts.append(number.text)
+        labels.append(
+            build.words.phrase(
+                "subgroups.row", group=label, count=build.numbers.count(count), lacking=not found.estimable
+            )
+        )
+        texts.append(number.text if found.estimable else "")
         estimates.append(found)
         rows.append(Row((Cell(label), cells.count(names, count), number, Cell()), indented=bool(headings)))
 
@@ -39,9 +43,13 @@ def subgroup_figures(build: Builder, speaker: Speaker, answer: Answer) -> list[B
         estimates.append(NOT_ESTIMABLE)
         p = Cell(build.numbers.p_value(found.p_value), found.p_value) if found.test else Cell()
         rows.append(Row((Cell(capitalised(labels[-1])), Cell(), Cell(), p)))
-        for code, effect in found.effects.items():
-            if observations.may_draw(names, count := found.partition.models[code].count):
-                add(capitalised(voice.level_alone(by, code)), count, effect.estimate)
+        for code, count in enumerate(by.counts.tolist()):
+            drawn = code in found.effects and observations.may_draw(names, count)
+            add(
+                capitalised(voice.level_alone(by, code)),
+                count,
+                found.effects[code].estimate if drawn else NOT_ESTIMABLE,
+            )
     values, low, high = plotting.parts(estimates, unit.multiple)
     marks = Estimates(plotting.floats(range(len(labels))), values, low, high, horizontal=True, texts=tuple(texts))
     ratio = speaker.phrase(answer.model.meaning.ratio, many=False) if scale.is_ratio else ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reportgen.answers.answer import Answer, Question
 from reportgen.compose.builder import Builder, Pointer
 from reportgen.compose.content import Content
 from reportgen.compose.outcome_section import callouts
@@ -28,7 +29,8 @@ def summary_section(
         name for answer in several for name in answer.model.variables if name not in {a.variable for a in several}
     ]
     named = build.names.labels(list(dict.fromkeys(controls)), 6)
-    opening = [*levels, build.say("summary.held", controls=named) if several else "", pointer]
+    shared = len({answer.analysis for answer in several}) == 1
+    opening = [*levels, build.say("summary.held", controls=named, shared=shared) if several else "", pointer]
     yield from build.paragraph(opening, "lead")
     items = tuple(
         (Span(f"{found.headline}. ", bold=True), *build.spans(build.fresh(found.sentences)))
@@ -52,11 +54,27 @@ def summary_section(
     assumed = [
         answer.is_causal or answer.shape == "did" or bool(answer.analysis.spec.instruments) for answer in answers
     ]
-    left_out = [a for q in content.questions for a in (*q.answers, *q.lesser) if a not in answers]
-    clear, unclear = (
-        [a.variable for a in left_out if (a.direction != "unclear") == wanted] for wanted in (True, False)
-    )
-    slots = {"clear": build.names.labels([*dict.fromkeys(clear)], 6), "one": len(set(clear)) == 1}
-    slots |= {"unclear": build.names.labels([*dict.fromkeys(unclear)], 6), "mixed": any(assumed)}
-    closing = {"model.association": not all(assumed), "summary.interval": True, "summary.more": bool(left_out)}
-    yield from build.paragraph((build.say(key, **slots) for key in closing if closing[key]), "aside")
+    closing = [
+        "" if all(assumed) else build.say("model.association", mixed=any(assumed)),
+        build.say(
+            "summary.interval",
+            ratios=build.config.speaks_in_ratios and any(a.as_ratio is not a.effect for a in answers),
+        ),
+        *(
+            _left_out(speaker, question, answers, named=len(mains) > 1)
+            for question, speaker in zip(content.questions, mains, strict=True)
+        ),
+    ]
+    yield from build.paragraph(closing, "aside")
+
+
+def _left_out(speaker: Speaker, question: Question, told: list[Answer], named: bool) -> str:
+    if not (rest := [answer for answer in (*question.answers, *question.lesser) if answer not in told]):
+        return ""
+    clear, unclear = ([a.variable for a in rest if (a.direction != "unclear") == wanted] for wanted in (True, False))
+    slots = {
+        "clear": speaker.names.labels(clear, 6),
+        "unclear": speaker.names.labels(unclear, 6),
+        "one": len(clear) == 1,
+    }
+    return speaker.say("summary.more", topic=speaker.names.with_article(speaker.outcome) if named else "", **slots)

@@ -13,7 +13,7 @@ from reportgen.document.blocks import Cell
 from reportgen.effects.engine import Model
 from reportgen.study.analysis import Analysis
 from reportgen.wording.catalogue import capitalised
-from reportgen.wording.models import errors_phrase, fitted_outcome
+from reportgen.wording.models import errors_phrase
 from reportgen.wording.numbers import CHANCE, Unit, places_for
 from reportgen.wording.scope import scope
 from reportgen.wording.speaker import Speaker
@@ -93,13 +93,13 @@ def _means(build: Builder, plan: Plan, models: Sequence[Model]) -> FooterLine:
         rows = model.variables[name].values == 0 if in_trial else slice(None)
         mean, unit = model.observed(rows), Unit(multiple=Speaker(build.names, model).outcome_unit.multiple)
         if plan.scale == "coefficients":
-            mean, unit = np.log(mean) / model.meaning.log_unit if model.meaning.log_unit else mean, Unit()
+            mean, unit = float(np.average(model.outcome.values[rows], weights=model.shares[rows])), Unit()
         elif model.meaning.is_chance:
             unit = CHANCE
         row.append(cells.number(build.names, mean, max(places_for(mean, 3), round(np.log10(unit.multiple))), unit))
     chances = plan.scale != "coefficients" and all(model.meaning.is_chance for model in models)
-    geometric = plan.scale != "coefficients" and any(model.meaning.log_unit for model in models)
-    return build.say("table.mean", control=in_trial, chance=chances, geometric=geometric), row
+    logged = {bool(model.meaning.log_unit) and plan.scale != "coefficients" for model in models}
+    return build.say("table.mean", control=in_trial, chance=chances, geometric=any(logged), mixed=len(logged) > 1), row
 
 
 def _adjusted_p(build: Builder, plan: Plan, analyses: Sequence[Analysis]) -> Iterator[FooterLine]:
@@ -134,7 +134,8 @@ def notes(build: Builder, plan: Plan) -> Iterator[str]:
     for (key, text), specs in facts.items():
         slots = dict.fromkeys(("errors", "filter", "weights", "instruments"), text)
         yield build.say(key, models=build.names.models(specs), one=len(specs) == 1, **slots)
-    if plan.scale == "coefficients" and len({(fitted_outcome(s), s.model.meaning.link) for s in speakers}) > 1:
+    scales = ({(a.model.outcome.fitted, a.model.meaning.link) for a in panel} for panel in plan.panels.values())
+    if plan.scale == "coefficients" and any(len(each) > 1 for each in scales):
         yield build.say("table.scales")
     if any(answer.adjusted_p is not None for answer in plan.answers):
         yield build.say("table.adjusted_p_note", method=build.words.phrase(f"multiplicity.{build.config.multiplicity}"))

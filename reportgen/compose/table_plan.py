@@ -82,7 +82,9 @@ def _plan(content: Content, table: TableConfig, is_authors: bool) -> Plan:
     analyses = [analysis for panel in panels.values() for analysis in panel]
     scale = table.scale or _default_scale(config, analyses)
     for analysis in (analysis for analysis in analyses if scale == "ratios" and not analysis.model.meaning.ratio):
-        raise InputError(f"the coefficients of '{analysis.spec.name}' are no ratios. Use scale: effects.")
+        raise InputError(f"the model '{analysis.spec.name}' has no odds, risk or rate ratios. Use scale: effects.")
+    if table.crude and any(len({a.model.outcome.name for a in panel}) > 1 for panel in panels.values()):
+        raise InputError("one crude column can't serve several outcomes. Give each its own table or panel.")
     every = list(dict.fromkeys(name for analysis in analyses for name in analysis.model.variables))
 
     def known(typed: Sequence[str]) -> tuple[str, ...]:

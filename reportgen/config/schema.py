@@ -89,7 +89,8 @@ def _method(name: object) -> object:
 
 
 def _switched_on(value: object) -> object:
-    return {} if str(value).lower() in ("true", "yes") else value
+    """A column's name alone is the one to group by."""
+    return {} if str(value).lower() in ("true", "yes") else {"by": value} if isinstance(value, str) else value
 
 
 class Config(ConfigSection):
@@ -118,7 +119,7 @@ class Config(ConfigSection):
     multiplicity: Annotated[Literal["holm", "bh"], BeforeValidator(_method)] | None = None
     """Adjust p-values across the findings, and across the tests of subgroups, by Holm or Benjamini–Hochberg."""
     describe: Annotated[DescribeConfig, BeforeValidator(_switched_on)] | None = None
-    """A table that describes the main model's rows, overall and by group. `true` will do."""
+    """A table that describes the main model's rows, overall and by group. `true`, or the `by` column, will do."""
     tables: Annotated[tuple[TableConfig, ...], Field(max_length=50)] = ()
     """Your own tables of estimates, in place of the one for each outcome."""
     stars: bool | None = None

@@ -58,6 +58,10 @@ class TableConfig(ConfigSection):
             raise ValueError("give either models, or panels that each list their models.")
         if len(widths := {len(models) for models in self.stacked.values()}) > 1:
             raise ValueError("the panels share their columns, so each must list as many models.")
+        if len(set(self.models)) < len(self.models):
+            raise ValueError("a model is listed twice. Remove one.")
+        if both := set(self.rows) & {name for names in self.controls.values() for name in names}:
+            raise ValueError(f"'{min(both)}' is under both rows and controls. Remove one.")
         if self.titles and {len(self.titles)} != widths:
             raise ValueError(f"there are {len(self.titles)} titles for {min(widths)} columns. Give one for each.")
         return self

@@ -74,10 +74,13 @@ class Sample:
         return replace(self.take(~rows), dropped=(*others, Dropped(cause, subject, earlier + count)))
 
     def refuse(self, rows: Array, cause: str, fix: str) -> None:
-        if count := int(np.count_nonzero(rows)):
-            numbers = np.unique(self.row_numbers[rows])
-            where = listing(numbers[:5]) + (", …" if len(numbers) > 5 else "")
-            raise InputError(f"{cause} in {count:,} of {len(self):,} rows (row {where}). {fix}")
+        if np.any(rows):
+            raise InputError(self.refusal(rows, cause, fix))
+
+    def refusal(self, rows: Array, cause: str, fix: str) -> str:
+        numbers = np.unique(self.row_numbers[rows])
+        where = listing(numbers[:5]) + (", …" if len(numbers) > 5 else "")
+        return f"{cause} in {np.count_nonzero(rows):,} of {len(self):,} rows (row {where}). {fix}"
 
 
 _NOTHING_LEFT = {

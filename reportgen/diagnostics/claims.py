@@ -5,7 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
-from reportgen.design.columns import Coded, categorical
+from reportgen.design.columns import Coded, categorical, thinned
 from reportgen.diagnostics.clusters import can_test_trends
 from reportgen.diagnostics.form import MOST_GROUPS
 from reportgen.diagnostics.note import DesignColumn, Note, Share, Value, labels
@@ -70,16 +70,29 @@ def thin_ranges(model: Model, interactions: Iterable[Interaction]) -> Iterator[N
 
 
 def poor_overlap(model: Model, interactions: Iterable[Interaction], focus: list[str]) -> Iterator[Note]:
-    """An average gap between groups with their own lines extends each line over every row of the data."""
-    for pair in interactions:
-        number, group = model.variables[pair.first], model.variables[pair.second]
-        if number.levels or pair.second not in focus or not 1 < len(group.levels) <= MOST_GROUPS:
+    """A gap between groups rests on the form of the model wherever one of them has no rows."""
+    pairs = {(pair.first, pair.second): 0.5 for pair in interactions}  # each line is extended over every row
+    numbers = [name for name, variable in model.variables.items() if not variable.levels]
+    two_groups = [name for name in focus if len(model.variables[name].levels) == 2]
+    apart = {(number, group): 0.0 for group in two_groups for number in numbers if _are_apart(model, number, group)}
+    for (first, second), most in (pairs | apart).items():
+        number, group = model.variables[first], model.variables[second]
+        if number.levels or second not in focus or not 1 < len(group.levels) <= MOST_GROUPS:
             continue
         ranges = (value_range(model, number.name, {group.name: code}) for code in range(len(group.levels)))
         beyond = [np.mean((number.values < low) | (number.values > high)) for low, high in ranges]
-        if max(beyond) > 0.5 and group.counts[code := int(np.argmax(beyond))] >= THIN_ROWS:
+        if max(beyond) > most and group.counts[code := int(np.argmax(beyond))] >= THIN_ROWS:
             facts = {"variable": labels(group.name), "moderator": labels(number.name), "level": Value(group, code)}
             yield Note("thin_data", facts | {"share": Share(float(max(beyond)))}, group.name, "overlap")
+
+
+def _are_apart(model: Model, number: str, group: str) -> bool:
+    """Whether two groups share no range of a number, unless it is constant in one, as a dose is among the untreated."""
+    rows = thinned(model.count, 5000)
+    first, second = (model.rows[number][rows][model.rows[group][rows] == code] for code in (0, 1))
+    if min(len(first), len(second)) < THIN_ROWS or not (np.ptp(first) and np.ptp(second)):
+        return False
+    return bool(first.max() < second.min() or second.max() < first.min())
 
 
 def instruments(model: Model) -> Iterator[Note]:

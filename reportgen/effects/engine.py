@@ -24,7 +24,7 @@ from reportgen.effects.moves import (
 from reportgen.errors import InputError, suggestion
 from reportgen.models.estimate import Estimate, JointTest
 from reportgen.models.fit import Fit
-from reportgen.models.links import IDENTITY, LOG, Link
+from reportgen.models.links import IDENTITY
 from reportgen.models.problem import Problem
 from reportgen.models.scales import Scale
 from reportgen.models.setup import Setup
@@ -166,9 +166,9 @@ class Model:
         pieces = (piece for own in self._observed.values() for piece in own)
         return np.zeros(self.count) + combine(pieces, self.fit.beta) + self.offset
 
-    def _through(self, link: Link, weighted: list[Setting]) -> tuple[Array, float]:
+    def average(self, weighted: list[Setting]) -> tuple[Array, float]:
         """A weighted sum of average means: its gradient, and its value."""
-        beta, value, gradient = self.fit.beta, 0.0, np.zeros(self.design.width)
+        link, beta, value, gradient = self.meaning.link, self.fit.beta, 0.0, np.zeros(self.design.width)
         terms = list(dict.fromkeys(term for name in weighted[0][1] for term in self.design.terms_of[name]))
         rest = self._eta - combine((p for term in terms for p in self._observed[term]), beta)
         slopes = np.zeros(self.count)  # of the comparison in each row's linear predictor
@@ -186,19 +186,17 @@ class Model:
 
     def linearised(self, at: At, moves: Moves, scale: Scale) -> tuple[Array, float | None]:
         """A comparison before its last conversion: its gradient, and its value unless that is the gradient times β."""
-        if not (link := scale.through) or (
-            scale.pooled and link is LOG and len(moves) == 1 and self.is_constant(at, moves)
-        ):
+        if not scale.through or (scale.pooled and len(moves) == 1 and self.is_constant(at, moves)):
             return self.gradient(at, moves), None
         weighted = settings(self.design, self.rows, at, moves)
         if not scale.pooled:
-            return self._through(link, weighted)
+            return self.average(weighted)
         if len(moves) == 1 and np.ndim(weighted[0][0]):  # a slope, whose weights differ from row to row
-            change_gradient, change = self._through(link, weighted)
-            mean_gradient, mean = self._through(link, [(0.5, changed) for _, changed in weighted])
+            change_gradient, change = self.average(weighted)
+            mean_gradient, mean = self.average([(0.5, changed) for _, changed in weighted])
             parts, value = [change_gradient / mean, -change * mean_gradient / mean**2], change / mean
         else:
-            sides = [(np.mean(weight), *self._through(link, [(1.0, changed)])) for weight, changed in weighted]
+            sides = [(np.mean(weight), *self.average([(1.0, changed)])) for weight, changed in weighted]
             with np.errstate(all="ignore"):
                 parts = [weight * gradient / mean for weight, gradient, mean in sides]
                 value = float(sum(weight * np.log(mean) for weight, _, mean in sides))
@@ -229,7 +227,7 @@ class Model:
             offset = float(np.sum(self.shares * self.offset)) if self.setup.offset else 0.0
             return self.meaning.level(self.index(at).mapped(lambda x: x + offset) if offset else self.index(at))
         exposure = float(np.sum(self.shares * np.exp(self.offset))) if self.setup.exposure else 1.0
-        mean = self.fit.estimate(*self._through(self.meaning.link, settings(self.design, self.rows, at, ())))
+        mean = self.fit.estimate(*self.average(settings(self.design, self.rows, at, ())))
         link = self.meaning.interval_link
         return mean.mapped(link.index).symmetric().mapped(lambda index: link.mean(index) / exposure)
 

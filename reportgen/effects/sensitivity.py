@@ -7,10 +7,9 @@ import numpy as np
 
 from reportgen.design.columns import Array
 from reportgen.effects.engine import Effect, Model
-from reportgen.effects.moves import natural_moves
+from reportgen.effects.moves import natural_moves, settings
 from reportgen.errors import InputError
 from reportgen.models.links import IDENTITY
-from reportgen.models.scales import Scale
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,11 @@ class Robustness:
     of_exposure: float = 0.0
     of_outcome: float = 0.0
 
+    @property
+    def control_suffices(self) -> bool:
+        """Whether a confounder with the control's two shares could bias the estimate by as much as it is."""
+        return self.of_exposure * self.of_outcome * (1 - self.value) >= self.value**2 * (1 - self.of_exposure)
+
 
 @dataclass(frozen=True)
 class EValue:
@@ -32,6 +36,11 @@ class EValue:
     of_interval: float
     control: str = ""
     of_control: float = 1.0  # the E-value of the shift that the control makes
+    of_absence: bool = False  # the ratio is of the chances that a common outcome does not occur
+
+    @property
+    def control_suffices(self) -> bool:
+        return self.of_control >= self.value
 
 
 Fragility = Robustness | EValue
@@ -96,7 +105,9 @@ def _e_value(model: Model, effect: Effect) -> EValue | None:
         ratio = np.exp(min(abs(log_ratio), 300))
         return float(ratio + np.sqrt(ratio * (ratio - 1)))
 
-    gradient, value = model.linearised(effect.at, effect.moves, Scale("", "index", model.meaning.link, pooled=True))
+    # A ratio of two near certainties is close to 1 however strong the link.
+    absence = model.scale.bends and model.observed() > 0.5
+    gradient, value = _log_ratio(model, effect, absence)
     if not 0 < (found := model.fit.estimate(gradient, value)).std_error < np.inf:
         return None
     shifts = {
@@ -104,4 +115,14 @@ def _e_value(model: Model, effect: Effect) -> EValue | None:
     }
     control = max(shifts, key=shifts.__getitem__, default="")
     nearest = min(abs(found.low), abs(found.high)) if found.direction else 0.0
-    return EValue(of(found.value), of(nearest), control, shifts.get(control, 1.0))
+    return EValue(of(found.value), of(nearest), control, shifts.get(control, 1.0), absence)
+
+
+def _log_ratio(model: Model, effect: Effect, absence: bool) -> tuple[Array, float]:
+    """Of the average predictions after and before a move, with its gradient."""
+    gradient, value = np.zeros(()), 0.0
+    for weight, changed in settings(model.design, model.rows, effect.at, effect.moves):
+        own, mean = model.average([(1.0, changed)])
+        own, mean = (-own, 1 - mean) if absence else (own, mean)
+        gradient, value = gradient + np.mean(weight) * own / mean, value + np.mean(weight) * np.log(mean)
+    return gradient, float(value)

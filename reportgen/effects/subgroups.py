@@ -13,7 +13,7 @@ from reportgen.effects.engine import Effect, Model
 from reportgen.effects.moves import Move
 from reportgen.effects.predictions import outside_data
 from reportgen.effects.soundness import with_sound_errors
-from reportgen.errors import InputError, RedundantError
+from reportgen.errors import InputError, RedundantError, SeparationError
 from reportgen.models.estimate import JointTest, chi_squared_test, f_test
 from reportgen.models.sandwich import score_covariance
 from reportgen.syntax.tree import Constant, Name, Node, names, rewrite, show
@@ -90,6 +90,10 @@ def _within(model: Model, positions: Array) -> Model:
         try:
             fitted = with_sound_errors(Model.fitted(replace(setup, spec=spec, sample=sample, formula=formula)))
             return fitted if fitted.fit.errors.clusters or fitted.fit.errors.lags else fitted.without_scores()
+        except SeparationError as error:  # in the limit these rows are fitted exactly, and the rest decide
+            if error.variables & set(model.focus) or all(error.rows):
+                raise
+            return _within(model, np.asarray(sample.columns[POSITION])[~np.array(error.rows)])
         except RedundantError as error:
             kept = tuple(term for term in formula.terms if ":".join(map(show, term)) != error.term)
             if kept == formula.terms or (len(error.others) > 1 and error.others & set(model.focus)):
@@ -103,7 +107,10 @@ def split(parts: Partition, effect: Effect) -> Split:
         moves = tuple(filter(None, (_translated(move, parts.whole, model) for move in effect.moves)))
         known = all(name in model.variables and _is_alike(name, parts.whole, model) for name in effect.at)
         if len(moves) == len(effect.moves) and known:
-            linearised[code] = model.linearised(effect.at, moves, effect.scale)
+            gradient, value = model.linearised(effect.at, moves, effect.scale)
+            # Rows that a control separates add nothing to an average difference in chance.
+            share = model.count / parts.by.counts[code] if effect.scale.bends and model.meaning.is_chance else 1
+            linearised[code] = share * gradient, None if value is None else share * value
     found = {code: parts.models[code].fit.estimate(*line) for code, line in linearised.items()}
     found = {code: estimate for code, estimate in found.items() if estimate.std_error > 0}
     effects = {code: replace(effect, estimate=effect.scale.of(estimate)) for code, estimate in found.items()}

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.design.columns import Array
 from reportgen.design.terms import Term
-from reportgen.errors import InputError, listing
+from reportgen.errors import InputError, SeparationError, listing
 from reportgen.models.factor import factor, prepared
 from reportgen.models.fit import Fit
 from reportgen.models.links import Link
@@ -65,13 +65,13 @@ class Likelihood:
         except _Separation as separation:
             terms, rows = self._culprits(law, eta, separation)
             culprits = listing([term.name for term in terms] or self.problem.absorb)
-            self.problem.design.sample.refuse(
-                rows,
+            cause = (
                 f"separation: the estimates would be infinite, because {culprits} "
-                f"{'together predict' if len(terms) > 1 else 'predicts'} {self.problem.outcome.name} exactly",
-                "Merge or filter out the levels where the outcome never varies, drop the term, or use family: ols.",
+                f"{'together predict' if len(terms) > 1 else 'predicts'} {self.problem.outcome.name} exactly"
             )
-            raise
+            fix = "Merge or filter out the levels where the outcome never varies, drop the term, or use family: ols."
+            message = self.problem.design.sample.refusal(rows, cause, fix)
+            raise SeparationError(message, (name for term in terms for name in term.variables), rows.tolist()) from None
         if point is None:
             raise InputError(
                 "the model did not converge, usually because some terms nearly separate the outcomes. "

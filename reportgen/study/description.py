@@ -66,6 +66,8 @@ def describe(config: Config, model: Model) -> Description:
     with located(config.place("describe")):
         by, codes = _groups(model, settings.by) if settings.by else (None, np.full(model.count, -1))
         found = [_variable(model, name) for name in chosen]
+        for name in set(settings.medians or ()) - {each.name for each, _ in found if not each.levels}:
+            raise InputError(f"medians lists '{name}', which is not among the numbers that are described.")
     variables = []
     for overall, known in found:
         groups = tuple(_part(overall, codes[known] == code) for code in range(len(by.levels) if by else 0))

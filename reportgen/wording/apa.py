@@ -64,6 +64,8 @@ def fit_sentence(speaker: Speaker, analysis: Analysis) -> str:
         "r_squared": "",
         "change": "",
     }
+    pseudo = analysis.model.fit.statistics.get("pseudo_r_squared")
+    slots["pseudo"] = "" if pseudo is None else numbers.bounded(pseudo, _places(pseudo))
     if r_squared is not None:
         slots |= {"share": numbers.share(r_squared), "r_squared": numbers.bounded(r_squared, _places(r_squared))}
     if not (analysis.extends and (gain := analysis.gain)):

@@ -76,8 +76,10 @@ def _filled(pattern: Pattern, slots: Mapping[str, object]) -> str:
 
 
 def capitalised(text: str) -> str:
-    """A name such as pH, x_1 or log(x) keeps its case."""
-    is_word = re.match(r"[^\W\d_]+(?:[-' ,:]|\.?$)", text) and text.split()[0].islower()
+    """A name such as pH, β, x_1 or log(x) keeps its case."""
+    is_word = (
+        re.match(r"[^\W\d_]+(?:[-' ,:]|\.?$)", text) and text.split()[0].islower() and not re.match(r"[α-ω]\b", text)
+    )
     return text[0].upper() + text[1:] if is_word else text
 
 

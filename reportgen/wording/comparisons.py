@@ -54,7 +54,7 @@ class Comparisons(Subjects):
         name, variable = move.variable, self.variables[move.variable]
         slots = {
             "variable": self.names.noun(name),
-            "plural": self.names.is_plural(name),
+            "plural": self._is_plural(name),
             "comparative": comparative,
             "named": named,
         }
@@ -120,7 +120,9 @@ class Comparisons(Subjects):
         if name in self.model.design.siblings:
             members = next(group for group in self.model.design.categories if name in group)
             quoted = [self.phrase("grammar.quoted", text=self.names.label(member)) for member in members]
-            return self.phrase("comparison.member", members=self.words.joined(quoted), **bare)
+            return self.phrase(
+                "comparison.member", members=self.words.joined(quoted), count=self.words.counted(len(members)), **bare
+            )
         if self.is_flag(name) and move.end:
             return self.phrase("comparison.flag", **slots | {"variable": self.names.thing(name)})
         assert isinstance(variable.column, Coded)
@@ -153,7 +155,7 @@ class Comparisons(Subjects):
         elif group:
             again = self.phrase("where.groups", groups=self.echoed(group, after))
         else:
-            plural, value = self.names.is_plural(name), self.names.value(variable, start, quoted=True)
+            plural, value = self._is_plural(name), self.names.value(variable, start, quoted=True)
             if relative := start in variable.around_mean != variable.at and self.names.config.style == "apa":
                 value = self._anchor(name, start, crowded=False)
             level = bool(variable.levels) or relative or not (variable.spec.unit or plural)
@@ -163,6 +165,10 @@ class Comparisons(Subjects):
     def is_yes_or_no(self, name: str) -> bool:
         column = self.variables[name].column
         return isinstance(column, Coded) and [typed_number(text) for text in column.texts] == [0, 1]
+
+    def _is_plural(self, name: str) -> bool:
+        """The bare name of a category is a name, whatever its ending."""
+        return self.names.is_plural(name) and bool(self.variables[name].spec.label or not self.variables[name].levels)
 
     def is_flag(self, name: str) -> bool:
         return self.names.is_thing(name) and not self.variables[name].cuts and self.is_yes_or_no(name)
@@ -273,7 +279,12 @@ class Comparisons(Subjects):
             for name in by_value.pop(min(CATCH_ALL[:2], key=lambda key: len(by_value[key]))):
                 by_value[self._anchor(name, at[name], crowded=False)].append(name)
         clauses = [self.clause(names, text) for text, names in by_value.items() if text not in CATCH_ALL]
-        clauses += [self.phrase(key) for key in by_value if key in CATCH_ALL]
+        named = {
+            bool(self.variables[name].levels)
+            for name in at
+            if not any(name in by_value.get(key, ()) for key in CATCH_ALL)
+        }
+        clauses += [self.phrase(key, other=(key == CATCH_ALL[2]) in named) for key in by_value if key in CATCH_ALL]
         if at_zero_offset:
             clauses.append(self.phrase("where.no_offset"))
         # A clause that lists variables has its own "and", so a comma keeps the clauses apart.
@@ -289,7 +300,7 @@ class Comparisons(Subjects):
         return self.names.value(self.variables[name], code, quoted=True).isdigit()
 
     def clause(self, names: list[str], value: str) -> str:
-        plural = len(names) > 1 or self.names.is_plural(names[0])
+        plural = len(names) > 1 or self._is_plural(names[0])
         return self.phrase("where.clause", variable=self.names.labels(names, 200), value=value, plural=plural)
 
     @property

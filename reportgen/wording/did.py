@@ -14,6 +14,7 @@ def did_sentences(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
         control, treated = (speaker.slots(change) for change in did.changes)
         if all(mean.estimable for mean in did.means.values()):
             moved = {"treated": treated["signed"], "control": control["signed"]} | speaker.as_level
+            moved["adjusted"] = len(speaker.variables) > 2
             yield speaker.say("did.changes", treated_where=treated["where"], control_where=control["where"], **moved)
         slots = speaker.slots(did.effect)
         yield f"{speaker.say('did.effect', **slots)} {speaker.say('did.assumption', **slots)}"

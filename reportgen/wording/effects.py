@@ -167,7 +167,11 @@ def _comparison(speaker: Speaker, reading: Reading) -> list[str]:
         unit = (
             step.removeprefix("1 ") if step.startswith("1 ") else speaker.phrase("grammar.unit") if step == "1" else ""
         )
-        return [speaker.say("reading.bend" if bends else "reading.slope", step=step, unit=unit, **slots)]
+        return [
+            speaker.say(
+                "reading.bend" if bends else "reading.slope", step=step, unit=unit, index=scale == INDEX, **slots
+            )
+        ]
     sentences = [speaker.say(scale.sentences.reading[bool(effect.estimate.direction)], **slots)]
     in_percents = moves[0].kind == "percent" and scale.is_percent and not effect.at
     if in_percents and np.isclose(reading.multiple * scale.logs, np.log1p(moves[0].size / 100)):

@@ -163,7 +163,8 @@ def control_name(speaker: Speaker, part: Contribution) -> str:
 def acts(answer: Answer) -> bool:
     """Whether the variable can be said to raise or lower the outcome: a causal number, or a named treatment."""
     variable = answer.model.variables[answer.variable]
-    return answer.is_causal and (not variable.levels or (bool(variable.spec.label) and variable.levels == (0.0, 1.0)))
+    named = bool(variable.spec.label) and not variable.spec.levels  # or the label may fit both arms
+    return answer.is_causal and (not variable.levels or (named and variable.levels == (0.0, 1.0)))
 
 
 def is_told_as_gap(speaker: Speaker, answer: Answer) -> bool:

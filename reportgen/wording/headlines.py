@@ -131,9 +131,7 @@ def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> It
 
 def _basis(speaker: Speaker, answer: Answer) -> str:
     """What the estimate holds constant."""
-    controls = [
-        name for name in speaker.variables if name not in (answer.variable, answer.moderator, *answer.effect.at)
-    ]
+    controls = [name for name in speaker.variables if name not in (answer.variable, *answer.effect.at)]
     if controls or len(speaker.model.fixed_effects) > 1 or speaker.spec.instruments:
         controls += speaker.model.fixed_effects
     if not controls or answer.shape == "did":

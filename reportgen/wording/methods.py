@@ -24,7 +24,10 @@ def paragraphs(
 ) -> Iterator[Iterator[str]]:
     """`cited` gives each source's short form by its key."""
     models = [analysis.model for analysis in study.analyses]
+    weighted = [model.setup.spec for model in models if model.setup.spec.weights and not model.outcome.trials]
     slots = {
+        "weighted": weighted and names.models(weighted),
+        "one_weighted": len(weighted) == 1,
         "one": len(models) == 1,
         "cases": names.cases,
         "clustered": any(
@@ -48,7 +51,7 @@ def _fitted(study: Study, questions: Sequence[Question], names: Names) -> Iterat
             slots = {"count": speaker.numbers.count(speaker.model.count), "cases": scope(names, speaker.spec.filter)}
             outcome = names.mention(fitted_outcome(speaker))
             yield speaker.say(
-                "methods.terms", outcome=outcome, terms=terms, main=len(study.analyses) > len(questions), **slots
+                "methods.terms", outcome=outcome, terms=terms, main=len(study.analyses) > len(questions) == 1, **slots
             )
     alike: dict[tuple[str, str], list[ModelConfig]] = defaultdict(list)
     for speaker in (Speaker(names, analysis.model) for analysis in study.analyses):

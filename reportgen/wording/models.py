@@ -61,7 +61,7 @@ def departures(speaker: Speaker, main: Speaker) -> str:
     own, drops = speaker.model.variables.keys(), _beyond(names, main.model, speaker.model)
     # Whichever list is the shorter.
     few = own < main.model.variables.keys() and 0 < len(own) <= len(main.model.variables.keys() - own)
-    few &= speaker.model.fixed_effects == main.model.fixed_effects and not spec.filter
+    few &= not (speaker.model.fixed_effects or main.model.fixed_effects or spec.filter)
     clauses = {
         "departure.outcome": fitted_outcome(speaker) != fitted_outcome(main) and fitted_outcome(speaker),
         "departure.family": speaker.model.meaning.method != main.model.meaning.method and method_name(speaker),

@@ -174,7 +174,7 @@ class Names:
         return [model.name for model in self.config.models].index(spec.name) + 1
 
     def models(self, specs: list[ModelConfig]) -> str:
-        numbers = [self.number(spec) for spec in specs]
+        numbers = sorted(map(self.number, specs))
         if len(numbers) > 2 and numbers == list(range(numbers[0], numbers[-1] + 1)):
             return self.words.phrase("table.models_range", first=numbers[0], last=numbers[-1])
         if len(numbers) == 1:
@@ -242,7 +242,7 @@ class Names:
         if value in variable.at or value == float(f"{value:.4g}"):
             return self.numbers.exact(value, self.unit_of(variable), bare=bare)
         # A computed value is rounded by the variable's spread, and a mean or an end of the data keeps a digit more.
-        digits = 3 if value in (variable.centre, variable.low, variable.high) else 2
+        digits = 3 if value in (variable.centre, variable.low, variable.high, *variable.around_mean) else 2
         places = max(places_for(variable.sd, 2), places_for(value, digits))
         return self.numbers.amount(value, places, self.unit_of(variable), bare=bare)
 

@@ -111,11 +111,16 @@ class Numbers:
             return "–"
         if p < 0.001:
             return self.words.phrase("number.less_than", number=self.bounded(0.001))
+        if p >= 0.995 and self.style == "medical":
+            return self.words.phrase("number.more_than", number=self.bounded(0.99, 2))
         # Medical journals give two places, unless the third tells on which side of a usual threshold it lies.
-        return self.bounded(p, 2 if self.style == "medical" and 0.01 <= p < 0.995 and round(p, 2) != 0.05 else 3)
+        return self.bounded(p, 2 if self.style == "medical" and p >= 0.01 and round(p, 2) != 0.05 else 3)
 
     def p_phrase(self, p: float) -> str:
-        return self.words.phrase("test.p_small" if p < 0.001 else "test.p", value=self.p_value(max(p, 0.001)))
+        return self.words.phrase(
+            "test.p_small" if p < 0.001 else "test.p",
+            value=self.p_value(max(p, 0.001)) if p < 0.995 else self.bounded(p, 2),
+        )
 
     def degrees(self, df: float) -> str:
         return self.fixed(df, 1 if df % 1 and df < 100 else 0, grouping=False)

@@ -36,7 +36,7 @@ def scope(voice: Names, text: str | None) -> str:
     cases = voice.all_of(groups) or voice.cases
     for key, thing in things:
         cases = words.phrase(key, cases=cases, thing=voice.words.phrase("grammar.name", label=thing))
-    terse = all(is_call(part, "<", "<=", ">", ">=") for part in rest)
+    terse = all(is_call(part, "<", "<=", ">", ">=", "not") for part in rest)
     clauses = [_clause(voice, part, terse) for part in rest]
     conditions = words.joined(clauses, 200)
     if not all(clauses):

@@ -30,6 +30,7 @@ def subgroups(speaker: Speaker, answer: Answer) -> Iterator[str]:
         by_names = speaker.words.either([speaker.names.labels([found.partition.by.name]) for found in alike])
         yield speaker.say(
             "subgroups.alike",
+            variable=speaker.names.noun(answer.variable),
             by=by_names,
             others=len(alike) < len(answer.splits),
             test=p_text(speaker, alike[0]) if len(alike) == 1 else "",
@@ -46,7 +47,7 @@ def p_text(speaker: Speaker, found: Split) -> str:
 
 def subgroup_cautions(speaker: Speaker, answer: Answer) -> Iterator[str]:
     alike = [found for found in answer.splits if found.test and not found.differs]
-    closest = min(alike, key=lambda found: found.p_value, default=None)
+    closest = min(alike, key=lambda found: found.test.p_value if found.test else 1, default=None)
     if closest and alike[1:] and (test := p_text(speaker, closest)):
         by_name = speaker.names.noun(closest.partition.by.name)
         yield speaker.say("subgroups.tests", by=by_name, test=test, others=len(alike) < len(answer.splits))
@@ -56,18 +57,24 @@ def subgroup_cautions(speaker: Speaker, answer: Answer) -> Iterator[str]:
         voice, by = speaker.including(found.partition.by), found.partition.by
         if lacking := [voice.where({by.name: code}) for code in range(len(by.levels)) if code not in found.effects]:
             yield speaker.say("subgroups.lacking", where=speaker.words.either(lacking))
+        if count := answer.model.count - len(by.values):
+            yield speaker.say("subgroups.ungrouped", count=speaker.numbers.count(count), by=speaker.names.noun(by.name))
 
 
-def fragility(speaker: Speaker, answer: Answer) -> str:
+def fragility(speaker: Speaker, answer: Answer, technical: bool) -> str:
     """An unclear finding has nothing to erase."""
     if not (found := answer.fragility) or not answer.effect.estimate.direction or answer.is_undone:
         return ""
     names, numbers = speaker.names, speaker.numbers
-    slots = {"control": found.control and names.noun(found.control)}
+    slots = {"control": found.control and names.noun(found.control), "enough": found.control_suffices}
+    if found.control and not technical:
+        return speaker.say("fragility.plain", variable=names.noun(answer.variable), **slots)
     if isinstance(found, EValue):
         values = {"value": found.value, "limit": found.of_interval, "of_control": found.of_control}
         texts = {key: numbers.fixed(value, 2 if value < 3 else 1 if value < 20 else 0) for key, value in values.items()}
-        return speaker.say("fragility.ratio", variable=names.noun(answer.variable), **texts, **slots)
+        return speaker.say(
+            "fragility.ratio", variable=names.noun(answer.variable), absence=found.of_absence, **texts, **slots
+        )
     shares = {"value": found.value, "of_exposure": found.of_exposure, "of_outcome": found.of_outcome}
     texts = {
         key: numbers.share(value) if value >= 0.001 else speaker.phrase("fragility.slight")

@@ -63,6 +63,9 @@ class Speaker(Comparisons):
             "interval": between("interval.range", *sorted(map(abs, (estimate.low, estimate.high)))),
             "span": between("interval.span", abs(estimate.low), abs(estimate.high)),
             "anywhere": "" if estimate.unbounded else self.words.phrase("interval.allowed", low=low, high=high),
+            "allowed": ""
+            if estimate.unbounded
+            else self.words.phrase("interval.allowed", low=number(abs(estimate.low), places, bare=wordy), high=high),
             "signed_interval": signed_interval,
             "ratio_interval": signed_interval,
             "up": estimate.value > estimate.null,

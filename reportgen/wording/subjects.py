@@ -62,9 +62,9 @@ class Subjects:
         if not isinstance(outcome.measured, Name):
             return self.words.phrase(key, outcome=self.outcome)
         named = self.names.level(outcome.name, outcome.levels, 1, quoted=True)
-        is_kind = self.outcome.lower().split()[-1] in self.words.listed(
-            "grammar.kinds"
-        )  # "type" is no event, even if it is 1
+        # "Type" is no event, even if it is 1.
+        words = self.outcome.lower().split()
+        is_kind = words[-1] in self.words.listed("grammar.kinds") and not words[0].endswith("ing")
         if not is_kind and (typed_number(named) == 1 or (typed_number(level) == 1 and not spec.levels)):
             # A column's name, or a label such as "war resumes", is no noun phrase until it is quoted.
             sure = (

@@ -366,3 +366,21 @@ def test_an_average_step_in_a_chance_does_not_run_past_the_data():
 def test_a_headline_does_not_extend_a_rise_to_a_group_without_one():
     frame = FRAME.assign(y=FRAME.noise + FRAME.x * FRAME.d)
     assert "on average, but that depends" in finding(frame, "y ~ d * x", "x")["headline"]
+
+
+def test_groups_that_share_no_range_of_a_control_draw_a_caution():
+    assert "thin_data" in finding(FRAME.assign(x=FRAME.x + 9 * FRAME.d), "y ~ d + x", "d")["cautions"]
+
+
+def test_findings_on_several_outcomes_are_not_said_to_be_adjusted_for_each_other():
+    models = [{"formula": f"{outcome} ~ d + z", "focus": "d"} for outcome in ("y", "x", "w")]
+    assert "adjusted for the other predictors in its model" in all_text(
+        reportgen.build({"models": models}, FRAME).document
+    )
+
+
+def test_a_treatment_whose_label_fits_both_arms_is_named_by_its_levels():
+    variables = {"d": {"label": "gargle", "levels": {0: "water", 1: "licorice"}}}
+    assert (
+        "licorice rather than water" in finding(FRAME, "y ~ d", "d", variables=variables, causal="Random")["headline"]
+    )

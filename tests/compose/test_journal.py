@@ -225,7 +225,7 @@ def test_a_brief_shows_the_tables_that_its_author_asks_for():
             {"tables": [{"models": "one", "rows": "z"}]},
             r"tables\[1\].*none of this table's models has the predictor 'z'",
         ),
-        ({"tables": [{"models": "one", "scale": "ratios"}]}, "no ratios. Use scale: effects"),
+        ({"tables": [{"models": "one", "scale": "ratios"}]}, "no odds, risk or rate ratios. Use scale: effects"),
         ({"tables": [{"models": "one", "titles": ["A", "B"]}]}, "2 titles for 1 columns"),
         ({"tables": [{"panels": {"A": "one", "B": ["one", "two"]}}]}, "as many models"),
         ({"describe": {"by": "noise"}}, "by needs 2 to 8 groups"),

@@ -106,8 +106,8 @@ def test_an_instrumented_estimate_is_as_fragile_as_its_reduced_form():
 
 @pytest.mark.parametrize("family", [sm.families.Poisson(), sm.families.Binomial()])
 def test_an_e_value_comes_from_the_ratio_of_average_risks(family):
-    [row] = fit(FRAME, "yes ~ d + z", family=type(family).__name__, focus="d")["sensitivity"]
-    theirs = smf.glm("yes ~ d + z", FRAME, family=family).fit()
+    [row] = fit(FRAME, "I(y > 12) ~ d + z", family=type(family).__name__, focus="d")["sensitivity"]
+    theirs = smf.glm("I(1 * (y > 12)) ~ d + z", FRAME, family=family).fit()
     ratio = theirs.predict(FRAME.assign(d=1)).mean() / theirs.predict(FRAME.assign(d=0)).mean()
     assert (
         row["e_value"] == approx(ratio + np.sqrt(ratio * (ratio - 1))) and 1 < row["e_value_interval"] < row["e_value"]
@@ -154,3 +154,27 @@ def test_a_frequency_counts_a_row_that_many_times(family):
 def test_mistakes_are_named(settings, words):
     with pytest.raises(InputError, match=words):
         fit(FRAME.assign(huge=10**9), "y ~ x + z", **settings)
+
+
+def test_a_control_that_separates_within_a_subgroup_leaves_its_estimate_standing():
+    frame = FRAME.assign(rare=1 * (FRAME.site < 3))
+    frame.loc[(frame.rare == 1) & (frame.g == "a"), "yes"] = 1
+    frame.loc[frame[(frame.rare == 1) & (frame.g != "a")].index[::2], "yes"] = 0
+    rows = fit(frame, "yes ~ d + rare", family="logit", focus="d", subgroups="g")["subgroups"]
+    own = frame[frame.g == "a"]
+    with pytest.warns(Warning):
+        limit = smf.logit("yes ~ d + rare", own).fit(disp=0, maxiter=25)
+    points = 100 * np.mean(limit.predict(own.assign(d=1)) - limit.predict(own.assign(d=0)))
+    assert [row["estimate"] for row in rows if row["group"] == "a"] == approx([points, np.exp(limit.params.d)], 1e-5)
+
+
+def test_the_e_value_of_a_near_certain_outcome_is_that_of_its_absence():
+    frame = FRAME.eval("most = 1 * (y > 9)").eval("few = 1 - most")
+    most, few = (fit(frame, f"{name} ~ x", family="logit", focus="x")["sensitivity"][0] for name in ("most", "few"))
+    assert most["e_value"] == approx(few["e_value"])
+
+
+@pytest.mark.parametrize(("slope", "verdict"), [(0.1, "could do so"), (3, "could not do so")])
+def test_the_sentence_says_whether_the_strongest_control_would_be_enough(slope, verdict):
+    frame = FRAME.assign(x=FRAME.x + FRAME.z).eval("y = @slope * x + z + noise")
+    assert verdict in all_text(build(frame, "y ~ x + z", focus="x").document)

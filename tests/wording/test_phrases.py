@@ -48,7 +48,7 @@ def counted(label, unit=None):
         ("y ~ x * d", {"variables": {"y": {"label": "average weight"}}}, "observations, the average weight is"),
         ("y ~ x + z + d", {"template": "brief"}, "Each finding is adjusted for the others"),
         ("log(y) ~ d", {"variables": SEX}, "% higher for women than for men."),
-        ("y ~ center(x) + place", {"data": {"filter": "not missing(gappy)"}}, "observations whose gappy is known"),
+        ("y ~ center(x) + place", {"data": {"filter": "not missing(gappy)"}}, "observations with a value for gappy"),
         ("y ~ center(x) + place", {}, "Centered x"),
         ("y ~ place", {}, "when place is Old Town rather than Green Hills"),
         (
