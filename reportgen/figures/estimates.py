@@ -9,6 +9,7 @@ from matplotlib import rcParams
 from matplotlib.lines import Line2D
 
 from reportgen.document.charts import Estimates, Line, Numbers, Panel
+from reportgen.figures.caterpillar import is_caterpillar, shrink
 from reportgen.figures.plot import Plot, series, strokes, tint
 from reportgen.figures.theme import MUTED
 
@@ -30,9 +31,10 @@ def draw_estimates(layer: Estimates, plot: Plot) -> None:
     low, high = plot.include("x" if layer.horizontal else "y", ends)
     flip = -1 if layer.horizontal else 1
     if layer.low:
-        whiskers = (strokes(places, places), strokes(low, high))[::flip]
+        outline = (strokes(places, places), strokes(low, high))[::flip]
         color = rcParams["text.color"] if layer.bars else style.color
-        axes.add_artist(Line2D(*whiskers, color=color, linewidth=1.1, solid_capstyle="butt", zorder=_WHISKERS))
+        whiskers = Line2D(*outline, color=color, linewidth=1.1, solid_capstyle="butt", zorder=_WHISKERS)
+        axes.add_artist(whiskers)
     if layer.bars:
         # Lighter than the series' colour, so that a whisker shows against them.
         fill, known = tint(style.color, 0.25 if style.hollow else 0.5), np.isfinite(values)
@@ -46,6 +48,8 @@ def draw_estimates(layer: Estimates, plot: Plot) -> None:
         (markers,) = axes.plot(*(places, values)[::flip], style.marker, color=style.color, zorder=_WHISKERS)
         markers.set(markersize=style.marker_size, markerfacecolor=tint(style.color, 0 if style.hollow else 1))
         plot.add_key(layer.label, markers)
+        if layer.low and is_caterpillar(plot.panel):
+            plot.labellers.append(lambda: shrink(markers, whiskers, _pitch(plot)))
 
     # In a column of their own, where no whisker can cross them.
     rows = zip(layer.texts, places, values, strict=False)
@@ -84,10 +88,19 @@ def is_spread(group: list[Estimates]) -> bool:
     return any(layer.bars for layer in group) or sum(bool(layer.texts) for layer in group) > 1
 
 
+def _centres(panel: Panel) -> list[float]:
+    return sorted({place for layer in panel.layers if isinstance(layer, Estimates) for place in layer.position})
+
+
+def _pitch(plot: Plot) -> float:
+    """The points from one upright estimate to the next."""
+    return float(np.diff(plot.across(_centres(plot.panel))).min(initial=1)) * plot.axes.bbox.width
+
+
 def _lane(layer: Estimates, panel: Panel) -> tuple[float, float]:
     """How far a layer stands from its positions, and the room that it has there, in the units of the axis."""
     group = side_by_side(panel) or [layer]
-    centres = np.unique([p for other in panel.layers if isinstance(other, Estimates) for p in other.position])
+    centres = _centres(panel)
     slot = np.diff(centres).min() if len(centres) > 1 else 1.0
     share = 0.68 if layer.bars and len(group) == 1 else 0.8 if is_spread(group) or not layer.horizontal else 0.6
     room = slot * share / len(group)

@@ -3,10 +3,11 @@
 import math
 from itertools import pairwise
 
-import numpy as np
 from matplotlib import rcParams
 
-from reportgen.document.charts import Histogram
+from reportgen.document.charts import Counts, Histogram
+from reportgen.figures.caterpillar import is_caterpillar, is_nameless
+from reportgen.figures.counts import CountTable
 from reportgen.figures.estimates import is_spread, side_by_side
 from reportgen.figures.forest import Outline
 from reportgen.figures.legend import add_legend
@@ -49,6 +50,9 @@ class Frame:
 
         journal = plot.look.template == "appendix"
         usual = max(scale * (118 if journal else 100), 62)
+        self.table = next((CountTable(layer, plot, room) for layer in panel.layers if isinstance(layer, Counts)), None)
+        if self.table:  # which would otherwise outweigh its curves
+            usual *= 1.35
         self.height = usual / (1 - STRIP) if plot.has_strip else usual
         if panel.has_rows:
             self.height = self._height_of_rows(names, [lines for _, lines in column])
@@ -58,6 +62,8 @@ class Frame:
         if (journal or small) and not panel.has_rows and 0 < len(lines := body.wrap(self.heading, usual)) <= 2:
             plot.type.fill(axes.set_ylabel("", y=0.5 + STRIP / 2 * plot.has_strip, labelpad=4), lines)
             self.left, self.heading = self.left + len(lines) * body.leading + 3, ""
+        if self.table:
+            self.left, self.right = max(self.left, self.table.left), max(self.right, self.table.right)
 
     def _height_of_rows(self, names: list[list[str]], texts: list[list[str]]) -> float:
         name_lines, text_lines = (max(map(len, lines), default=1) for lines in (names, texts))
@@ -79,19 +85,27 @@ class Frame:
         plot, axes, axis, type = self.plot, self.plot.axes, self.plot.panel.x, self.plot.type.tick
         for most in range(max(4, min(9, int(width / 36))), 1, -1):
             values, texts = self._x_ticks(most)
-            low, high, *places = axes.xaxis.get_transform().transform(np.array([*plot.x_range, *values]))
-            slot = width * min([1 / max(len(places), 1), *((b - a) / (high - low) for a, b in pairwise(places))])
+            places = plot.across(values)
+            slot = width * min([1 / max(len(places), 1), *(b - a for a, b in pairwise(places))])
             if axis.ticks or type.widest(texts) + 10 <= slot:
                 break
         longest_word = type.widest(word for text in texts for word in text.split(" "))
-        turned = bool(axis.ticks) and longest_word > slot - 5 and not all(map(str.isdigit, texts))
-        names = [type.wrap(text, 100 if turned else max(slot - 5, longest_word + 0.01)) for text in texts]
+        # A reader can fill in the numbers of a scale, but not those that name groups.
+        groups = is_caterpillar(plot.panel)
+        is_scale = bool(self.table) or (all(map(str.isdigit, texts)) and not groups)
+        turned = bool(axis.ticks) and longest_word > slot - 5 and not is_scale
+        length = 180 if groups and slot < 2 * type.leading else 100  # a second line would cost every other name
+        names = [type.wrap(text, length if turned else max(slot - 5, longest_word + 0.01)) for text in texts]
         needed = max((len(name) * type.leading if turned else type.widest(name) + 4 for name in names), default=1)
         stride = math.ceil(needed / slot)
+        if groups and is_nameless(plot.panel):
+            values, names = [], []
         axes.tick_params("x", labelrotation=90 if turned else 0)
         plot.type.set_ticks(axes.xaxis, values, [[] if index % stride else name for index, name in enumerate(names)])
         if label_room:
             plot.type.fill(axes.xaxis.label, plot.type.body.wrap(axis.label, label_room))
+        if self.table:
+            self.table.write(self.left, width, stride)
 
     def write_head(self, left: float, width: float, has_legend: bool) -> float:
         """Upwards from the plot: the y label if it was not turned, and the legend. Returns the height they reach."""

@@ -7,7 +7,7 @@ from matplotlib import rcParams
 from matplotlib.colors import to_hex
 from matplotlib.lines import Line2D
 
-from reportgen.document.charts import Density, Estimates, Histogram, Layer, Line, Points, Rule, Surface
+from reportgen.document.charts import Counts, Density, Estimates, Histogram, Layer, Line, Points, Rule, Surface
 from reportgen.figures.estimates import draw_estimates
 from reportgen.figures.plot import Plot, Spot, rectangle, series, strokes, tint
 from reportgen.figures.theme import MUTED
@@ -24,6 +24,11 @@ def draw_layer(layer: Layer, plot: Plot) -> None:
 
 
 draw_layer.register(Estimates, draw_estimates)
+
+
+@draw_layer.register
+def _counts(layer: Counts, plot: Plot) -> None:
+    """It stands outside the plot, so the frame writes it."""
 
 
 @draw_layer.register

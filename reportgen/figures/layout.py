@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from reportgen.document.blocks import Look
 from reportgen.document.charts import Chart
+from reportgen.figures.caterpillar import is_caterpillar, least_width
 from reportgen.figures.frame import Frame
 from reportgen.figures.layers import draw_layer
 from reportgen.figures.legend import add_legend
@@ -92,8 +93,11 @@ def _column_count(chart: Chart, width: float) -> int:
     """On a phone, only small plots that need no y axis of their own stand side by side."""
     count, has_rows = len(chart.panels), any(panel.has_rows for panel in chart.panels)
     if width < WIDTH:
-        return min(chart.columns or 2, 2) if chart.share_y and count > 2 and not has_rows else 1
-    return min(count, chart.columns or (2 if count == 4 or (has_rows and not chart.share_y) else 3))
+        columns = min(chart.columns or 2, 2) if chart.share_y and count > 2 and not has_rows else 1
+    else:
+        columns = min(count, chart.columns or (2 if count == 4 or (has_rows and not chart.share_y) else 3))
+    cramped = any(is_caterpillar(panel) and least_width(panel) > width / columns for panel in chart.panels)
+    return 1 if cramped else columns
 
 
 def _plots(figure: Figure, chart: Chart, look: Look, columns: int) -> list[Plot]:

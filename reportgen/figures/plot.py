@@ -104,6 +104,11 @@ class Plot:
             (bottom,) = scale.inverted().transform(np.array([high - (high - low) / (1 - STRIP)]))
         self.axes.set(xlim=self.x_range, ylim=(top, bottom) if self.panel.has_rows else (bottom, top))
 
+    def across(self, values: Sequence[float]) -> list[float]:
+        """Where values of x stand, as shares of the plot's width."""
+        low, high, *places = self.axes.xaxis.get_transform().transform(np.array([*self.x_range, *values]))
+        return [(place - low) / (high - low) for place in places]
+
     def add_key(self, label: str, sample: Artist) -> None:
         if label.strip():
             self.keys.setdefault(label, []).append(sample)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from reportgen.document.charts import (
     Axis,
     Chart,
+    Counts,
     Density,
     Estimates,
     Histogram,
@@ -91,6 +92,41 @@ def forest(x, null, scale=1):
         Estimates(tuple(headings), (math.nan,) * len(headings), horizontal=True, texts=tuple(headings.values())),
     )
 
+
+def survival(names, size, times=(0, 1, 2, 3, 4, 5, 6, 7, 8), steps=60):
+    rng, lines, counts = random.Random(2), [], []
+    for n, name in enumerate(names):
+        rate = (0.6 + 0.45 * n) / times[-1]
+        events = sorted(rng.uniform(0, times[-1]) for _ in range(steps))
+        xs = (0, *(time for time in events for _ in "ab"), times[-1])
+        ys = tuple(100 * math.exp(-rate * time) for time in (0, *events) for _ in "ab")
+        band = [tuple(100 * (y / 100) ** power for y in ys) for power in (1.2, 0.83)] if len(names) <= 3 else []
+        lines.append(Line(xs, ys, *band, label=name, series=n))
+        counts.append((name, tuple(f"{size * math.exp(-2 * rate * time):,.0f}" for time in times)))
+    return single(
+        Axis("Time since randomisation", ticks=tuple((t, f"{t:,}") for t in times), limits=(0, times[-1])),
+        Axis("Alive", suffix="%", limits=(0, 100)),
+        *lines,
+        Counts("Number at risk", times, tuple(counts)),
+    )
+
+
+def caterpillar(count, panels, names=()):
+    rng = random.Random(3)
+
+    def panel(title, spread):
+        values = sorted(rng.gauss(0, spread) for _ in range(count))
+        halves = [spread * rng.uniform(0.5, 1.1) for _ in values]
+        low, high = (tuple(v + sign * h for v, h in zip(values, halves, strict=True)) for sign in (-1, 1))
+        x = Axis("Subject", ticks=tuple(enumerate(rng.sample(names, count))) if names else ((0, ""),))
+        layers = Rule(y=0), Estimates(tuple(range(count)), tuple(values), low, high)
+        return Panel(x, Axis("Difference (ms)"), layers, title)
+
+    return Chart(tuple(panel(*each) for each in (("Intercept", 25), ("Days", 6), ("Dose", 0.4))[:panels]))
+
+
+ARMS = ("Observation", "Levamisole", "patients given levamisole and fluorouracil")
+SUBJECTS = tuple(str(308 + 3 * n) for n in range(18))
 
 CHARTS = {
     "overview": single(CHANGE, named(PREDICTORS), Rule(x=0), rows(PREDICTORS, horizontal=True)),
@@ -277,4 +313,12 @@ CHARTS = {
     ),
     "subgroup ratios": forest(Axis("Odds ratio (95% CI)", log=True), 1),
     "subgroup differences": forest(Axis("Difference in weight, kg (95% CI)"), 0, 4),
+    "survival": survival(("",), 228),
+    "survival of two": survival(("Men", "Women"), 138),
+    "survival of three": survival(ARMS, 315, tuple(range(0, 3001, 250))),
+    "survival of six": survival((*ARMS, *JOBS[:2], LONG), 1_000_000, steps=199),
+    "caterpillar of 18": caterpillar(18, 2, SUBJECTS),
+    "caterpillar of 18 names": caterpillar(18, 1, [f"{JOBS[n % 5]} {n}" for n in range(18)]),
+    "caterpillar of 60": caterpillar(60, 3),
+    "caterpillar of 200": caterpillar(200, 3),
 }
