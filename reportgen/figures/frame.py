@@ -12,7 +12,7 @@ from reportgen.figures.estimates import is_spread, side_by_side
 from reportgen.figures.forest import Outline
 from reportgen.figures.legend import add_legend
 from reportgen.figures.plot import Plot, Spot
-from reportgen.figures.ratios import ratio_ticks, shows_ratios
+from reportgen.figures.ratios import clear_of_each_other, ratio_ticks, shows_ratios
 from reportgen.figures.ticks import STRIP, numerals, ticks
 
 
@@ -98,6 +98,10 @@ class Frame:
         names = [type.wrap(text, length if turned else max(slot - 5, longest_word + 0.01)) for text in texts]
         needed = max((len(name) * type.leading if turned else type.widest(name) + 4 for name in names), default=1)
         stride = math.ceil(needed / slot)
+        if stride > 1 and shows_ratios(plot.panel) and 1 in values:
+            widths = [type.widest(name) + 4 for name in names]
+            kept = clear_of_each_other(values.index(1), [width * place for place in places], widths)
+            values, names, stride = [values[n] for n in kept], [names[n] for n in kept], 1
         if groups and is_nameless(plot.panel):
             values, names = [], []
         axes.tick_params("x", labelrotation=90 if turned else 0)

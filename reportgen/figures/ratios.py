@@ -23,6 +23,15 @@ def ratio_range(limits: Range) -> Range:
     return min(low, _HALF_TO_DOUBLE[0]), max(high, _HALF_TO_DOUBLE[1])
 
 
+def clear_of_each_other(one: int, places: list[float], widths: list[float]) -> list[int]:
+    """The labels that fit, by their index, working outwards from that of 1 so that it is never dropped."""
+    kept = [one]
+    for n in sorted(range(len(places)), key=lambda n: abs(n - one)):
+        if all(abs(places[n] - places[other]) >= (widths[n] + widths[other]) / 2 for other in kept):
+            kept.append(n)
+    return sorted(kept)
+
+
 def ratio_ticks(limits: Range, most: int) -> list[float]:
     """1 and plain numbers around it: 0.5 and 2 if they are in range, and sparser or finer ones as need be."""
     low, high = limits

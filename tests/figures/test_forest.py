@@ -36,7 +36,11 @@ def test_a_heading_has_no_mark_and_its_text_moves_no_other():
 
 @pytest.mark.parametrize("width", [WIDTH, PHONE_WIDTH])
 @pytest.mark.parametrize(
-    ("low", "high"), [(0.97, 1.02), (0.8, 1.3), (1.1, 1.9), (0.2, 0.7), (0.04, 30), (1e-3, 500), (1.2, math.inf)]
+    ("low", "high"),
+    [
+        *[(0.97, 1.02), (0.8, 1.3), (1.1, 1.9), (0.2, 0.7), (0.04, 30), (1e-3, 500), (1.2, math.inf)],
+        *[(1e-5, 1e6), (1e-6, 1e5), (1e-8, 1e3), (1e-3, 1e8), (1e-11, 0.9), (1.1, 1e11), (1e-9, 1e9), (1e-20, 1e20)],
+    ],
 )
 def test_ratios_of_any_spread_have_a_tick_at_one(low, high, width):
     layer = Estimates((0,), (low,), (low,), (high,), horizontal=True, texts=("1.43 (1.12 to 1.83)",))
