@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import reportgen
 from reportgen.families import FAMILIES
@@ -199,3 +200,47 @@ def test_a_negative_binomial_keeps_its_own_alpha_and_exposure(workers):
 
 def test_every_family_names_its_model_in_statsmodels():
     assert all(family.statsmodels for family in FAMILIES.values())
+
+
+@pytest.fixture(scope="module")
+def grouped():
+    frame = pd.read_csv(Path(__file__).parent / "reference" / "grouped.csv")
+    return frame.assign(name=[f"site {site}" for site in frame.site], patchy=frame.x.mask(frame.index % 9 == 0))
+
+
+FURTHER = {
+    "ordered": lambda d: OrderedModel.from_formula("rating ~ patchy + kind", d, distr="logit").fit(
+        method="bfgs", disp=0
+    ),
+    "probit": lambda d: OrderedModel.from_formula("rating ~ x * kind", d).fit(method="bfgs", disp=0),
+    "multinomial": lambda d: smf.mnlogit("rating ~ patchy + kind", d).fit(disp=0),
+    "robust": lambda d: smf.mnlogit("rating ~ x", d).fit(disp=0, cov_type="cluster", cov_kwds={"groups": d.site}),
+    "cox": lambda d: smf.phreg("time ~ patchy + kind", d, status="died", strata="ward", ties="efron").fit(),
+    "clustered": lambda d: smf.phreg("time ~ x", d, status=d.died.to_numpy(), ties="efron").fit(groups=d.site),
+    "mixed": lambda d: smf.mixedlm("y ~ x + kind", d, groups=d.name).fit(),
+    "slopes": lambda d: smf.mixedlm("y ~ patchy", d, groups="site", re_formula="~patchy", missing="drop").fit(),
+}
+
+
+@pytest.mark.parametrize("name", FURTHER)
+def test_categories_times_and_groups_keep_their_own_numbers(grouped, name):
+    result = FURTHER[name](grouped)
+    report = reportgen.interpret(result)
+    ours = report.coefficients.sort_values("estimate")[["estimate", "std_error", "p_value"]]
+    theirs = np.column_stack([np.ravel(each) for each in (result.params, result.bse, result.pvalues)])[: len(ours)]
+    np.testing.assert_allclose(ours, theirs[np.argsort(theirs[:, 0])], rtol=1e-6, atol=1e-10)
+    if name == "slopes":
+        spreads = [row["sd"] for row in report.results["models"][0]["variance"]]
+        assert spreads == pytest.approx(np.sqrt([*np.diag(result.cov_re), result.scale]), rel=1e-4)
+    assert report.html
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_fits_that_our_sentences_would_misdescribe_are_refused(grouped):
+    for result, cause in [
+        (smf.phreg("time ~ x", grouped, status="died").fit(), "efron"),
+        (smf.mixedlm("y ~ x", grouped, groups="site").fit(reml=False), "REML"),
+        (OrderedModel.from_formula("rating ~ x + kind", grouped).fit(maxiter=5, disp=0), "not the best fit"),
+    ]:
+        with pytest.raises(reportgen.InputError, match=cause):
+            reportgen.interpret(result)

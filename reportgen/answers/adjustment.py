@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.answers.answer import Answer, Contribution, Variation
+from reportgen.config.model import StandardErrors
 from reportgen.design.columns import Array
 from reportgen.design.terms import Term, combine, totals
 from reportgen.diagnostics.nested import comparable
@@ -14,17 +15,18 @@ from reportgen.effects.engine import Model
 from reportgen.effects.moves import Move
 from reportgen.errors import InputError
 from reportgen.models.estimate import interval
-from reportgen.models.links import IDENTITY
 from reportgen.models.sandwich import score_covariance
 
 
 def with_adjustment(answer: Answer) -> Answer:
     model, name = answer.model, answer.variable
     answer = replace(answer, variation=_variation(model, answer.effect.moves[-1]))
-    if answer.shape == "did" or not answer.is_adjusted or answer.effect.at or not (raw := raw_model(model, name)):
+    if answer.shape == "did" or not answer.is_adjusted or answer.effect.at or not (whole := raw_model(model, name)):
+        return answer
+    if not (raw := whole.like(model)):
         return answer
     effect = raw.effect({}, answer.effect.moves)
-    decomposes = model.meaning.link is IDENTITY and not model.problem.instruments and not model.design.partners(name)
+    decomposes = model.fit.least_squares and not model.problem.instruments and not model.design.partners(name)
     parts = (
         tuple(_gelbach(model, raw, raw.gradient({}, effect.moves))) if decomposes and effect.estimate.estimable else ()
     )
@@ -36,10 +38,12 @@ def raw_model(model: Model, name: str) -> Model | None:
     setup = model.setup
     own = tuple(term.written for term in model.design.terms_of[name] if term.variables == (name,))
     spec = setup.spec.model_copy(update={"absorb": (), "instruments": {}, "did": None, "focus": ()})
+    # Without its random effects, the rows of a group still must not count as independent.
+    coarsest = min(model.problem.random, key=lambda each: len(each.groups.levels), default=None)
+    errors = StandardErrors(cluster=coarsest.columns[:1], kind="CR1") if coarsest else model.problem.se
     try:
-        raw = Model.fitted(
-            replace(setup, spec=spec, formula=replace(setup.formula, terms=((), *own)), errors=model.problem.se)
-        )
+        formula = replace(setup.formula, terms=((), *own), strata=(), random=())
+        raw = Model.fitted(replace(setup, spec=spec, formula=formula, errors=errors))
     except InputError:
         return None  # as when the counts then vary too little for a negative binomial
     return raw if own and comparable(raw, model, name) else None

@@ -6,7 +6,7 @@ from typing import Literal
 from reportgen.diagnostics.note import Note
 from reportgen.effects.curves import Stretch
 from reportgen.effects.engine import Effect, Model
-from reportgen.effects.findings import Interaction
+from reportgen.effects.findings import Finding, Interaction
 from reportgen.effects.sensitivity import Fragility
 from reportgen.effects.subgroups import Split
 from reportgen.models.estimate import Estimate, JointTest
@@ -67,6 +67,8 @@ class Answer:
     contributions: tuple[Contribution, ...] = ()
     variation: Variation | None = None
     rivals: tuple[Rival, ...] = ()
+    view: Analysis | None = None  # the category that it speaks of, where findings choose among them
+    parts: tuple[tuple[Model, Effect], ...] = ()  # the same comparison for each category, or at each time
     splits: tuple[Split, ...] = ()
     fragility: Fragility | None = None
     adjusted_p: float | None = None  # for the number of findings, on request
@@ -74,7 +76,15 @@ class Answer:
 
     @property
     def model(self) -> Model:
-        return self.analysis.model
+        return (self.view or self.analysis).model
+
+    @property
+    def finding(self) -> Finding:
+        return (self.view or self.analysis).findings[self.variable]
+
+    @property
+    def interactions(self) -> list[Interaction]:
+        return (self.view or self.analysis).interactions
 
     @property
     def variable(self) -> str:
@@ -105,7 +115,7 @@ class Answer:
     @property
     def p_value(self) -> float:
         """Of any link at all, where the quoted comparison was picked from several."""
-        test = self.analysis.findings[self.variable].test if self.shape == "curve" else self.test
+        test = self.finding.test if self.shape == "curve" or self.view else self.test
         return test.p_value if test else self.effect.estimate.p_value
 
     @property

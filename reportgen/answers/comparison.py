@@ -228,7 +228,7 @@ def _stretches(finding: Finding, variable: Variable, neighbours: list[Effect]) -
 def _moderated(answer: Answer, by_sd: bool) -> Answer:
     """With the clearest interaction on the scale that is shown, and its extremes where both have rows and differ."""
     model, name, moves = answer.model, answer.variable, answer.effect.moves
-    pairs = [p for p in answer.analysis.interactions if name in (p.first, p.second) and model.rejects(p.shown_test)]
+    pairs = [p for p in answer.interactions if name in (p.first, p.second) and model.rejects(p.shown_test)]
     if not pairs or answer.effect.at or moves[0].kind == "apart":
         return answer
     paired = replace(answer, pair=min(pairs, key=lambda pair: pair.shown_test.p_value if pair.shown_test else 1))

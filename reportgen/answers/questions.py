@@ -10,7 +10,7 @@ from reportgen.answers.answer import Answer, Question, Rival
 from reportgen.answers.comparison import DIRECTIONS, quoted
 from reportgen.answers.multiplicity import with_adjusted_p
 from reportgen.answers.roles import with_roles
-from reportgen.answers.support import ties
+from reportgen.answers.support import Tie, ties
 from reportgen.design.variables import standard_deviation
 from reportgen.diagnostics.form import Subgroups
 from reportgen.diagnostics.nested import comparable
@@ -29,6 +29,7 @@ CAUTIONS = {
     *("influential_rows", "unequal_variance", "serial_correlation", "few_events", "few_clusters"),
     *("few_treated_clusters", "pre_trend", "staggered_timing", "weak_instrument", "instruments_disagree"),
     *("perfect_fit", "suspected_missing_code", "missing_main_term", "overdispersion", "rows_dropped"),
+    *("proportional_odds", "proportional_hazards", "within_and_between", "few_groups"),
 }
 MUCH_LOST = 0.1
 
@@ -72,14 +73,27 @@ def _chosen(study: Study, analysis: Analysis, names: list[str]) -> Iterator[tupl
     every_tie, ranked, told = ties(analysis.model) if names else [], len(names) >= FEWEST_RANKED, []
     for name in names:
         if tied := tuple(tie.number for tie in every_tie if tie.group == name):
-            found = quoted(_without(study, analysis, name, tied), name, ranked, by_sd)
+            found = _quoted(_without(study, analysis, name, tied), name, ranked, by_sd)
             yield name, found and replace(found, tied=tied)
             continue
-        found = quoted(analysis, name, ranked, by_sd, next((tie for tie in every_tie if tie.number == name), None))
+        found = _quoted(analysis, name, ranked, by_sd, next((tie for tie in every_tie if tie.number == name), None))
         if found and found.pair in told and (found.direction != "mixed" or found.shape == "curve"):
             found = replace(found, sides=())  # an interaction's numbers are given from one side
         told += [found.pair] if found and found.pair and found.sides else []
         yield name, found
+
+
+def _quoted(analysis: Analysis, name: str, ranked: bool, by_sd: bool, tie: Tie | None = None) -> Answer | None:
+    """Of unranked categories, the one that moves most. Having been picked, it is clear only if the test of all is."""
+    if not analysis.model.is_one_of_many:
+        return quoted(analysis, name, ranked, by_sd, tie)
+    found = filter(
+        None, (quoted(replace(part, notes=analysis.notes), name, ranked, by_sd, tie) for part in analysis.parts)
+    )
+    if not (best := max(found, key=lambda a: (a.direction != "unclear", abs(a.effect.estimate.value)), default=None)):
+        return None
+    doubtful = best.finding.test and not best.model.rejects(best.finding.test)
+    return replace(best, analysis=analysis, view=best.analysis, direction="unclear" if doubtful else best.direction)
 
 
 def _without(study: Study, analysis: Analysis, name: str, tied: tuple[str, ...]) -> Analysis:
@@ -102,7 +116,13 @@ def _deepened(study: Study, question: Question, answer: Answer) -> Answer:
     if answer.effect.estimate.unbounded:  # it has no interval that could be too narrow
         cautions = tuple(note for note in cautions if note.code != "few_clusters" or note.variant)
     shown = answer.as_ratio if study.config.speaks_in_ratios else answer.effect
-    splits = tuple(split(parts, shown) for parts in answer.analysis.partitions if parts.by.name not in about)
+    parts = tuple(
+        (part.model, part.model.effect(answer.effect.at, answer.effect.moves)) for part in answer.analysis.parts
+    )
+    answer = replace(answer, parts=tuple((model, effect) for model, effect in parts if effect.estimate.std_error > 0))
+    splits = tuple(
+        split(parts.like(answer.model), shown) for parts in answer.analysis.partitions if parts.by.name not in about
+    )
     fragile = fragility(answer.model, answer.effect) if answer.model.is_questioned(answer.variable) else None
     return replace(with_adjustment(answer), rivals=tuple(rivals), splits=splits, fragility=fragile, cautions=cautions)
 
@@ -143,9 +163,11 @@ def is_caution(note: Note) -> bool:
 
 def _again(answer: Answer, other: Analysis) -> Effect | None:
     """The answer's own comparison in another model, if that model can make it."""
-    effect, model = answer.effect, other.model
+    effect, model = answer.effect, other.model.like(answer.model)
     if other is answer.analysis:
         return effect
+    if model is None:
+        return None
     if answer.shape == "did":
         return other.did.effect if other.did and other.did.effect.estimate.estimable else None
     needed = {answer.variable, *effect.at}
@@ -164,6 +186,7 @@ def standard_size(model: Model, effect: Effect) -> float:
     value, spread = effect.estimate.value, standard_deviation(model.outcome.values, model.problem.weights)
     if effect.scale.is_percent:
         spread *= model.meaning.log_unit or 1 / model.outcome.values.mean()
+        spread = spread if model.meaning.has_level else 1
         return float(abs(np.log1p(max(value / 100, -1 + 1e-12))) / spread)
     return float(abs(value) / spread / (100 if model.meaning.is_chance else 1))
 
@@ -171,7 +194,7 @@ def standard_size(model: Model, effect: Effect) -> float:
 def importance(answer: Answer) -> tuple[bool, float]:
     """Clear findings first, and then by size. Where the author chose the step, by size over a realistic change."""
     chosen = answer.shape == "line" and answer.model.variables[answer.variable].spec.has_step
-    effect = answer.analysis.findings[answer.variable].realistic[0] if chosen else answer.effect
+    effect = answer.finding.realistic[0] if chosen else answer.effect
     return answer.direction != "unclear", standard_size(
         answer.model, effect if effect.estimate.estimable else answer.effect
     )

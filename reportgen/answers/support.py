@@ -28,7 +28,7 @@ class Tie:
 
 def thin_levels(model: Model, name: str) -> tuple[int, ...]:
     """Those far smaller than the rest, and those that the model fits exactly."""
-    variable, y = model.variables[name], model.outcome.values
+    variable, y = model.variables[name], model.outcome.whole
     counts, size = variable.counts, len(variable.levels)
     if model.outcome.trials:
         counts = variable.shares * model.outcome.trials * model.count
@@ -50,9 +50,9 @@ def side_counts(model: Model, moves: Moves) -> Iterator[int]:
 
 def has_credible_levels(model: Model, levels: Iterable[Estimate] = ()) -> bool:
     """Under a log link, one far row can carry an average of predictions away from anything that was observed."""
-    if model.meaning.link is not LOG:
+    if model.meaning.link is not LOG or not model.meaning.has_level:
         return True
-    calibrated = 0.8 < model.level({}).value / model.observed() < 1.25
+    calibrated = bool(model.fit.groups) or 0.8 < model.level({}).value / model.observed() < 1.25
     highest = np.max(model.outcome.values / np.exp(model.offset))
     return calibrated and not any(level.value > 3 * highest for level in levels)
 

@@ -1,5 +1,6 @@
 """Charts of the comparisons that findings quote. Each gives None where it would tell the reader nothing."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -10,7 +11,8 @@ from reportgen.answers.answer import Answer, Rival
 from reportgen.answers.questions import largest_first
 from reportgen.compose import observations
 from reportgen.compose.builder import Drawing
-from reportgen.compose.plotting import difference_axis, floats, forest, outcome_axis, rows_axis, whiskers
+from reportgen.compose.parts import category_chart
+from reportgen.compose.plotting import difference_axis, floats, forest, marks, outcome_axis, rows_axis, whiskers
 from reportgen.design.columns import Coded
 from reportgen.design.levels import listed_order
 from reportgen.diagnostics.form import Subgroups
@@ -25,24 +27,19 @@ from reportgen.wording.speaker import Speaker
 MOST_ROWS, MOST_CONTROLS, MOST_PANELS = 14, 6, 4
 
 
-def _marks(speaker: Speaker, effects: dict[int, Effect]) -> Estimates:
-    """By row, each with its number as the sentences round it."""
-    texts = tuple(speaker.amounts(effect.estimate, effect.scale)["signed_bare"] for effect in effects.values())
-    estimates, multiple = [effect.estimate for effect in effects.values()], speaker.unit(speaker.model.scale).multiple
-    return replace(whiskers(list(effects), estimates, multiple), horizontal=True, texts=texts)
-
-
 def _forest(speaker: Speaker, labels: Sequence[str], *layers: Layer) -> Panel:
     return forest(difference_axis(speaker), labels, *layers)
 
 
 def ranking(speaker: Speaker, answers: Sequence[Answer], fewest: int) -> Drawing | None:
+    if speaker.model.outcome.has_categories:
+        return category_chart(speaker, largest_first(answers))
     drawable = (a for a in answers if a.shape != "did" and observations.may_compare(speaker, a.effect.moves))
     if len(shown := largest_first(drawable)[:MOST_ROWS]) < fewest:
         return None
-    layers = [_marks(speaker, dict(enumerate(answer.effect for answer in shown)))]
+    layers = [marks(speaker, dict(enumerate(answer.effect for answer in shown)))]
     if raw := {row: answer.raw for row, answer in enumerate(shown) if answer.raw}:
-        before = replace(_marks(speaker, raw), low=(), high=(), texts=(), series=1, label=speaker.say("figure.raw"))
+        before = replace(marks(speaker, raw), low=(), high=(), texts=(), series=1, label=speaker.say("figure.raw"))
         layers = [replace(layers[0], label=speaker.say("figure.adjusted")), before]
     labels = [
         " ".join([speaker.short(answer.effect.moves[0]), speaker.where(answer.effect.at)]).strip() for answer in shown
@@ -70,7 +67,7 @@ def waterfall(speaker: Speaker, answer: Answer) -> Drawing | None:
     moves = Estimates(
         floats(range(1, len(ends))), floats(ends[1:], unit.multiple), series=1, horizontal=True, bars=True, texts=texts
     )
-    totals = replace(_marks(speaker, {0: raw, len(ends): answer.effect}), bars=True)
+    totals = replace(marks(speaker, {0: raw, len(ends): answer.effect}), bars=True)
     labels = [speaker.say("figure.raw"), *steps, speaker.say("figure.adjusted")]
     panel = _forest(speaker, labels, totals, replace(moves, base=floats(ends[:-1], unit.multiple)))
     caption = speaker.say("figure.waterfall", difference=speaker.slots(answer.effect)["difference"])
@@ -98,8 +95,8 @@ def rivals(names: Names, answers: Sequence[Answer]) -> Drawing | None:
     labels, panels = [_rival_label(speaker, roles[analysis]) for analysis in order], []
     for answer, same in found.items():
         voice, effects = Speaker(names, answer.model), {order.index(rival.analysis): rival.effect for rival in same}
-        own = _marks(voice, {(row := order.index(answer.analysis)): effects.pop(row)})
-        panel = _forest(voice, labels, own, replace(_marks(voice, effects), series=1))
+        own = marks(voice, {(row := order.index(answer.analysis)): effects.pop(row)})
+        panel = _forest(voice, labels, own, replace(marks(voice, effects), series=1))
         title = voice.say("section.did") if answer.shape == "did" else voice.short(answer.effect.moves[0])
         panels.append(replace(panel, title=title))
     caption = speaker.say(
@@ -137,12 +134,13 @@ def levels(speaker: Speaker, answer: Answer) -> Drawing | None:
         codes.sort(key=listed_order(variable.column, variable.spec).index)
     elif not isinstance(variable.levels[0], str):
         codes.sort(key=variable.levels.__getitem__)
-    means = [speaker.model.observed(variable.values == code) for code in codes]
-    labels = [
-        f"{speaker.level_name(variable, code)} ({speaker.rough(x, np.ptp(means))})"
-        for code, x in zip(codes, means, strict=True)
-    ]
-    layers = [_marks(speaker, {row: by_code[code] for row, code in enumerate(codes) if code in by_code})]
+    elif all(numbers := [re.match(r"\d+", str(level)) for level in variable.levels]):  # bands such as 3+ or 10-19
+        codes.sort(key=[int(number[0]) for number in numbers if number].__getitem__)
+    labels, has_level = [speaker.level_name(variable, code) for code in codes], speaker.model.meaning.has_level
+    if has_level:
+        means = [speaker.model.observed(variable.values == code) for code in codes]
+        labels = [f"{label} ({speaker.rough(mean, np.ptp(means))})" for label, mean in zip(labels, means, strict=True)]
+    layers = [marks(speaker, {row: by_code[code] for row, code in enumerate(codes) if code in by_code})]
     if move.kind == "between":
         reference = (speaker.phrase("table.reference"),)
         layers.append(
@@ -156,23 +154,23 @@ def levels(speaker: Speaker, answer: Answer) -> Drawing | None:
             else speaker.phrase("grammar.quoted", text=base)
         )
     caption = speaker.say("figure.levels", variable=speaker.names.label(variable.name), reference=base)
-    note = speaker.say("figure.levels_note", cut=len(shown) < len(effects), **speaker.as_level)
+    note = speaker.say("figure.levels_note", raw=has_level, cut=len(shown) < len(effects), **speaker.as_level)
     return caption, Chart((_forest(speaker, labels, *layers),)), note
 
 
 def groups(speaker: Speaker, answer: Answer) -> Drawing | None:
     """The two predictions whose difference is quoted, or where there are none, that difference before and after."""
     variable = speaker.variables[answer.variable]
-    if not observations.may_compare(speaker, answer.effect.moves):
-        return None
+    if not observations.may_compare(speaker, answer.effect.moves) or speaker.model.outcome.durations:
+        return None  # survival curves show two groups better
     if not (ends := evidence.predicted_ends(answer)):
         labels = [speaker.say("figure.raw"), speaker.say("figure.adjusted")]
         caption = speaker.say("figure.before_and_after", difference=speaker.slots(answer.effect)["difference"])
-        panel = answer.raw and _forest(speaker, labels, _marks(speaker, {0: answer.raw, 1: answer.effect}))
+        panel = answer.raw and _forest(speaker, labels, marks(speaker, {0: answer.raw, 1: answer.effect}))
         return (caption, Chart((panel,)), speaker.say("figure.intervals")) if panel else None
     texts = tuple(speaker.levels_apart(ends[0].value, ends[1].value).values())
-    marks = replace(whiskers((0, 1), ends, speaker.level_unit.multiple), horizontal=True, bars=True, texts=texts)
-    panel = Panel(outcome_axis(speaker), rows_axis([speaker.level_name(variable, code) for code in (0, 1)]), (marks,))
+    bars = replace(whiskers((0, 1), ends, speaker.level_unit.multiple), horizontal=True, bars=True, texts=texts)
+    panel = Panel(outcome_axis(speaker), rows_axis([speaker.level_name(variable, code) for code in (0, 1)]), (bars,))
     caption = speaker.say("figure.two_levels", variable=speaker.names.label(variable.name), **speaker.as_level)
     return caption, Chart((panel,)), speaker.say("figure.intervals")
 
@@ -181,6 +179,6 @@ def subgroups(speaker: Speaker, found: Subgroups, overall: Effect) -> Drawing:
     wider, slopes = Speaker(speaker.names, found.model), [slope for slope in found.slopes if slope.estimate.estimable]
     labels = [speaker.say("brief_label.overall"), *(wider.setting(found.group, s.at[found.group]) for s in slopes)]
     slots = {"variable": speaker.names.label(overall.variable), "group": speaker.names.label(found.group)}
-    chart = Chart((_forest(speaker, labels, _marks(speaker, dict(enumerate([overall, *slopes])))),))
+    chart = Chart((_forest(speaker, labels, marks(speaker, dict(enumerate([overall, *slopes])))),))
     note = speaker.say("figure.subgroups_note", difference=speaker.comparison(overall.moves[0], steady=False), **slots)
     return speaker.say("figure.subgroups", **slots), chart, note

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.compose import cells, table_footer
 from reportgen.compose.builder import Builder
-from reportgen.compose.estimate_rows import coefficients
+from reportgen.compose.estimate_rows import entries
 from reportgen.compose.table_plan import Plan
 from reportgen.document.blocks import Cell, Column, Row, Table
 from reportgen.models.estimate import Estimate, JointTest
@@ -22,7 +22,8 @@ def suits(build: Builder, plan: Plan) -> bool:
     """Otherwise the models stand side by side."""
     config, rows = build.config, sum(len(analysis.readings) for analysis in plan.analyses)
     few = len(plan.analyses) <= MOST_MODELS and rows <= 40
-    return config.style == "apa" and few and not (plan.is_authors or config.uncertainty)
+    mixed = any(analysis.model.fit.groups for analysis in plan.analyses)  # whose variances need rows of their own
+    return config.style == "apa" and few and not (plan.is_authors or config.uncertainty or mixed)
 
 
 def apa_tables(build: Builder, plan: Plan) -> Iterator[Table]:
@@ -70,9 +71,8 @@ def _symbols(build: Builder, *keys: str, group: str = "") -> list[Column]:
 
 def _rows(build: Builder, plan: Plan, analysis: Analysis) -> Iterator[Row]:
     speaker, names = Speaker(build.names, analysis.model), build.names
-    scaled = coefficients(speaker, analysis.standardised, analysis.slopes) if analysis.standardised else ()
-    betas = {entry.line: entry.estimate for entry in scaled}
-    for entry in coefficients(speaker, analysis.model, analysis.readings):
+    betas = {entry.line: entry.estimate for entry in entries(speaker, analysis.standardised or (), "coefficients", {})}
+    for entry in entries(speaker, analysis.readings, "coefficients", {}):
         line, found = entry.line, entry.estimate
         if found is None or (line.variables and set(line.variables) <= set(plan.folded)):
             continue
@@ -81,6 +81,7 @@ def _rows(build: Builder, plan: Plan, analysis: Analysis) -> Iterator[Row]:
             reference = names.value(speaker.variables[line.variables[0]], 0)
             key = "brief_label.between" if analysis.model.design.has_intercept else "brief_label.at"
             label = build.say(key, variable=line.heading, value=line.label, end=line.label, start=reference)
+        label = build.words.phrase("brief_label.at", variable=line.equation, value=label) if line.equation else label
         places = apa.places(found)
         numbers = [cells.number(names, value, places) for value in (found.value, found.std_error)]
         numbers += cells.interval(names, found.low, found.high, places)

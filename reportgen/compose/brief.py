@@ -11,9 +11,11 @@ from reportgen.compose.data_section import filter_sentence, source_sentences
 from reportgen.compose.description import description_blocks
 from reportgen.compose.estimate_tables import tables_section
 from reportgen.compose.finding import finding_blocks, own_chart, title
+from reportgen.compose.groups import group_blocks
 from reportgen.compose.methods import methods_section
 from reportgen.compose.predictions import predictions_section
 from reportgen.compose.summary import summary_section
+from reportgen.compose.survival import survival_blocks
 from reportgen.document.blocks import Block, Items, Span
 from reportgen.wording import models, rivals
 from reportgen.wording.notes import note_text
@@ -25,7 +27,7 @@ def brief(build: Builder, content: Content) -> Outline:
     outline: Outline = {
         "summary": lambda: _summary(build, content),
         "commentary": lambda: all_commentary(build, study),
-        "findings": lambda: (block for found in content.findings for block in _finding(build, content, found.answer)),
+        "findings": lambda: _findings(build, content),
         "predictions": lambda: predictions_section(build, [a for a in study.analyses if a.spec.predict], spoken=True),
         "data": lambda: description_blocks(build, content) if build.config.describe else (),
         "comparison": lambda: tables_section(build, content) if build.config.tables else (),
@@ -38,9 +40,12 @@ def _summary(build: Builder, content: Content) -> Iterator[Block]:
     if not content.findings:
         return summary_section(build, content)
     first = content.findings[0].answer
-    speaker = Speaker(build.names, first.model)
+    speaker = Speaker(build.names, first.analysis.model)
     drivers = [
-        a for question in content.questions for a in (*question.answers, *question.lesser) if a.model is first.model
+        a
+        for question in content.questions
+        for a in (*question.answers, *question.lesser)
+        if a.analysis is first.analysis
     ]
     if drawing := answer_charts.ranking(speaker, drivers, fewest=2):
         key = "pointer.ranking"
@@ -49,7 +54,19 @@ def _summary(build: Builder, content: Content) -> Iterator[Block]:
     else:
         key, drawing = "pointer.summary", own_chart(speaker, first)
     figures = build.figures([drawing])
-    return summary_section(build, content, tuple(figures), build.pointer(key, figures))
+    return summary_section(
+        build, content, tuple(figures), build.pointer(key, figures, categories=first.model.outcome.has_categories)
+    )
+
+
+def _findings(build: Builder, content: Content) -> Iterator[Block]:
+    for found in content.findings:
+        yield from _finding(build, content, found.answer)
+    for question in content.questions:
+        speaker = Speaker(build.names, question.main.model)
+        answers = [found.answer for found in content.findings if found.answer.analysis is question.main]
+        yield from build.section(speaker.say("survival.title"), survival_blocks(build, speaker, answers), "finding")
+        yield from build.section(speaker.say("spread.title"), group_blocks(build, speaker, answers, False), "finding")
 
 
 def _finding(build: Builder, content: Content, answer: Answer) -> Iterator[Block]:

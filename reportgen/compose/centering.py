@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from reportgen.compose import cells
 from reportgen.compose.builder import Builder
 from reportgen.compose.design_charts import centering_chart
@@ -23,7 +21,9 @@ def centering_section(build: Builder, analyses: Sequence[Analysis]) -> Iterator[
     unmoved = [a.spec for a in continuous if a.model.predicts and not a.centering]
     opening = [build.say("centering.intro"), build.say("centering.invariant")] if centred else []
     # One figure makes the point, and the simplest model makes it best.
-    simplest = sorted(centred, key=lambda analysis: len(analysis.model.variables))
+    firsts = ((a, a.readings[0], a.centering.readings[0]) for a in centred if a.centering)
+    moved = [analysis for analysis, raw, now in firsts if _has_moved(build, raw.coefficient, now.coefficient)]
+    simplest = sorted(moved, key=lambda analysis: len(analysis.model.variables))
     drawings = (centering_chart(Speaker(build.names, analysis.model), analysis) for analysis in simplest)
     figures = build.figures([next(filter(None, drawings), None)])
     different = unmoved and build.say("centering.different", models=build.names.models(unmoved), one=len(unmoved) == 1)
@@ -38,14 +38,17 @@ def _model(build: Builder, analysis: Analysis, centering: Centering) -> Iterator
     names, model = build.names, analysis.model
     speaker = Speaker(names, model)
     pairs = list(zip(analysis.readings, centering.readings, strict=True))
-    labels = [names.column(model.design, raw.column, model.setup.definitions) for raw, _ in pairs]
-    moved = [_has_moved(raw.coefficient, centred.coefficient) for raw, centred in pairs]
+    labels = [speaker.full_term(raw) for raw, _ in pairs]
+    moved = [_has_moved(build, raw.coefficient, centred.coefficient) for raw, centred in pairs]
     sentences = []
-    if not pairs[0][0].moves:
+    if several := any(raw.view for raw, _ in pairs):
+        sentences.append(speaker.say("centering.several", cutpoints=bool(model.cutpoints)))
+    elif not pairs[0][0].moves:
         raw, centred = (cells.stacked(names, reading.coefficient).text for reading in pairs[0])
         retold = reading_sentence(Speaker(names, centering.model), pairs[0][1], retold=True)
         sentences.append(f"{speaker.say('centering.centred', raw=raw, coefficient=centred, moved=moved[0])} {retold}")
-    others = [label for label, changed in zip(labels[1:], moved[1:], strict=True) if changed]
+    slopes = (bool(model.design.column_terms[raw.column][0].factors) for raw, _ in pairs)
+    others = [label for label, changed, slope in zip(labels, moved, slopes, strict=True) if changed and slope]
     key = "centering.changed" if others else "centering.only_intercept"
     terms = speaker.words.joined([speaker.phrase("grammar.quoted", text=label) for label in others], 6)
     sentences.append(speaker.say(key, terms=terms, one=len(others) == 1))
@@ -59,13 +62,13 @@ def _model(build: Builder, analysis: Analysis, centering: Centering) -> Iterator
     for side in ("column.raw", "column.centred"):
         columns += build.columns("column.estimate", "column.error", group=side)
     note = speaker.say("table.centering_note", count=unchanged, one=unchanged == 1) if len(rows) < len(pairs) else ""
-    tables = [build.table(speaker.say("table.centering"), columns, rows, [note])] if others else []
+    tables = [build.table(speaker.say("table.centering"), columns, rows, [note])] if others or several else []
     yield from build.paragraph([*sentences, build.pointer("pointer.centered", tables, attaches=True)])
     yield from tables
 
 
-def _has_moved(raw: Estimate, centred: Estimate) -> bool:
-    return not np.isclose(raw.value, centred.value, 1e-8, 1e-8 * np.nan_to_num(raw.std_error), equal_nan=True)
+def _has_moved(build: Builder, raw: Estimate, centred: Estimate) -> bool:
+    return cells.stacked(build.names, raw).text != cells.stacked(build.names, centred, beside=[raw]).text
 
 
 def _cells(build: Builder, estimate: Estimate) -> list[Cell]:

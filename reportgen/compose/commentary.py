@@ -58,7 +58,7 @@ def quotable(speaker: Speaker, analysis: Analysis) -> Iterator[tuple[str, str]]:
         yield from ((name + part, text) for part, text in _parts(speaker, effect).items())
     for reading in (reading for reading in analysis.readings if reading.coefficient.estimable):
         yield (
-            f"coefficient[{model.design.column_names[reading.column]}]",
+            f"coefficient[{speaker.full_term(reading) if reading.view else model.design.column_names[reading.column]}]",
             cells.stacked(speaker.names, reading.coefficient).text,
         )
     for number, prediction in enumerate(analysis.predictions, 1):

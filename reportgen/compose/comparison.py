@@ -8,7 +8,7 @@ from dataclasses import replace
 from reportgen.answers.adjustment import raw_model
 from reportgen.compose import cells, table_footer
 from reportgen.compose.builder import Builder
-from reportgen.compose.estimate_rows import Entry, Line, coefficients, entries
+from reportgen.compose.estimate_rows import Entry, Line, entries
 from reportgen.compose.table_plan import Plan
 from reportgen.document.blocks import Cell, Column, Row, Table
 from reportgen.effects.readings import read_coefficients
@@ -68,7 +68,8 @@ def _found(build: Builder, plan: Plan, panel: Sequence[Analysis]) -> Iterator[It
         yield [
             entry
             for raw in filter(None, raws)
-            for entry in entries(Speaker(build.names, raw), read_coefficients(raw)[1:], plan.scale, plan.steps)
+            for entry in entries(Speaker(build.names, raw), read_coefficients(raw), plan.scale, plan.steps)
+            if entry.line.variables
         ]
     for analysis in panel:
         yield entries(Speaker(build.names, analysis.model), analysis.readings, plan.scale, plan.steps)
@@ -86,12 +87,14 @@ def _grid(plan: Plan, columns: Iterable[Iterable[Entry]]) -> Grid:
         return not variables, not chosen, len(variables) > 1, min(chosen, default=0)
 
     shown = (key for key in by_variables if not plan.folded or not set(key) <= set(plan.folded))
-    return {line: row for key in sorted(shown, key=place) for line, row in by_variables[key].items()}
+    rows = [(line, row) for key in sorted(shown, key=place) for line, row in by_variables[key].items()]
+    equations = list(dict.fromkeys(line.equation for line, _ in rows))
+    return dict(sorted(rows, key=lambda row: equations.index(row[0].equation)))
 
 
 def _large_categories(grid: Grid) -> dict[str, Grid]:
     found: dict[str, Grid] = defaultdict(dict)
-    for line in (line for line in grid if line.heading):
+    for line in (line for line in grid if line.heading and not line.equation):
         found[line.heading][line] = grid[line]
     return {heading: levels for heading, levels in found.items() if len(levels) > MOST_LEVELS}
 
@@ -110,12 +113,13 @@ def _shows_p(plan: Plan) -> bool:
     return _is_in_line(plan) and plan.width == 1
 
 
+def _counts_events(analysis: Analysis) -> bool:
+    outcome = analysis.model.outcome
+    return bool(outcome.levels or outcome.durations) and not (outcome.has_categories or analysis.spec.weights)
+
+
 def _shows_events(plan: Plan) -> bool:
-    return (
-        _shows_p(plan)
-        and all(a.model.outcome.levels and not a.spec.weights for a in plan.analyses)
-        and not plan.settings.panels
-    )
+    return _shows_p(plan) and all(_counts_events(analysis) for analysis in plan.analyses) and not plan.settings.panels
 
 
 def _cell(build: Builder, plan: Plan, entry: Entry | None, beside: Sequence[Estimate] = ()) -> Cell:
@@ -166,7 +170,9 @@ def _rows(build: Builder, plan: Plan, grid: Grid, in_panel: bool = False) -> Ite
             numbers.append(cells.p_value(build.names, estimate) if estimate else Cell())
         if _shows_events(plan):
             numbers.insert(0, _events(build, plan.analyses[0], found.get(last)))
-        if in_panel:  # whose heading would be lost among those of categories
+        if line.equation and line.equation != open_heading:
+            yield Row((Cell(open_heading := line.equation),), "heading")
+        if in_panel or line.equation:  # whose heading would be lost among those of categories
             label = build.words.phrase("brief_label.at", variable=line.heading, value=line.label)
             if any(entry.estimate for entry in found.values()):
                 yield Row((Cell(label if line.heading else line.label), *numbers), indented=True)
@@ -186,6 +192,7 @@ def _footer(build: Builder, plan: Plan, panel: list[Analysis], large: dict[str, 
         users = {position - plan.crude for found in grid.values() for position in found}
         answers = [Cell(build.say("table.yes" if position in users else "table.no")) for position in range(len(panel))]
         lines = [*lines, (build.say("table.levels_apart", variable=heading), answers)]
+    lines = [*lines, *table_footer.group_lines(build, plan, [analysis.model for analysis in panel])]
     lines = [*lines, *table_footer.statistic_lines(build, plan, panel)]
     if plan.settings.panels and build.names.numbers_models:
         lines.append((build.say("table.model"), [Cell(f"({build.names.number(a.spec)})") for a in panel]))
@@ -259,6 +266,8 @@ def _notes(build: Builder, plan: Plan) -> Iterator[str]:
         yield build.say("table.in_line")
     elif not _is_unstacked(build, plan):
         yield build.say("table.beneath", intervals=plan.beneath == "intervals")
+    if any(a.model.cutpoints for a in plan.analyses) and plan.scale != "effects":
+        yield build.say("table.ordered_note", ratio=plan.scale == "ratios")
     if plan.scale == "effects":
         yield build.say("table.average_effects_note")
     if plan.scale == "ratios" and any(len(t.variables) > 1 for a in plan.analyses for t in a.model.design.terms):
@@ -293,10 +302,7 @@ def _levels_table(build: Builder, plan: Plan, heading: str, grid: Grid) -> Table
 
 
 def _standardised(build: Builder, plan: Plan) -> Table:
-    found = (
-        coefficients(Speaker(build.names, a.model), a.standardised, a.slopes) if a.standardised else ()
-        for a in plan.analyses
-    )
+    found = (entries(Speaker(build.names, a.model), a.standardised or (), "coefficients", {}) for a in plan.analyses)
     caption = build.say("table.standardized", models=build.names.models([analysis.spec for analysis in plan.analyses]))
     notes = [
         *_notes(build, plan),

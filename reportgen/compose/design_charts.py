@@ -91,10 +91,12 @@ def residual_chart(speakers: list[Speaker]) -> Drawing | None:
 
 def _residual_panels(speaker: Speaker) -> list[Panel]:
     model = speaker.model
-    if not model.variables or model.count < 10:
+    if not (model.variables or model.fit.groups) or model.count < 10 or not model.meaning.has_level:
         return []
     rows = thinned(model.count, observations.BINNED_ROWS)
     fitted, y = model.meaning.link.mean(model.fit.eta[rows]), model.outcome.values[rows]
+    if model.outcome.has_categories:
+        return [replace(panel, title=capitalised(speaker.subject)) for panel in _calibration(speaker, fitted, y)]
     if model.outcome.levels:
         return _calibration(speaker, fitted, y)
     counts, logged = model.fit.variance is not None, bool(model.meaning.log_unit)
@@ -154,7 +156,7 @@ def centering_chart(speaker: Speaker, analysis: Analysis) -> Drawing | None:
     """The fitted line from the raw intercept's zero to the data, along the variable whose zero lies furthest out."""
     model, names = speaker.model, speaker.names
     raw, centred = analysis.readings[0], analysis.centering.readings[0] if analysis.centering else None
-    if not (centred and centred.at and raw.at) or raw.moves:
+    if not (centred and centred.at and raw.at) or raw.moves or raw.view:
         return None
     zeros = raw.at
     numbers = [

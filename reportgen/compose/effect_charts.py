@@ -8,7 +8,9 @@ from reportgen.answers.answer import Answer
 from reportgen.answers.support import has_credible_levels
 from reportgen.compose import observations, plotting
 from reportgen.compose.builder import Drawing
+from reportgen.compose.parts import part_name
 from reportgen.compose.plotting import band, difference_axis, floats, outcome_axis, variable_axis
+from reportgen.design.columns import Array
 from reportgen.design.variables import Variable
 from reportgen.document.charts import Chart, Density, Line, Panel, Rule
 from reportgen.effects.curves import Trace, grid
@@ -17,7 +19,7 @@ from reportgen.effects.predictions import value_range
 from reportgen.models.estimate import Estimate
 from reportgen.wording.speaker import Speaker
 
-MOST_PANELS = 3
+MOST_PANELS, MOST_BANDS, MOST_LINES = 3, 4, 6
 
 
 def predictions_along(speaker: Speaker, variable: Variable, x: Sequence[float], at: At) -> list[Estimate]:
@@ -62,12 +64,37 @@ def trace_panel(speaker: Speaker, trace: Trace) -> Panel:
     )
 
 
+def _each_category(speaker: Speaker, answer: Answer, x: Array) -> Panel:
+    """Of many, the commonest."""
+    variable, parts = speaker.variables[answer.variable], answer.analysis.model.parts
+    commonest = sorted(parts, key=lambda part: -part.observed())[:MOST_LINES]
+    voices, across = (
+        [speaker.of(part) for part in parts if part in commonest],
+        floats(x, speaker.names.unit_of(variable).multiple),
+    )
+    lines = [
+        band(
+            across,
+            predictions_along(voice, variable, list(x), answer.effect.at),
+            100,
+            len(voices) <= MOST_BANDS,
+            label=part_name(voice),
+            series=series,
+        )
+        for series, voice in enumerate(voices)
+    ]
+    beneath = observations.distribution(speaker.names, variable)
+    return Panel(variable_axis(speaker.names, variable), outcome_axis(speaker), (*lines, beneath))
+
+
 def _along(speaker: Speaker, answer: Answer) -> Panel | None:
     variable, at = speaker.variables[answer.variable], answer.effect.at
     low, high = value_range(speaker.model, variable.name, at) if at else plotting.shown_range(variable)
-    x, jumps = grid(variable, low, high, 25), answer.analysis.findings[variable.name].jumps
+    x, jumps = grid(variable, low, high, 25), answer.finding.jumps
     if edges := [jump.moves[0].start + side * 1e-6 * variable.sd for jump in jumps for side in (-1, 1)]:
         x = np.sort(np.r_[x, [edge for edge in edges if x[0] < edge < x[-1]]])
+    if speaker.model.outcome.has_categories:
+        return _each_category(speaker, answer, x)
     estimates = predictions_along(speaker, variable, list(x), at)
     credible = not speaker.model.predicts or has_credible_levels(speaker.model, estimates)
     if not (credible and all(found.estimable for found in estimates)):
@@ -77,6 +104,12 @@ def _along(speaker: Speaker, answer: Answer) -> Panel | None:
 
 
 def _drawing(speaker: Speaker, names: list[str], fitted: list[Panel], slope: Panel | None = None) -> Drawing:
+    if speaker.model.outcome.has_categories and (levels := speaker.model.outcome.levels):
+        slots = {"variables": speaker.names.labels(names), "outcome": speaker.names.with_article(speaker.outcome)}
+        note = speaker.say(
+            "parts.curves_note", bands=len(levels.levels) <= MOST_BANDS, cut=len(levels.levels) > MOST_LINES
+        )
+        return speaker.say("parts.curves", **slots), Chart(tuple(fitted)), note
     predicts, layers = speaker.model.predicts, [panel.layers[0] for panel in fitted]
     caption = speaker.say("figure.curve", variables=speaker.names.labels(names), predicted=predicts, **speaker.as_level)
     note = speaker.say(
@@ -93,7 +126,7 @@ def _drawing(speaker: Speaker, names: list[str], fitted: list[Panel], slope: Pan
 def curve(speaker: Speaker, answer: Answer, with_slope: bool) -> Drawing | None:
     if not (panel := _along(speaker, answer)):
         return None
-    slope = answer.analysis.findings[answer.variable].slope if with_slope and not answer.effect.at else None
+    slope = answer.finding.slope if with_slope and not answer.effect.at else None
     return _drawing(speaker, [answer.variable], [panel], trace_panel(speaker, slope) if slope else None)
 
 

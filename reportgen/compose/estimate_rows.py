@@ -1,12 +1,14 @@
 """A model's rows in a table of estimates: as coefficients, as ratios, or as average effects."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, groupby
 from typing import Literal
 
 import numpy as np
 
-from reportgen.effects.engine import Model
+from reportgen.compose.parts import part_name
 from reportgen.effects.moves import Move, natural_moves
 from reportgen.effects.readings import Reading
 from reportgen.models.estimate import Estimate
@@ -25,6 +27,7 @@ class Line:
     variables: tuple[str, ...]
     label: str
     heading: str = ""  # of a category's levels
+    equation: str = ""  # where the model has several
 
 
 @dataclass(frozen=True)
@@ -37,14 +40,30 @@ class Entry:
 
 def entries(speaker: Speaker, readings: Sequence[Reading], scale: TableScale, steps: Steps) -> Iterator[Entry]:
     if scale == "effects":
-        return _effects(speaker, steps)
-    return _ratios(speaker, readings, steps) if scale == "ratios" else coefficients(speaker, speaker.model, readings)
+        parts = speaker.model.parts if speaker.model.outcome.has_categories else ()
+        each = (_under(part_name(voice), _effects(voice, steps)) for voice in map(speaker.of, parts))
+        return chain(*each) if parts else _effects(speaker, steps)
+    return _by_equation(speaker, readings, partial(_ratios, steps=steps) if scale == "ratios" else _coefficients)
 
 
-def coefficients(speaker: Speaker, fitted: Model, readings: Sequence[Reading]) -> Iterator[Entry]:
-    """Of the speaker's model, or of that model as `fitted` in standard units."""
+def _by_equation(
+    speaker: Speaker, readings: Sequence[Reading], rows: Callable[[Speaker, list[Reading]], Iterator[Entry]]
+) -> Iterator[Entry]:
+    for equation, run in groupby(readings, speaker.equation):
+        own = list(run)
+        yield from _under(equation, rows(speaker.of(own[0].view if equation else None), own))
+
+
+def _under(equation: str, found: Iterator[Entry]) -> Iterator[Entry]:
+    return (replace(entry, line=replace(entry.line, equation=equation)) for entry in found)
+
+
+def _coefficients(speaker: Speaker, readings: Sequence[Reading]) -> Iterator[Entry]:
     for reading in readings:
-        yield from _of_column(speaker, reading.column, fitted.fit.coefficient(reading.column), None)
+        if reading.is_cutpoint:
+            yield Entry(Line((), capitalised(speaker.term(reading))), reading.coefficient)
+        else:
+            yield from _of_column(speaker, reading.column, reading.coefficient, None)
 
 
 def _of_column(speaker: Speaker, column: int, estimate: Estimate, unit: Unit | None) -> Iterator[Entry]:

@@ -8,7 +8,7 @@ from reportgen.compose.builder import Builder, Drawing, Pointer
 from reportgen.compose.interaction_charts import interaction_chart
 from reportgen.compose.subgroup_chart import subgroup_figures
 from reportgen.document.blocks import Block
-from reportgen.wording import apa, evidence, rivals, scrutiny, shapes
+from reportgen.wording import apa, evidence, parts, rivals, scrutiny, shapes
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.did import did_sentences
 from reportgen.wording.notes import note_text
@@ -50,7 +50,7 @@ def finding_blocks(build: Builder, answer: Answer, drawn: bool, explained: bool,
     # A test of an interaction that is not drawn must not seem to be the figure's subject.
     shows_first = bool(answer.pair) or not any(
         first in shapes.dependence(speaker, answer, p)
-        for p in answer.analysis.interactions
+        for p in answer.interactions
         if answer.variable in (p.first, p.second)
     )
     about = {"variable": build.names.noun(answer.variable), "did": answer.shape == "did"}
@@ -89,11 +89,12 @@ def _sentences(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[st
     if not technical or answer.quotes_two_values or (answer.shape == "groups" and not answer.is_adjusted):
         yield evidence.predicted(speaker, answer) or ("" if technical else evidence.observed_ends(speaker, answer))
     yield from evidence.other_scales(speaker, answer, technical)
+    yield parts.in_each_part(speaker, answer)
     yield evidence.unevenness(speaker, answer)
     if answer.shape == "levels":
         yield evidence.observed_levels(speaker, answer)
         yield from shapes.levels(speaker, answer)
-    for pair in answer.analysis.interactions:
+    for pair in answer.interactions:
         # Each interaction is told once, with the first of its variables. A brief's findings each tell their own.
         teller = next((name for name in (pair.first, pair.second) if name in answer.analysis.focus), "")
         if answer.variable == teller if technical or not answer.model.rejects(pair.shown_test) else pair is answer.pair:

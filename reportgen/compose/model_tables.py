@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from reportgen.answers.answer import Answer
 from reportgen.answers.questions import is_caution
 from reportgen.compose import cells
 from reportgen.compose.builder import Builder
 from reportgen.compose.cells import with_unit
+from reportgen.compose.parts import parts_table
 from reportgen.document.blocks import Block, Cell, Column, Paragraph, Row, Span, Table
 from reportgen.effects.did import EventStudy, TwoByTwo
 from reportgen.effects.engine import Effect
 from reportgen.effects.findings import Finding, Interaction
+from reportgen.effects.readings import Reading
 from reportgen.models.estimate import Estimate
 from reportgen.study.analysis import Analysis
 from reportgen.syntax.tree import Name, call
@@ -23,7 +26,7 @@ from reportgen.wording.notes import note_text
 from reportgen.wording.numbers import MINUS, PLAIN, Unit, effect_places, places_of
 from reportgen.wording.speaker import Speaker
 
-EQUATION_TERMS = 12
+EQUATION_TERMS, MOST_EQUATIONS = 12, 3
 MOST_CONDITIONS = 36
 # A category's levels all read alike, so past this many the first stands for the rest.
 MOST_READ_LEVELS = 12
@@ -32,15 +35,25 @@ MOST_READ_LEVELS = 12
 def readings(build: Builder, analysis: Analysis) -> Iterator[Block]:
     speaker = Speaker(build.names, analysis.model)
     table = _readings_table(build, speaker, analysis)
-    absorbed = "" if analysis.model.predicts else speaker.say("model.no_intercept")
+    absorbed = (
+        ""
+        if analysis.model.predicts
+        else speaker.say("model.no_intercept", timed=bool(analysis.model.outcome.durations))
+    )
     yield from build.paragraph([absorbed, build.pointer("pointer.readings", [table], model=speaker.title)])
-    yield from (_equation(speaker), table)
+    slopes = [reading for reading in analysis.readings if not reading.is_cutpoint]
+    equations = [list(own) for _, own in groupby(slopes, lambda reading: reading.view)] or [[]]
+    yield from (_equation(speaker.of(own[0].view if own else None), own) for own in equations[:MOST_EQUATIONS])
+    yield table
 
 
 def effects_tables(build: Builder, analysis: Analysis, answers: list[Answer]) -> Iterator[Block]:
     """Where no one coefficient gives a predictor's effect."""
     speaker = Speaker(build.names, analysis.model)
     findings = [analysis.findings[answer.variable] for answer in answers if answer.shape != "did"]
+    yield from parts_table(build, speaker, analysis, answers)
+    if speaker.model.outcome.has_categories:
+        return
     if findings := [
         f for f in findings if f.curved or f.moderators or (speaker.model.scale.bends and len(f.moves) > 1)
     ]:
@@ -50,12 +63,12 @@ def effects_tables(build: Builder, analysis: Analysis, answers: list[Answer]) ->
             yield from _lines_table(build, speaker, pair)
 
 
-def _equation(speaker: Speaker) -> Paragraph:
+def _equation(speaker: Speaker, readings: list[Reading]) -> Paragraph:
     model, names = speaker.model, speaker.names
     key = "model.left_side.rate" if model.setup.exposure else model.meaning.left_side
     left = speaker.phrase(key) if key else fitted_outcome(speaker)
     parts: list[tuple[str, str, str]] = []  # a sign, a number and a name
-    for term in model.design.terms[bool(model.fixed_effects) :]:
+    for term in dict.fromkeys(model.design.column_terms[reading.column][0] for reading in readings):
         if len(term.columns) > 3:
             label = " × ".join(
                 names.factor(model.design, factor, None, model.setup.definitions) for factor in term.factors
@@ -78,6 +91,9 @@ def _equation(speaker: Speaker) -> Paragraph:
         ]
     if model.fixed_effects:
         parts.append(("+", speaker.phrase("model.fixed_terms"), ""))
+    if key := "model.plus_groups" if model.problem.random else model.meaning.baseline:
+        sign, _, text = speaker.phrase(key).partition(" ")
+        parts.append((sign, text, ""))
     spans = [Span(left, italic=True), Span(" = ")]
     for position, (sign, size, label) in enumerate(parts):
         spans.append(Span((f" {sign}\u00a0" if position else sign.strip("+")) + size))
@@ -151,13 +167,15 @@ def _effects_table(build: Builder, speaker: Speaker, findings: list[Finding]) ->
 
 
 def _readings_table(build: Builder, speaker: Speaker, analysis: Analysis) -> Table:
-    design, rows, cut = speaker.model.design, [], False
+    design, rows, cut, heading = speaker.model.design, [], False, ""
     for reading in analysis.readings:
+        if speaker.equation(reading) not in ("", heading):
+            rows.append(Row((Cell(heading := speaker.equation(reading)),), "heading"))
         term = design.column_terms[reading.column][0]
         if len(term.columns) > MOST_READ_LEVELS and reading.column >= term.start + 2:
             cut = True
             continue
-        label = capitalised(build.names.column(design, reading.column, speaker.model.setup.definitions))
+        label = capitalised(speaker.term(reading))
         coefficient = cells.stacked(build.names, reading.coefficient, starred=True)
         later_part = reading.status == "no_meaning" and reading.column > term.start
         meaning = speaker.say("reading.as_above") if later_part else reading_sentence(speaker, reading, analysis.did)
@@ -176,12 +194,13 @@ def _readings_table(build: Builder, speaker: Speaker, analysis: Analysis) -> Tab
     notes = [
         speaker.say(
             "table.readings_note",
-            index=speaker.index_subject,
+            index=speaker.phrase("index.each") if speaker.model.equations else speaker.index_subject,
             others=len(design.terms) > 2,
             geometric=bool(speaker.model.meaning.log_unit),
             fraction=speaker.model.meaning.reading.form == "points",
         ),
         speaker.say("table.levels_cut") if cut else "",
+        speaker.say("table.within_groups") if speaker.model.fit.groups and speaker.model.fit.response else "",
         speaker.say("table.poor_fit", variables=build.names.labels(misfit)) if misfit else "",
     ]
     return build.table(speaker.say("table.readings"), columns, rows, [*notes, cells.stars_note(build.names)])

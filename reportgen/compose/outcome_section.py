@@ -12,16 +12,26 @@ from reportgen.compose.commentary import commentary
 from reportgen.compose.content import Content
 from reportgen.compose.estimate_tables import estimate_tables
 from reportgen.compose.finding import finding_blocks
+from reportgen.compose.groups import group_blocks
+from reportgen.compose.survival import survival_blocks
 from reportgen.diagnostics.note import Note
 from reportgen.document.blocks import Block, Section
 from reportgen.study.analysis import Analysis
-from reportgen.wording import apa, evidence, models, rivals
+from reportgen.wording import apa, evidence, models, parts, rivals
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.notes import note_text, note_title
 from reportgen.wording.speaker import Speaker
 
 # These bear on how to read a model's table, though not on its findings.
-OF_THE_MODEL = ("few_clusters", "one_row_group", "id_as_category", "probability_out_of_range", "different_rows")
+OF_THE_MODEL = (
+    "few_clusters",
+    "one_row_group",
+    "id_as_category",
+    "probability_out_of_range",
+    "different_rows",
+    "singular_fit",
+    "off_the_scale",
+)
 ROLES = {"step": "role.step", "check": "role.check", "placebo": "role.placebo"}
 MOST_CURVES, MOST_WATERFALLS = 2, 1
 
@@ -109,10 +119,14 @@ def _findings(build: Builder, analysis: Analysis, answers: list[Answer], lesser:
     notes = [note for note in analysis.notes if note.code in OF_THE_MODEL or (is_caution(note) and not note.about)]
     yield from callouts(build, speaker, [note for note in notes if not note.facts.get("slight")])
     own = [answer for answer in answers if answer.analysis is analysis]
+    yield from build.paragraph(parts.assumption(speaker, analysis))
+    yield from survival_blocks(build, speaker, own)
     ranking = build.figures(
         [answer_charts.ranking(speaker, [*own, *(a for a in lesser if a.analysis is analysis)], fewest=3)]
     )
-    yield from build.paragraph([build.pointer("pointer.ranking", ranking)])
+    yield from build.paragraph(
+        [build.pointer("pointer.ranking", ranking, categories=speaker.model.outcome.has_categories)]
+    )
     yield from ranking
     curved = [answer for answer in answers if answer.shape in ("curve", "jump") or answer.pair][:MOST_CURVES]
     straight = [answer for answer in own if answer.shape == "line" and not answer.pair]
@@ -124,6 +138,7 @@ def _findings(build: Builder, analysis: Analysis, answers: list[Answer], lesser:
         # The ranking already shows a comparison of groups, and a few levels.
         drawn = answer in curved or answer.shape == "did" or len(answer.levels) > (3 if ranking else 0)
         drawn |= answer.shape == "groups" and len(answers) == 1 and answer not in explained
+        drawn &= answer in curved or not speaker.model.outcome.has_categories  # each category's change is drawn already
         yield from finding_blocks(build, answer, drawn=drawn, explained=answer in explained, technical=True)
     stages = list(model_tables.first_stage_table(build, speaker))
     tables = list(model_tables.effects_tables(build, analysis, own))
@@ -134,3 +149,4 @@ def _findings(build: Builder, analysis: Analysis, answers: list[Answer], lesser:
     ]
     yield from build.paragraph([*pointers, *models.instrument_tests(speaker)])
     yield from (*lines, *tables, *stages)
+    yield from group_blocks(build, speaker, own, technical=True)

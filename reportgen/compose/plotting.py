@@ -1,12 +1,14 @@
 """The axes and layers that a model's charts share."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from reportgen.design.columns import Array
 from reportgen.design.variables import Variable
 from reportgen.document.charts import Axis, Estimates, Layer, Line, Numbers, Panel, Rule
+from reportgen.effects.engine import Effect
 from reportgen.models.estimate import Estimate
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.names import Names
@@ -63,13 +65,18 @@ def variable_axis(names: Names, variable: Variable) -> Axis:
 
 
 def outcome_axis(speaker: Speaker, limits: tuple[float, float] | None = None) -> Axis:
-    return axis(speaker.names, speaker.bare_topic, speaker.level_unit, limits=limits)
+    return axis(speaker.names, _measured(speaker), speaker.level_unit, limits=limits)
+
+
+def _measured(speaker: Speaker) -> str:
+    """With no article. The caption says which category a chance is of."""
+    return speaker.phrase("figure.chance") if speaker.model.outcome.has_categories else speaker.bare_topic
 
 
 def difference_axis(speaker: Speaker, label: str = "") -> Axis:
     return axis(
         speaker.names,
-        label or speaker.say("figure.difference", topic=speaker.bare_topic),
+        label or speaker.say("figure.difference", topic=_measured(speaker)),
         speaker.unit(speaker.model.scale),
     )
 
@@ -94,3 +101,10 @@ def rows_axis(labels: Iterable[str]) -> Axis:
 
 def forest(x: Axis, labels: Iterable[str], *layers: Layer) -> Panel:
     return Panel(x, rows_axis(labels), (Rule(x=0), *layers))
+
+
+def marks(speaker: Speaker, effects: dict[int, Effect]) -> Estimates:
+    """By row, each with its number as the sentences round it."""
+    texts = tuple(speaker.amounts(effect.estimate, effect.scale)["signed_bare"] for effect in effects.values())
+    estimates, multiple = [effect.estimate for effect in effects.values()], speaker.unit(speaker.model.scale).multiple
+    return replace(whiskers(list(effects), estimates, multiple), horizontal=True, texts=texts)

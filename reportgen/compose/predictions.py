@@ -7,7 +7,9 @@ import numpy as np
 from reportgen.compose import cells
 from reportgen.compose.builder import Builder
 from reportgen.compose.cells import with_unit
+from reportgen.compose.parts import UPRIGHT, part_columns
 from reportgen.design.columns import thinned
+from reportgen.diagnostics.residuals import rating_scale
 from reportgen.document.blocks import Block, Cell, Column, Items, Row, Span, Table
 from reportgen.effects.predictions import Prediction
 from reportgen.study.analysis import Analysis
@@ -19,9 +21,9 @@ from reportgen.wording.speaker import Speaker
 
 def predictions_section(build: Builder, analyses: Sequence[Analysis], spoken: bool = False) -> Iterator[Block]:
     """`spoken` also puts each scenario into sentences, and gives its difference from the first."""
-    predicted = [analysis for analysis in analyses if analysis.predictions]
-    rows = [prediction for analysis in predicted for prediction in analysis.predictions]
-    absorbed = [analysis.spec for analysis in analyses if analysis.spec.predict and not analysis.predictions]
+    predicted = [analysis for analysis in analyses if _own(analysis)]
+    rows = [prediction for analysis in predicted for prediction in _own(analysis)]
+    absorbed = [analysis.spec for analysis in analyses if analysis.spec.predict and not _own(analysis)]
     applies = {
         "predictions.intro": rows,
         "predictions.single": any(row.single for row in rows),
@@ -38,34 +40,35 @@ def predictions_section(build: Builder, analyses: Sequence[Analysis], spoken: bo
     ]
     speakers = {analysis: Speaker(build.names, analysis.model) for analysis in predicted}
     tables = {
-        a: _table(build, s, a.predictions, differences=spoken or bool(a.spec.predict)) for a, s in speakers.items()
+        a: _by_part(build, s, a)
+        if a.parts
+        else _table(build, s, a.predictions, differences=spoken or bool(a.spec.predict))
+        for a, s in speakers.items()
     }
     opening += [s.say("predictions.instruments") for s in speakers.values() if s.spec.instruments]
     yield from build.paragraph(
         [*opening[:1], build.pointer("pointer.predictions", tables.values(), attaches=True), *opening[1:]]
     )
     for analysis, speaker in speakers.items():
-        if spoken and any(prediction.estimate.estimable for prediction in analysis.predictions[:4]):
-            yield Items(tuple((Span(text),) for text in _sentences(speaker, analysis.predictions)))
+        told = analysis if analysis.predictions else analysis.parts[len(analysis.parts) // 2]
+        if spoken and any(prediction.estimate.estimable for prediction in told.predictions[:4]):
+            yield Items(tuple((Span(text),) for text in _sentences(speaker.of(told.model), told.predictions)))
         yield tables[analysis]
         if notes := [note for note in analysis.notes if note.code == "extrapolation"]:
             texts = [*(note_text(speaker, note) for note in notes[:5]), build.say("predictions.risk")]
             yield from build.callout(note_title(speaker, notes[0]), texts)
 
 
+def _own(analysis: Analysis) -> list[Prediction]:
+    """Every part has the same scenarios."""
+    return (analysis.parts or [analysis])[0].predictions
+
+
 def _limits(speaker: Speaker) -> tuple[float, float]:
     """What the outcome can't pass: those of a chance, of a short scale of whole numbers, or zero."""
-    values = speaker.model.outcome.observed
     if speaker.model.meaning.is_chance:
         return 0, 1
-    low, high = float(values.min()), float(values.max())
-    scale = (
-        high - low <= 10
-        and speaker.model.meaning.additive
-        and not np.any(values % 1)
-        and np.mean(values == high) > 0.02
-    )
-    return (low, high) if scale else (0 if low >= 0 else -np.inf, np.inf)
+    return rating_scale(speaker.model) or (0 if speaker.model.outcome.observed.min() >= 0 else -np.inf, np.inf)
 
 
 def _is_skewed(speaker: Speaker) -> bool:
@@ -84,6 +87,10 @@ def _settings(speaker: Speaker, prediction: Prediction) -> dict[str, str]:
             texts[name] = speaker.phrase(
                 "brief_label.setting", variable=names.label(name), value=speaker.numbers.exact(size, names.unit(name))
             )
+    for grouping in (each for each in speaker.model.problem.random if ":".join(each.columns) in scenario.groups):
+        name = ":".join(grouping.columns)
+        value = names.level(name, grouping.groups, scenario.groups[name], quoted=True)
+        texts[name] = speaker.phrase("brief_label.setting", variable=names.label(grouping.columns[-1]), value=value)
     return {name: f"{text}°" if name in scenario.filled and spec.predict else text for name, text in texts.items()}
 
 
@@ -95,14 +102,48 @@ def _places(speaker: Speaker, predictions: list[Prediction]) -> int:
     return min(places, most) if speaker.model.meaning.is_chance else places
 
 
-def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], differences: bool) -> Table:
-    names, unit = build.names, speaker.level_unit
+def _scenarios(build: Builder, speaker: Speaker, predictions: list[Prediction]) -> tuple[list[str], list[str]]:
+    """Each one's name with what sets it apart, and notes on what they share."""
     settings = [_settings(speaker, prediction) for prediction in predictions]
     shared = {name: text for name, text in settings[0].items() if all(other.get(name) == text for other in settings)}
     if len(predictions) == 1 and len(shared) <= 4:
         shared = {}
+    labels = []
+    for number, (prediction, setting) in enumerate(zip(predictions, settings, strict=True), 1):
+        own = "; ".join(text for name, text in setting.items() if name not in shared)
+        name = prediction.scenario.name
+        if speaker.spec.predict and not name:
+            name = speaker.say("predictions.scenario", number=number)
+        label = f"{name} ({own})" if name and own else name or capitalised(own) or build.say("table.typical")
+        labels.append(label + ("\u00a0†" if prediction.outside or prediction.unseen else ""))
+    applies = {
+        "table.shared": shared,
+        "table.filled": speaker.spec.predict and any(prediction.scenario.filled for prediction in predictions),
+        "table.flagged": any(prediction.outside or prediction.unseen for prediction in predictions),
+    }
+    return labels, [
+        speaker.say(key, values="; ".join(shared.values()), one=len(labels) == 1) for key in applies if applies[key]
+    ]
+
+
+def _by_part(build: Builder, speaker: Speaker, analysis: Analysis) -> Table:
+    voice = speaker.of(analysis.parts[0].model)
+    labels, notes = _scenarios(build, voice, _own(analysis))
+    rows = []
+    for label, *own in zip(labels, *(part.predictions for part in analysis.parts), strict=True):
+        rows.append(Row((Cell(label), *(cells.chance(build.names, prediction.estimate) for prediction in own))))
+    columns = [Column(build.say("column.scenario"), "label"), *part_columns(speaker, analysis)]
+    caption = speaker.say("parts.predictions", timed=bool(analysis.model.outcome.durations))
+    return build.table(
+        caption, columns, rows, [build.say("table.beneath", intervals=True), *notes], len(analysis.parts) > UPRIGHT
+    )
+
+
+def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], differences: bool) -> Table:
+    names, unit = build.names, speaker.level_unit
+    labels, notes = _scenarios(build, speaker, predictions)
     single, mean = predictions[0].single, predictions[0].mean
-    differences = differences and len(predictions) > 1
+    differences = differences and any(prediction.difference for prediction in predictions)
     columns = [
         Column(build.say("column.scenario"), "label"),
         Column(with_unit(build, build.say("column.prediction"), PLAIN if unit.symbol or unit.plural == "%" else unit)),
@@ -119,13 +160,7 @@ def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], diff
         )
     places = _places(speaker, predictions)
     rows = []
-    for number, (prediction, setting) in enumerate(zip(predictions, settings, strict=True), 1):
-        own = "; ".join(text for name, text in setting.items() if name not in shared)
-        name = prediction.scenario.name
-        if speaker.spec.predict and not name:
-            name = speaker.say("predictions.scenario", number=number)
-        label = f"{name} ({own})" if name and own else name or capitalised(own) or build.say("table.typical")
-        label += "\u00a0†" if prediction.outside or prediction.unseen else ""
+    for label, prediction in zip(labels, predictions, strict=True):
         found = prediction.estimate
         row = [
             Cell(label),
@@ -139,14 +174,11 @@ def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], diff
                 cells.stacked(names, prediction.difference, "intervals", gap_unit) if prediction.difference else Cell()
             )
         rows.append(Row(tuple(row)))
-    filled = bool(speaker.spec.predict) and any(prediction.scenario.filled for prediction in predictions)
     observed = speaker.model.outcome.observed
     (least, most), seen = _limits(speaker), (observed.min(), observed.max())
     ends = [end for p in predictions for end in (p.estimate.low, p.estimate.high, *(p.single or ()))]
     applies = {
-        "table.shared": shared,
-        "table.filled": filled,
-        "table.flagged": any(prediction.outside or prediction.unseen for prediction in predictions),
+        "table.new_group": speaker.model.fit.groups,
         "table.impossible": any(end < least or end > most for end in ends),
         "table.unobserved": speaker.model.meaning.additive
         and any(not seen[0] <= p.estimate.value <= seen[1] for p in predictions if p.estimate.estimable),
@@ -154,11 +186,8 @@ def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], diff
         "table.against_first": differences,
     }
     low, high = (speaker.numbers.exact(end, unit) if np.isfinite(end) else "" for end in (least, most))
-    notes = [
-        speaker.say(key, values="; ".join(shared.values()), low=low, high=high, one=len(predictions) == 1)
-        for key in applies
-        if applies[key]
-    ]
+    known = any(prediction.scenario.groups for prediction in predictions)
+    notes += [speaker.say(key, low=low, high=high, known=known, single=bool(single)) for key in applies if applies[key]]
     return build.table(speaker.say("table.predictions", subject=speaker.whole_subject), columns, rows, notes)
 
 

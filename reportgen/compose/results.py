@@ -19,6 +19,7 @@ from reportgen.effects.curves import Trace
 from reportgen.effects.did import EventStudy, TwoByTwo
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.findings import predicted_levels
+from reportgen.effects.groups import intraclass_correlations
 from reportgen.effects.moves import At, Move
 from reportgen.effects.predictions import Prediction
 from reportgen.effects.readings import Reading
@@ -105,8 +106,9 @@ def _answered(content: Content, analysis: Analysis) -> Json:
     answers = list({answer.variable: answer for answer in answers}.values())
     # Each focus comparison as a finding quotes it, and as `effects` gives it.
     plain = (e for found in analysis.spoken for e in found.effects if not e.at and e.moves[0].kind != "slope")
-    effects = {(e.moves, e.scale): e for e in (*(a.effect for a in answers), *plain)}.values()
-    adjusted = {(a.effect.moves, split.partition): split.adjusted_p for a in answers for split in a.splits}
+    pairs = (*((answer.model, answer.effect) for answer in answers), *((model, effect) for effect in plain))
+    effects = {(view.outcome.key, e.moves, e.scale): (view, e) for view, e in pairs}.values()
+    adjusted = {(a.effect.moves, split.partition.by.name): split.adjusted_p for a in answers for split in a.splits}
     evidence = {
         "decomposition": [
             {**move_fields(model, answer.effect.moves[0]), "by": ":".join(part.names), **_numbers(part.estimate)}
@@ -116,14 +118,14 @@ def _answered(content: Content, analysis: Analysis) -> Json:
         "subgroups": [
             row
             for parts in analysis.partitions
-            for effect in effects
-            for row in _subgroups(split(parts, effect), adjusted.get((effect.moves, parts)))
+            for view, effect in effects
+            for row in _subgroups(split(parts.like(view), effect), adjusted.get((effect.moves, parts.by.name)))
         ],
         "sensitivity": [
-            move_fields(model, effect.moves[0]) | _fragility(found)
-            for effect in effects
+            move_fields(model, effect.moves[0]) | part_fields(view) | _fragility(found)
+            for view, effect in effects
             if effect.scale == model.scale and model.is_questioned(effect.variable)
-            if (found := fragility(model, effect))
+            if (found := fragility(view, effect))
         ],
     }
     return {"role": question.roles[analysis]} | {key: rows for key, rows in evidence.items() if rows}
@@ -133,7 +135,9 @@ def _subgroups(found: Split, adjusted_p: float | None) -> Iterator[Json]:
     parts = found.partition
     for code, effect in found.effects.items():
         place = {"by": parts.by.name, "group": raw(parts.by, code), "n": parts.by.counts[code]}
-        row = move_fields(parts.whole, effect.moves[-1]) | place | {"scale": effect.scale.name}
+        row = (
+            move_fields(parts.whole, effect.moves[-1]) | part_fields(parts.whole) | place | {"scale": effect.scale.name}
+        )
         yield row | _numbers(effect.estimate) | {"test": _test(found.test), "adjusted_p_value": adjusted_p}
 
 
@@ -196,7 +200,21 @@ def raw_number(variable: Variable, found: Level) -> Level:
 
 
 def _at(model: Model, at: At) -> Json:
-    return {name: raw(model.variables[name], value) for name, value in at.items()}
+    durations, time = model.outcome.durations, model.outcome.time
+    when = {durations.end.name: raw(durations.end, time)} if durations and time is not None else {}
+    return {name: raw(model.variables[name], value) for name, value in at.items()} | when
+
+
+def part_fields(model: Model) -> Json:
+    """Which category a chance is of. An ordered model's own is that of a category and those above it."""
+    outcome = model.outcome
+    if not (outcome.has_categories and outcome.levels):
+        return {}
+    level = outcome.levels.levels[outcome.modelled]
+    return {
+        "category": int(level) if isinstance(level, float) and level.is_integer() else level,
+        "or_above": bool(model.cutpoints),
+    }
 
 
 def _numbers(estimate: Estimate) -> Json:
@@ -244,6 +262,7 @@ def _effect(speaker: Speaker, effect: Effect, kind: str = "") -> Json:
         **move_fields(model, first),
         **({"by": move_fields(model, rest[0])} if rest else {}),
         "scale": effect.scale.name,
+        **(part_fields(model) if effect.scale.form == "points" else {}),
         "at": _at(model, effect.at),
         **_numbers(effect.estimate),
         "label": " × ".join(map(speaker.short, effect.moves)),
@@ -275,6 +294,7 @@ def _coefficients(speaker: Speaker, readings: list[Reading], analysis: Analysis)
     return [
         {
             "term": public(terms[reading.column]),
+            **({"category": part_fields(reading.view)["category"]} if reading.view else {}),
             **_numbers(reading.coefficient),
             "df": reading.coefficient.df,
             "sentence": reading_sentence(speaker, reading, analysis.did),
@@ -283,14 +303,30 @@ def _coefficients(speaker: Speaker, readings: list[Reading], analysis: Analysis)
     ]
 
 
+def _variances(model: Model) -> Iterator[Json]:
+    """The residual's is for a weight of 1."""
+    groups, weights = model.fit.groups, model.setup.sample.weights
+    for block, covariance in groups.covariances() if groups else ():
+        sd, terms = np.sqrt(np.diag(covariance)), block.grouping.design.column_names
+        correlations = covariance / np.maximum(np.outer(sd, sd), 1e-300)
+        for place, term in enumerate(terms):
+            row = {"group": block.name, "groups": block.count, "term": term, "sd": sd[place]}
+            yield row | {"correlations": dict(zip(terms[:place], correlations[place], strict=False))}
+    if groups and "sigma" in model.fit.statistics:
+        yield {"group": None, "term": None, "sd": groups.scale * (1 if weights is None else np.sqrt(weights.mean()))}
+
+
 def _prediction(speaker: Speaker, prediction: Prediction) -> Json:
     scenario, spec, estimate = prediction.scenario, speaker.spec, prediction.estimate
     sizes = {**scenario.sizes, **({spec.weights: scenario.weight} if spec.weights and scenario.weight else {})}
+    groupings = {":".join(each.columns): each.groups for each in speaker.model.problem.random}
     row: Json = {
         "name": scenario.name or None,
+        **part_fields(speaker.model),
         "at": _at(speaker.model, scenario.at)
         | {name: raw_number(speaker.variables[name], x) for name, x in scenario.typed.items() if x is not None}
-        | sizes,
+        | sizes
+        | {name: groupings[name].texts[code] for name, code in scenario.groups.items()},
         "filled": scenario.filled,
     }
     row |= {"estimate": estimate.value, "conf_low": estimate.low, "conf_high": estimate.high}
@@ -337,6 +373,11 @@ def _did(speaker: Speaker, did: TwoByTwo | EventStudy) -> Json:
 def _tests(analysis: Analysis) -> Iterator[Json]:
     tested = [("predictor", [public(name)], finding.test) for name, finding in analysis.findings.items()]
     tested += [("interaction", [pair.first, pair.second], pair.test) for pair in analysis.interactions]
+    if found := analysis.assumption:
+        tested += [
+            (found.kind, [], found.test),
+            *((found.kind, list(t.variables), test) for t, test in found.by_term.items()),
+        ]
     yield from ({"kind": kind, "variables": names, **asdict(test)} for kind, names, test in tested if test)
     if analysis.extends and (gain := analysis.gain):
         row = {"kind": "added_terms", "variables": gain.variables, "against": analysis.extends.spec.name}
@@ -350,6 +391,7 @@ def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
     printable = study.config.data.model_copy(update={"filter": study.dataset.filter, "derive": study.dataset.derived})
     data = printable.model_dump(mode="json", include={"filter", "derive", "missing"}, exclude_defaults=True)
     traces = [finding.slope for finding in analysis.findings.values() if finding.slope]
+    views = [(speaker.of(own.model), own) for own in (analysis, *analysis.parts)[model.is_one_of_many :]]
     row = {
         "name": analysis.spec.name,
         "n": model.count,
@@ -360,11 +402,11 @@ def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
         "statistics": fit.statistics | {"df_residual": fit.df_residual},
         "absorbed": model.fixed_effects,
         "dropped": [asdict(drop) for drop in model.setup.sample.dropped],
-        "coefficients": _coefficients(speaker, analysis.readings, analysis),
+        "coefficients": _coefficients(speaker, [r for r in analysis.readings if not r.is_cutpoint], analysis),
         "centered": _coefficients(Speaker(speaker.names, centering.model), centering.readings, analysis)
         if centering
         else [],
-        "effects": list(_effects(speaker, analysis)),
+        "effects": [row for voice, own in views for row in _effects(voice, own)],
         "tests": list(_tests(analysis)),
         "ranges": [_trace(model, trace) for trace in (*traces, *(t for p in analysis.interactions for t in p.traces))],
         "group_lines": [
@@ -378,20 +420,27 @@ def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
             for line in p.lines
         ],
         "levels": [
-            {"at": _at(model, {finding.variable: value}), **_numbers(level)}
-            for finding in analysis.spoken
-            for value, level in predicted_levels(model, finding).items()
+            {**part_fields(own.model), "at": _at(own.model, {finding.variable: value}), **_numbers(level)}
+            for own in analysis.parts or [analysis]
+            for finding in own.spoken
+            for value, level in predicted_levels(own.model, finding).items()
         ],
-        "predictions": [_prediction(speaker, prediction) for prediction in analysis.predictions],
+        "predictions": [
+            _prediction(speaker.of(own.model), found)
+            for own in analysis.parts or [analysis]
+            for found in own.predictions
+        ],
         "notes": [_note(speaker, note) for note in analysis.notes],
     }
     if not centering and model.predicts and all(variable.levels for variable in model.variables.values()):
         row["centered"] = row["coefficients"]
-    if scaled := analysis.standardised:
-        columns = [reading.column for reading in analysis.slopes]
-        row["standardized"] = [
-            {"term": model.design.column_names[j], **_numbers(scaled.fit.coefficient(j))} for j in columns
-        ]
+    if analysis.standardised:
+        scaled = _coefficients(speaker, analysis.standardised, analysis)
+        row["standardized"] = [{key: each[key] for key in each if key not in ("df", "sentence")} for each in scaled]
+    if model.cutpoints:
+        row["thresholds"] = _coefficients(speaker, [r for r in analysis.readings if r.is_cutpoint], analysis)
+    if fit.groups:
+        row |= {"variance": list(_variances(model)), "intraclass_correlation": intraclass_correlations(model)}
     if analysis.did:
         row["did"] = _did(speaker, analysis.did)
     if fit.first_stages:

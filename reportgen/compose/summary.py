@@ -7,6 +7,7 @@ from reportgen.compose.builder import Builder, Pointer
 from reportgen.compose.content import Content
 from reportgen.compose.outcome_section import callouts
 from reportgen.document.blocks import Block, Items, Span
+from reportgen.wording import groups
 from reportgen.wording.evidence import overall_level
 from reportgen.wording.speaker import Speaker
 
@@ -39,10 +40,12 @@ def summary_section(
     if items:
         yield Items(items, "findings")
     for question, speaker in zip(content.questions, mains, strict=True):
-        if not speaker.variables:
+        if not (speaker.variables or speaker.model.outcome.has_categories):
             yield from build.paragraph(
                 [speaker.say("support.mean", **speaker.as_level, **speaker.level(speaker.model.level({})))]
             )
+        if speaker.model.fit.groups and not question.answers:
+            yield from build.paragraph([groups.shares(speaker)])
         if question.unsupported and (question.main.spec.focus or not question.answers):
             slots = {"variables": build.names.labels(question.unsupported), "one": len(question.unsupported) == 1}
             yield from build.paragraph([speaker.say("evidence.unsupported", **slots)])
@@ -58,7 +61,11 @@ def summary_section(
         "" if all(assumed) else build.say("model.association", mixed=any(assumed)),
         build.say(
             "summary.interval",
-            ratios=build.config.speaks_in_ratios and any(a.as_ratio is not a.effect for a in answers),
+            ratios=any(
+                a.as_ratio is not a.effect
+                for a in answers
+                if build.config.speaks_in_ratios or not a.model.meaning.has_level
+            ),
         ),
         *(
             _left_out(speaker, question, answers, named=len(mains) > 1)

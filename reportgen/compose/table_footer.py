@@ -11,15 +11,17 @@ from reportgen.compose.table_plan import Plan
 from reportgen.config.model import ModelConfig
 from reportgen.document.blocks import Cell
 from reportgen.effects.engine import Model
+from reportgen.effects.groups import intraclass_correlations
 from reportgen.study.analysis import Analysis
 from reportgen.wording.catalogue import capitalised
+from reportgen.wording.groups import many
 from reportgen.wording.models import errors_phrase
 from reportgen.wording.numbers import CHANCE, Unit, places_for
 from reportgen.wording.scope import scope
 from reportgen.wording.speaker import Speaker
 
 BOUNDED = ("r_squared", "adjusted_r_squared", "within_r_squared", "pseudo_r_squared")
-COUNTS = ("mean", "observations", "trials", "first_stage")
+COUNTS = ("mean", "observations", "events", "trials", "first_stage")
 USUAL = (*COUNTS, "r_squared", "within_r_squared", "pseudo_r_squared", "dispersion", "alpha")
 MOST_NAMED = 3
 
@@ -57,13 +59,54 @@ def design_lines(build: Builder, plan: Plan, models: Sequence[Model]) -> Iterato
         yield heading, [answer([name in model.fixed_effects]) for model in models]
 
 
+def group_lines(build: Builder, plan: Plan, models: Sequence[Model]) -> Iterator[FooterLine]:
+    """The spread of each random effect, on the scale of the coefficients, and the number of groups."""
+    found = [dict(_of_groups(build, model, plan.scale == "coefficients")) for model in models]
+    labels = sorted(dict.fromkeys(key for own in found for key in own), key=lambda key: key[0])
+    yield from ((key[1], [own.get(key, Cell()) for own in found]) for key in labels)
+
+
+def _of_groups(build: Builder, model: Model, with_spreads: bool) -> Iterator[tuple[tuple[int, str], Cell]]:
+    """Each row comes with its place among the others."""
+    if not (groups := model.fit.groups):
+        return
+    names, speaker = build.names, Speaker(build.names, model)
+
+    def spread(value: float) -> Cell:
+        return (
+            cells.number(names, value, max(places_for(value, 3), 0))
+            if value > 1e-4 * groups.scale
+            else cells.count(names, 0)
+        )
+
+    for block, covariance in groups.covariances() if with_spreads else ():
+        design, among, sd = block.grouping.design, many(speaker, block.name), np.sqrt(np.diag(covariance))
+        slopes = range(design.has_intercept, design.width)
+        terms = [""] * design.has_intercept + [names.column(design, i, model.setup.definitions) for i in slopes]
+        terms = [build.words.phrase("table.group_term", term=term) for term in terms]
+        for i, term in enumerate(terms):
+            yield (0, build.say("table.group_sd", term=term, groups=among)), spread(sd[i])
+            for j in (j for j in range(i) if min(sd[i], sd[j]) > 0):
+                value = covariance[i, j] / sd[i] / sd[j]
+                yield (
+                    (1, build.say("table.group_correlation", first=terms[j], second=term, groups=among)),
+                    Cell(build.numbers.bounded(value, 2), value),
+                )
+    if with_spreads and "sigma" in model.fit.statistics:
+        yield (2, build.say("table.sigma")), spread(model.fit.statistics["sigma"])
+    for name, share in intraclass_correlations(model).items():
+        yield (3, build.say("table.icc", groups=many(speaker, name))), Cell(build.numbers.bounded(share, 2), share)
+        yield (4, capitalised(many(speaker, name))), cells.count(names, groups.counts[name])
+
+
 def statistic_lines(build: Builder, plan: Plan, analyses: Sequence[Analysis]) -> Iterator[FooterLine]:
     names, models = build.names, [analysis.model for analysis in analyses]
     usual = USUAL if plan.scale == "coefficients" else COUNTS
     yield from _adjusted_p(build, plan, analyses)
     for key in usual if plan.settings.statistics is None else plan.settings.statistics:
         if key == "mean":
-            yield _means(build, plan, models)
+            if all(model.meaning.has_level and not model.outcome.has_categories for model in models):
+                yield _means(build, plan, models)
             continue
         row = []
         for value in (_statistic(model, key) for model in models):
@@ -72,7 +115,7 @@ def statistic_lines(build: Builder, plan: Plan, analyses: Sequence[Analysis]) ->
             else:
                 row.append(cells.number(names, value, 0 if isinstance(value, int) else max(places_for(value, 3), 0)))
         if any(cell.text for cell in row):
-            yield build.say(f"table.{key}"), row
+            yield build.say("table.events_count" if key == "events" else f"table.{key}"), row
 
 
 def _statistic(model: Model, key: str) -> float | None:
@@ -129,10 +172,12 @@ def notes(build: Builder, plan: Plan) -> Iterator[str]:
             facts["table.filter", scope(build.names, speaker.spec.filter)].append(speaker.spec)
         if speaker.spec.weights:
             facts["table.weights", build.names.label(speaker.spec.weights)].append(speaker.spec)
+        if strata := speaker.model.problem.strata:
+            facts["table.strata", build.names.labels(list(strata))].append(speaker.spec)
         if instruments := speaker.model.problem.instruments:
             facts["table.instruments", build.names.labels(list(instruments.variables))].append(speaker.spec)
     for (key, text), specs in facts.items():
-        slots = dict.fromkeys(("errors", "filter", "weights", "instruments"), text)
+        slots = dict.fromkeys(("errors", "filter", "weights", "instruments", "strata"), text)
         yield build.say(key, models=build.names.models(specs), one=len(specs) == 1, **slots)
     scales = ({(a.model.outcome.fitted, a.model.meaning.link) for a in panel} for panel in plan.panels.values())
     if plan.scale == "coefficients" and any(len(each) > 1 for each in scales):

@@ -9,7 +9,7 @@ from reportgen.compose.builder import Builder, Drawing, Outline
 from reportgen.compose.commentary import all_commentary
 from reportgen.compose.model_tables import difference_header
 from reportgen.compose.observations import may_compare
-from reportgen.compose.results import Json, estimate_of, move_fields
+from reportgen.compose.results import Json, estimate_of, move_fields, part_fields
 from reportgen.design.columns import days
 from reportgen.document.blocks import Block, Cell, Column, Row
 from reportgen.document.charts import Chart
@@ -61,7 +61,7 @@ def _movements(analysis: Analysis, row: Json, before: Json | None) -> list[Movem
     rows = [old for old in earlier.get("effects", ()) if old["kind"] == "change" and not old["at"]]
     found = [(analysis.did.effect, earlier.get("did"))] if analysis.did else []
     for effect in (effect for finding in analysis.spoken for effect in finding.changes()):
-        question = move_fields(model, effect.moves[0]) | {"scale": effect.scale.name}
+        question = move_fields(model, effect.moves[0]) | part_fields(model) | {"scale": effect.scale.name}
         found.append((effect, next((old for old in rows if question.items() <= old.items()), None)))
     return [
         Movement(effect, replace(effect, estimate=estimate_of(old)) if old and old["estimate"] is not None else None)

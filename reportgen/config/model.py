@@ -23,11 +23,10 @@ else:
 # As in binomial(link = "probit"), without the punctuation.
 R_SPELLINGS = {"binomial": "logit", "binomial_logit": "logit", "binomial_probit": "probit"}
 R_SPELLINGS |= {"gaussian": "ols", "poisson_log": "poisson", "gamma_log": "gamma"}
-UNSUPPORTED = {
-    "an ordered outcome": ("ordered", "ordinal", "ordered_logit", "ordered_probit", "ologit", "oprobit", "polr"),
-    "a many-class outcome": ("multinomial", "multinomial_logit", "mlogit", "mnlogit"),
-    "a survival outcome": ("survival", "cox", "coxph", "weibull", "hazard"),
+R_SPELLINGS |= dict.fromkeys(("ordered", "ordinal", "ologit", "polr", "clm"), "ordered_logit") | {
+    "oprobit": "ordered_probit"
 }
+R_SPELLINGS |= dict.fromkeys(("multinomial_logit", "multinom", "mlogit", "mnlogit"), "multinomial") | {"coxph": "cox"}
 
 
 class StandardErrors(ConfigSection):
@@ -123,13 +122,10 @@ class ModelConfig(ConfigSection):
 
     @field_validator("family", mode="before")
     @classmethod
-    def _supported(cls, family: object) -> object:
+    def _as_spelt_here(cls, family: object) -> object:
         if not isinstance(family, str):
             return family
         words = "_".join(word for word in re.findall(r"\w+", family.lower()) if word != "link")
-        for outcome, spellings in UNSUPPORTED.items():
-            if words in spellings:
-                raise ValueError(f"'{family}' is a model for {outcome}, which reportgen does not fit.")
         return R_SPELLINGS.get(words, words)
 
     @model_validator(mode="after")
@@ -145,6 +141,8 @@ class ModelConfig(ConfigSection):
             yield "exposure is itself an offset. Remove it, or the offset() in the formula."
         if self.weights and formula.trials:
             yield "the trials of cbind(hits, misses) are the rows' weights. Remove weights."
+        if formula.random and (self.absorb or self.instruments or (self.did and self.did.unit)):
+            yield "random effects don't go with absorb, instruments or a did over many periods. Remove one of them."
         if self.instruments and self.did:
             yield "instruments don't go with did. Remove one of them."
         lone = len(predictors) == 1 and "." not in predictors
@@ -170,7 +168,7 @@ class ModelConfig(ConfigSection):
     def grouping_columns(self) -> tuple[str, ...]:
         """Columns that only tell rows apart, so their values may be anything."""
         unit = (self.did.unit,) if self.did and self.did.unit else ()
-        return (*self.absorb, *unit, *(self.se.cluster if self.se else ()))
+        return (*self.absorb, *unit, *parse_formula(self.formula).groupings, *(self.se.cluster if self.se else ()))
 
     @property
     def columns(self) -> tuple[str, ...]:

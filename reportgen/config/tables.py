@@ -8,8 +8,8 @@ from reportgen.config.fields import ConfigSection, Names, OneOrMore
 
 MOST_COLUMNS = 12
 Statistic = Literal[
-    "mean", "observations", "r_squared", "adjusted_r_squared", "within_r_squared", "pseudo_r_squared", "sigma",
-    "log_likelihood", "dispersion", "alpha", "first_stage",
+    "mean", "observations", "events", "r_squared", "adjusted_r_squared", "within_r_squared", "pseudo_r_squared",
+    "sigma", "log_likelihood", "dispersion", "alpha", "first_stage",
 ]  # fmt: skip
 
 

@@ -33,7 +33,8 @@ def text_categories(
     order = _order(names, cells.categorical)
     codes = np.full(len(cells.texts), -1, np.min_scalar_type(-len(names) - 2))  # as narrow as pandas would make it
     codes[~missing] = np.argsort(order)[group_of[spelling_of]]
-    return pd.Categorical.from_codes(codes.take(cells.codes), pd.Index(names.take(order), dtype="str"), validate=False)
+    levels = pd.Index(names.take(order), dtype="str")
+    return pd.Categorical.from_codes(codes.take(cells.codes), levels, cells.ordered, validate=False)
 
 
 def value_categories(values: np.ndarray, in_order: bool = True) -> pd.Categorical:

@@ -44,7 +44,10 @@ def text_numbers(cells: Cells, context: ColumnContext) -> np.ndarray | None:
             return None
     values = np.where(written, numerals.values(_mark(cells, numerals, context)), np.where(missing, np.nan, stored))
     strays = ~missing & (~numeric | np.isnan(values))
-    if strays.any() and (context.is_category or context.kind == "date"):
+    # A short scale whose top is open, such as 0, 1, 2 and 3+, is a set of categories.
+    is_short = context.kind is None and len(values) <= MANY_LEVELS
+    is_scale = is_short and matches(cells.texts.filter(strays), r"\d+ ?\+").all()
+    if strays.any() and (context.is_category or context.kind == "date" or is_scale):
         return None
     context.refuse_strays(cells, strays, "is not a number")
     _check_symbols(cells, numerals, written & (values != 0), context)

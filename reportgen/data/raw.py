@@ -33,6 +33,7 @@ class Cells:
     texts: pa.Array  # trimmed, with "" for an empty cell
     stored: np.ndarray | None = None  # beside each text, the number that the file stores for it, or NaN
     categorical: bool = False  # whether the source declares these to be categories, which keep its order
+    ordered: bool = False  # and whether it says that this order means something
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -191,7 +192,7 @@ def from_arrow(array: pa.ChunkedArray) -> Column:
     if pa.types.is_dictionary(kind):
         whole = array.combine_chunks()
         codes = whole.indices.cast(pa.int32()).fill_null(-1).to_numpy()
-        return _declared_categories(whole.dictionary.to_pandas(), codes)
+        return _declared_categories(whole.dictionary.to_pandas(), codes, kind.ordered)
     if pa.types.is_timestamp(kind) and kind.tz:
         clock, universal = (_moments(moments) for moments in (pc.local_timestamp(array), array))
         return zoned(clock, clock - universal)
@@ -214,15 +215,15 @@ def _moments(array: pa.ChunkedArray) -> np.ndarray:
     return array.cast(pa.timestamp("us"), safe=False).to_numpy()
 
 
-def _declared_categories(levels: pd.Series | pd.Index, codes: np.ndarray) -> Cells:
+def _declared_categories(levels: pd.Series | pd.Index, codes: np.ndarray, ordered: bool) -> Cells:
     """A code of -1 is missing."""
     listed = _mixed_cells([*(levels.to_numpy() if levels.dtype == np.float32 else levels), None])
-    return replace(listed, codes=listed.codes[codes], categorical=True)[:]
+    return replace(listed, codes=listed.codes[codes], categorical=True, ordered=ordered)[:]
 
 
 def from_series(series: pd.Series) -> Column:
     if isinstance(series.dtype, pd.CategoricalDtype):
-        return _declared_categories(series.cat.categories, series.cat.codes.to_numpy())
+        return _declared_categories(series.cat.categories, series.cat.codes.to_numpy(), series.cat.ordered)
     if isinstance(series.dtype, pd.PeriodDtype):
         series = series.dt.start_time
     is_plain = series.dtype.kind in "biufMm" and not isinstance(series.dtype, pd.SparseDtype)

@@ -26,6 +26,7 @@ class Coded:
     codes: Any
     levels: tuple[Level, ...]
     labels: tuple[str, ...] = ()  # value labels stored in the file
+    ordered: bool = False  # the source ranks its words
 
     def __getitem__(self, rows: Array | slice) -> "Coded":
         return replace(self, codes=self.codes[rows])
@@ -44,7 +45,7 @@ class Coded:
         recode = np.full(len(self.levels) + 1, -1, dtype=np.int32)
         recode[np.asarray(order)] = np.arange(len(order))
         labels = tuple(self.labels[code] for code in order) if self.labels else ()
-        return Coded(recode[self.codes], tuple(self.levels[code] for code in order), labels)
+        return Coded(recode[self.codes], tuple(self.levels[code] for code in order), labels, self.ordered)
 
     def led_by(self, first: Sequence[int]) -> "Coded":
         """With these levels moved to the front."""
@@ -76,7 +77,7 @@ def column_of(table: DataTable, name: str) -> Column:
         levels = tuple(series.cat.categories.tolist())
         stored = table.value_labels.get(name)
         labels = tuple(stored.get(level, level_text(level)) for level in levels) if stored else ()
-        return Coded(series.cat.codes.to_numpy(), levels, labels)
+        return Coded(series.cat.codes.to_numpy(), levels, labels, bool(series.cat.ordered))
     return days(series) if series.dtype.kind == "M" else series.to_numpy()
 
 
@@ -95,6 +96,17 @@ def categorical(column: Column) -> Coded:
         return column if len(present) == len(column.levels) else column.reordered(present)
     codes, levels = pd.factorize(column, sort=True)
     return Coded(codes.astype(np.int32), tuple(levels.tolist()))
+
+
+def crossed(columns: Sequence[Column]) -> Coded:
+    """Each combination of some complete columns that occurs."""
+    first, *others = map(categorical, columns)
+    for other in others:
+        pairs = categorical(first.codes.astype(np.int64) * len(other.levels) + other.codes)
+        sides = np.divmod(np.array(pairs.levels, dtype=np.int64), len(other.levels))
+        left, right = first.texts, other.texts
+        first = Coded(pairs.codes, tuple(f"{left[i]}:{right[j]}" for i, j in zip(*sides, strict=True)))
+    return first
 
 
 def is_missing(column: Column) -> Array:

@@ -117,7 +117,8 @@ def _cut(node: Call, values: Array) -> Coded:
     typed = [level_text(evaluate(label, lambda _: np.nan)) for label in node.listed("labels")]
     if len(set(typed)) not in (0, len(edges) - 1):
         raise InputError(f"{show(node)} makes {len(edges) - 1} bands. Give as many different labels, or none.")
-    return Coded(np.where(codes < len(edges) - 1, codes, -1), tuple(typed or starmap(form.format, pairwise(edges))))
+    levels = tuple(typed or starmap(form.format, pairwise(edges)))
+    return Coded(np.where(codes < len(edges) - 1, codes, -1), levels, ordered=True)
 
 
 def is_text(value: object) -> bool:

@@ -15,13 +15,14 @@ from reportgen.effects.engine import Model
 from reportgen.effects.findings import Finding, Interaction
 from reportgen.effects.predictions import Prediction, outside_data, value_range
 from reportgen.effects.readings import Reading
+from reportgen.models.fit import Assumption
 
 WEAK_F = 10
 
 
 def intercept_outside_data(model: Model, readings: list[Reading]) -> Iterator[Note]:
     for reading in readings[:1]:
-        if reading.at and not reading.moves and (outside := outside_data(model, reading.at)):
+        if reading.at and not (reading.moves or reading.is_cutpoint) and (outside := outside_data(model, reading.at)):
             yield Note("intercept_outside_data", {"outside": outside[0]})
 
 
@@ -102,6 +103,13 @@ def instruments(model: Model) -> Iterator[Note]:
             yield Note("weak_instrument", facts)
     if model.rejects(test := model.fit.overidentification):
         yield Note("instruments_disagree", {"test": test})
+
+
+def unmet_assumption(assumption: Assumption | None, focus: list[str]) -> Iterator[Note]:
+    for term, test in assumption.failing.items() if assumption else ():
+        assert assumption
+        about = next((name for name in term.variables if name in focus), term.variables[0])
+        yield Note(assumption.kind, {"variable": labels(*term.variables), "test": test, "column": term.name}, about)
 
 
 def pre_trend(model: Model, study: EventStudy) -> Iterator[Note]:

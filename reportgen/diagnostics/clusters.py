@@ -10,8 +10,8 @@ from reportgen.diagnostics.note import Note, Value, labels
 from reportgen.effects.did import EventStudy, TwoByTwo
 from reportgen.effects.engine import Model
 from reportgen.effects.findings import Finding
+from reportgen.models.clusters import FEW_CLUSTERS
 
-FEW_CLUSTERS = 30
 FEW_TREATED = 10
 FEW_FOR_A_LEVEL = 5
 
@@ -29,7 +29,7 @@ def cluster_notes(model: Model, findings: dict[str, Finding], did: TwoByTwo | Ev
     for name, finding in findings.items():
         if any(effect.estimate.unbounded for effect in finding.effects):
             yield Note("few_clusters", {"variable": labels(name)}, name, "negative" if errors.given else "single")
-        elif model.problem.se.kind == "CR1" and model.variables[name].levels:
+        elif (model.problem.se.kind == "CR1" or model.fit.row_scores) and model.variables[name].levels:
             yield from _narrow_level(model, name)
 
 
@@ -62,4 +62,9 @@ def _narrow_level(model: Model, name: str) -> Iterator[Note]:
         counts = np.bincount(pd.unique(variable.values.astype(np.int64) * total + members) // total)
         if counts.min() < min(FEW_FOR_A_LEVEL, total):
             facts = {"variable": labels(name), "level": Value(variable, int(counts.argmin()))}
-            yield Note("few_clusters", facts | {"count": int(counts.min())}, name, "level")
+            yield Note(
+                "few_clusters",
+                facts | {"count": int(counts.min()), "chosen": bool(model.problem.se.kind)},
+                name,
+                "level",
+            )

@@ -75,7 +75,7 @@ def _core(node: Node) -> Node:
     return node
 
 
-def _lone_terms(model: Model, focus: list[str]) -> dict[str, Term]:
+def lone_terms(model: Model, focus: list[str]) -> dict[str, Term]:
     """Predictors with one coefficient and no other term."""
     terms = {name: model.design.terms_of[name] for name in focus}
     return {
@@ -83,23 +83,23 @@ def _lone_terms(model: Model, focus: list[str]) -> dict[str, Term]:
     }
 
 
-def _column(model: Model, term: Term, rows: Array | slice) -> Array:
+def column_of(model: Model, term: Term, rows: Array | slice) -> Array:
     return model.design.pieces({name: model.rows[name][rows] for name in term.variables}, [term])[0][1]
 
 
 def masked_subgroups(model: Model, scores: Scores, focus: list[str]) -> Iterator[Note]:
     """Screen each lone slope within each group from the residuals, then refit the likeliest few to be sure."""
-    lone = _lone_terms(model, focus)
+    lone = lone_terms(model, focus)
     groups = {
         name: next(term for term in model.design.terms_of[name])
         for name, variable in model.variables.items()
         if 1 < len(variable.levels) <= MOST_GROUPS and variable.counts.min() >= 5 and name not in model.design.siblings
     }
     groups = {name: term for name, term in groups.items() if len(term.factors) == 1 == len(term.variables)}
-    if not lone or not groups or model.problem.instruments:
+    if not lone or not groups or model.problem.instruments or model.is_one_of_many:
         return
     rows = thinned(model.count, SCREEN_ROWS)
-    x = np.column_stack([_column(model, term, rows) for term in lone.values()])
+    x = np.column_stack([column_of(model, term, rows) for term in lone.values()])
     root = np.ones(len(x)) if scores.root_weights is None else scores.root_weights[rows]
     residual, beta = scores.residual[rows], model.fit.beta[[term.start for term in lone.values()]]
     leads, tests = [], 0
@@ -150,7 +150,7 @@ def missed_curvature(model: Model, scores: Scores, focus: list[str]) -> Iterator
     unexplained = residual @ residual
     for start in range(0, len(lone), 16):
         batch = list(lone.items())[start : start + 16]
-        centred = {name: (x := _column(model, term, slice(None))) - x.mean() for name, term in batch}
+        centred = {name: (x := column_of(model, term, slice(None))) - x.mean() for name, term in batch}
         squares = np.array([x * x if degrees[name] == 1 else x * x * x for name, x in centred.items()])
         if problem.absorb:
             squares = np.ascontiguousarray(problem.within(squares.T, scores.weights).T)
@@ -191,14 +191,16 @@ def _misfit(model: Model, term: Term, score: float) -> Note:
 def _sharpest_step(model: Model, term: Term) -> dict[str, object]:
     """Where the raw outcome changes most, and its average on either side, if a step fits far better than the term."""
     variable, rows = model.variables[term.variables[0]], thinned(model.count, 10 * SCREEN_ROWS)
-    x, y = variable.values[rows], model.outcome.values[rows]
+    x, y, no_step = variable.values[rows], model.outcome.values[rows], dict.fromkeys(("cut", "below", "above"))
+    if model.is_one_of_many or not model.meaning.has_level:
+        return no_step
     cuts = {variable.rounded(cut, variable.sd) for cut in np.quantile(x, np.linspace(0.05, 0.95, 19), method="nearest")}
     cuts = {cut for cut in cuts if FEWEST_ON_A_SIDE <= np.count_nonzero(x >= cut) <= len(x) - FEWEST_ON_A_SIDE}
     gains = {cut: np.sum(y[x >= cut] - y.mean()) ** 2 / np.var(x >= cut) for cut in sorted(cuts)}
-    fitted = _column(model, term, rows)
+    fitted = column_of(model, term, rows)
     line = np.sum((y - y.mean()) * (fitted - fitted.mean())) ** 2 / np.var(fitted)
     if max(gains.values(), default=0) <= 1.25 * line:
-        return {"cut": None, "below": None, "above": None}
+        return no_step
     above = variable.values >= (cut := max(gains, key=gains.__getitem__))
     return {
         "cut": Value(variable, cut),
@@ -220,7 +222,7 @@ def near_collinearity(model: Model, scores: Scores, focus: list[str]) -> Iterato
     owners = [(name, column) for name, term in firsts.items() for column in term.columns if column in kept]
     if len(firsts) < 2 or not owners:
         return
-    columns = upper[int(not model.fixed_effects) :, [column for _, column in owners]]
+    columns = upper[int(not model.fit.aliased[0]) :, [column for _, column in owners]]
     columns /= np.linalg.norm(columns, axis=0)
     precision = np.linalg.pinv(columns.T @ columns, hermitian=True)
     inflation = {

@@ -10,7 +10,7 @@ from reportgen.diagnostics.note import Note
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.findings import Finding
 from reportgen.models.estimate import JointTest
-from reportgen.syntax.formula import Factors
+from reportgen.syntax.formula import Factors, Formula
 from reportgen.syntax.tree import names
 
 COLLAPSE = 1 / 3
@@ -27,10 +27,18 @@ def nests(small: Model, large: Model) -> bool:
     same_kind = all(
         getattr(a, key) == getattr(b, key) for key in ("filter", "weights", "frequency", "instruments", "did")
     )
-    same_kind &= small.setup.offset == large.setup.offset
+    inner, outer = small.setup.formula, large.setup.formula
+    same_kind &= (
+        small.setup.offset == large.setup.offset and inner.times == outer.times and {*inner.strata} <= {*outer.strata}
+    )
+    same_kind &= _varying(inner) <= _varying(outer)
     if not (same_outcome(small, large) and same_kind and set(a.absorb) <= set(b.absorb)):
         return False
     return all(_is_absorbed(large, term) for term in small.setup.formula.beyond(large.setup.formula))
+
+
+def _varying(formula: Formula) -> set[tuple[Factors, tuple[str, ...]]]:
+    return {(term, random.groups) for random in formula.random for term in random.terms}
 
 
 def _is_absorbed(model: Model, term: Factors) -> bool:
@@ -59,6 +67,11 @@ def gain(small: Model, large: Model) -> Gain | None:
         columns
     ):
         return None
+    if (small.setup.formula.random, small.setup.formula.strata) != (
+        large.setup.formula.random,
+        large.setup.formula.strata,
+    ):
+        return None
     if not columns or not (test := fit.joint_test(np.eye(large.design.width)[columns])):
         return None
     change = None
@@ -81,6 +94,8 @@ def different_rows(earlier: Model, model: Model) -> Iterator[Note]:
 
 def shifts(small: Model, before: dict[str, Finding], large: Model, after: dict[str, Finding]) -> Iterator[Note]:
     """A clear effect that reverses or collapses."""
+    if small.outcome.key != large.outcome.key or large.is_one_of_many:
+        return
     for name in (name for name in after if name in before and comparable(small, large, name)):
         if shifted := list(_shifted(before[name], large, after[name])):
             kept, old, new = min(

@@ -36,6 +36,24 @@ def probability_out_of_range(model: Model) -> Iterator[Note]:
             yield Note("probability_out_of_range", {"rows": rows, "share": Share(rows / model.count)})
 
 
+def off_the_scale(model: Model) -> Iterator[Note]:
+    """A straight line does not stop where a short rating scale does."""
+    if ends := rating_scale(model):
+        fitted = model.fit.eta
+        if rows := int(np.count_nonzero((fitted < ends[0] - 1e-9) | (fitted > ends[1] + 1e-9))):
+            facts = {"rows": rows, "share": Share(rows / model.count), "least": int(ends[0]), "most": int(ends[1])}
+            yield Note("off_the_scale", facts)
+
+
+def rating_scale(model: Model) -> tuple[float, float] | None:
+    """The ends of an outcome that is a few whole numbers, with rows at its top."""
+    values = model.outcome.values
+    if not model.meaning.additive or model.meaning.log_unit or np.any(values[:100] % 1):
+        return None
+    low, high = float(values.min()), float(values.max())
+    return (low, high) if high - low <= 10 and not np.any(values % 1) and np.mean(values == high) > 0.02 else None
+
+
 def _averages(findings: dict[str, Finding]) -> list[Effect]:
     return [effect for finding in findings.values() for effect in finding.changes() if effect.estimate.estimable]
 
@@ -72,7 +90,7 @@ def influential_rows(model: Model, scores: Scores, findings: dict[str, Finding])
     left_out = np.where(free > 1e-8, scores.residual / free / spread, 0)
     suspects = np.flatnonzero(left_out**2 * (1 - free) > 1)
     refits: dict[tuple[int, ...], Model] = {}
-    for effect in _averages(findings) if len(suspects) else ():
+    for effect in _averages(findings) if len(suspects) and not model.is_one_of_many else ():
         direction = model.gradient({}, effect.moves) @ scores.back
         support = np.sign(effect.estimate.value) * left_out[suspects] * (scores.basis[suspects] @ direction)
         order = np.argsort(-support)[:MOST_INFLUENTIAL]
@@ -85,7 +103,10 @@ def influential_rows(model: Model, scores: Scores, findings: dict[str, Finding])
         except InputError:
             continue  # the model can't be fitted at all without them, which other notes cover
         refits[rows] = rest
-        if rest.variables[effect.variable].levels != model.variables[effect.variable].levels:
+        if (
+            rest.variables[effect.variable].levels != model.variables[effect.variable].levels
+            or rest.outcome.key != model.outcome.key
+        ):
             continue
         without = rest.effect({}, effect.moves)
         found, value = effect.estimate, without.estimate.value
@@ -102,7 +123,11 @@ def overdispersion(model: Model, scores: Scores) -> Iterator[Note]:
     counted = outcome.trials or not np.any(outcome.values % 1)
     if dispersion > OVERDISPERSION and counted and overdispersion_p(model) < LEVEL:
         variant = "classical" if fit.errors.kind == "classical" else "robust"
-        yield Note("overdispersion", {"dispersion": dispersion, "trials": bool(outcome.trials)}, variant=variant)
+        yield Note(
+            "overdispersion",
+            {"dispersion": dispersion, "trials": bool(outcome.trials), "mixed": bool(fit.groups)},
+            variant=variant,
+        )
 
 
 def serial_correlation(model: Model, scores: Scores, time: str | None) -> Iterator[Note]:

@@ -86,10 +86,13 @@ def _skewness(model: Model) -> Iterator[Note]:
 
 
 def _few_events(model: Model) -> Iterator[Note]:
-    if model.meaning.is_chance:
-        trials = model.setup.sample.weights if model.outcome.trials else 1
-        events = round(min(np.sum(trials * side) for side in (model.outcome.values, 1 - model.outcome.values)))
+    if model.meaning.is_chance or model.outcome.durations:
+        trials, values = model.setup.sample.weights if model.outcome.trials else 1, model.outcome.values
+        events = round(min(np.sum(trials * side) for side in (values, 1 - values)[: 1 + model.meaning.is_chance]))
+        events = int(np.bincount(model.outcome.whole).min()) if model.is_one_of_many else events
         coefficients = int(np.count_nonzero(~model.fit.aliased))
-        slopes = coefficients - (model.design.has_intercept and not model.fixed_effects)
+        slopes = coefficients - (model.design.has_intercept and not model.fit.aliased[0])
         if events < EVENTS_PER_COEFFICIENT * max(slopes, 1):
-            yield Note("few_events", {"events": events, "coefficients": coefficients})
+            yield Note(
+                "few_events", {"events": events, "coefficients": coefficients, "timed": bool(model.outcome.durations)}
+            )

@@ -54,7 +54,8 @@ class Model:
         self.design, self.outcome, self.variables = problem.design, problem.outcome, problem.design.variables
         self.meaning, self.scale = problem.outcome.meaning, problem.outcome.meaning.scale
         self.fixed_effects = {name: len(column.levels) for name, column in problem.absorb.items()}
-        self.predicts = not problem.absorb  # otherwise a level needs a group's own effect, and only differences remain
+        # Otherwise a level needs a group's own effect or a baseline, and only differences remain.
+        self.predicts = not problem.absorb and self.meaning.has_level
         self.rows: Rows = {name: values[chosen] for name, values in self.design.rows.items()}
         self.offset = problem.offset if isinstance(problem.offset, float) else problem.offset[chosen]
         self.count = len(problem.outcome.values[chosen])
@@ -69,9 +70,43 @@ class Model:
 
     def without_scores(self) -> "Model":
         """They are as large as the data, and only the checks need them."""
-        light = Model(self.setup, self.problem, replace(self.fit, scores=None))
+        light = Model(self.setup, self.problem, replace(self.fit, scores=None, row_scores=None, assumption=None))
         light._averages = self._averages
         return light
+
+    def _views(self, role: str) -> "list[Model]":
+        views = (view for view in self.fit.views if view.role == role)
+        return [
+            Model(self.setup, replace(self.problem, outcome=v.outcome, design=v.design or self.design), v.fit)
+            for v in views
+        ]
+
+    @cached_property
+    def parts(self) -> "list[Model]":
+        """The chance of each category, or of survival to each time."""
+        return self._views("part")
+
+    @cached_property
+    def equations(self) -> "list[Model]":
+        return self._views("equation")
+
+    @cached_property
+    def cutpoints(self) -> "list[Model]":
+        return self._views("cutpoint")
+
+    @property
+    def is_one_of_many(self) -> bool:
+        """Whether it speaks of one category where the others have coefficients of their own."""
+        return self.fit.peers > 1
+
+    def like(self, other: "Model") -> "Model | None":
+        """Speaking of the quantity that another fit does, if both have several and this one has that one."""
+        if self.outcome.key == other.outcome.key or not self.fit.views:
+            return self
+        found = (
+            view for view in (*self.parts, *self.cutpoints, *self.equations) if view.outcome.key == other.outcome.key
+        )
+        return next(found, None if self.is_one_of_many or other.outcome.has_categories else self)
 
     @cached_property
     def for_curves(self) -> "Model":
@@ -149,7 +184,7 @@ class Model:
         return self._averages[key]
 
     def _totals(self, pieces: list[Piece], weights: Array) -> Array:
-        return totals(pieces, weights, self.design.width, float(weights.sum()))
+        return np.concatenate([totals(pieces, row, self.design.width, float(row.sum())) for row in weights])
 
     def index(self, at: At, moves: Moves = ()) -> Estimate:
         return self.fit.estimate(self.gradient(at, moves))
@@ -159,34 +194,49 @@ class Model:
         return {term: self.design.pieces(self.rows, [term]) for term in self.design.terms}
 
     @cached_property
-    def _eta(self) -> Array:
-        """Of the rows in their raw variables, with any offset and fixed effects."""
+    def _etas(self) -> Array:
+        """Each linear predictor of the rows in their raw variables, the first with any offset and fixed effects."""
         if self.fixed_effects:
-            return self.fit.eta[self._chosen]
-        pieces = (piece for own in self._observed.values() for piece in own)
-        return np.zeros(self.count) + combine(pieces, self.fit.beta) + self.offset
+            return self.fit.eta[None, self._chosen]
+        etas = self._combined([piece for own in self._observed.values() for piece in own])
+        etas[0] += self.offset
+        return etas
+
+    def _combined(self, pieces: list[Piece]) -> Array:
+        etas = np.empty((1 + len(self.fit.further), self.count))
+        for eta, beta in zip(etas, (self.fit.beta, *self.fit.further), strict=True):
+            eta[:] = combine(pieces, beta)
+        return etas
+
+    def respond(self, etas: Array) -> tuple[Array, Array]:
+        """The mean of some rows, and its derivative by each of their linear predictors."""
+        if self.fit.response:
+            return self.fit.response(etas)
+        mean = self.meaning.link.mean(etas[0])
+        return mean, self.meaning.link.derivative(etas[0], mean)[None]
 
     def average(self, weighted: list[Setting]) -> tuple[Array, float]:
         """A weighted sum of average means: its gradient, and its value."""
-        link, beta, value, gradient = self.meaning.link, self.fit.beta, 0.0, np.zeros(self.design.width)
         terms = list(dict.fromkeys(term for name in weighted[0][1] for term in self.design.terms_of[name]))
-        rest = self._eta - combine((p for term in terms for p in self._observed[term]), beta)
-        slopes = np.zeros(self.count)  # of the comparison in each row's linear predictor
+        rest = self._etas - self._combined([piece for term in terms for piece in self._observed[term]])
+        value, gradient = 0.0, np.zeros(len(rest) * self.design.width)
+        slopes = np.zeros(rest.shape)  # of the comparison in each row's linear predictors
         with np.errstate(all="ignore"):
             for weight, changed in weighted:
                 pieces, shares = self.design.pieces({**self.rows, **changed}, terms), self.shares * weight
-                eta = rest + combine(pieces, beta)
-                mean = link.mean(eta)
+                mean, derivatives = self.respond(rest + self._combined(pieces))
                 value += np.einsum("i,i", shares, mean)
-                shares *= link.derivative(eta, mean)
-                gradient += self._totals(pieces, shares)
-                slopes += shares
+                derivatives = derivatives * shares
+                gradient += self._totals(pieces, derivatives)
+                slopes += derivatives
             fixed = [piece for term, pieces in self._observed.items() if term not in terms for piece in pieces]
             return gradient + self._totals(fixed, slopes), value
 
     def linearised(self, at: At, moves: Moves, scale: Scale) -> tuple[Array, float | None]:
         """A comparison before its last conversion: its gradient, and its value unless that is the gradient times β."""
-        if not scale.through or (scale.pooled and len(moves) == 1 and self.is_constant(at, moves)):
+        if not scale.through or (
+            scale.pooled and len(moves) == 1 and not self.fit.response and self.is_constant(at, moves)
+        ):
             return self.gradient(at, moves), None
         weighted = settings(self.design, self.rows, at, moves)
         if not scale.pooled:
@@ -209,7 +259,11 @@ class Model:
     def test(self, comparisons: Sequence[Moves]) -> JointTest | None:
         """That all are zero on the report's scale, leaving out any that can't be estimated."""
         rows = [self.linearised({}, moves, self.scale) for moves in comparisons]
-        known = [(row, row @ self.fit.beta if x is None else x) for row, x in rows if self.fit.identifies(row)]
+        known = [
+            (self.fit.padded(row), row @ self.fit.beta if x is None else x)
+            for row, x in rows
+            if self.fit.identifies(row)
+        ]
         return self.fit.covariance.test(*map(np.array, zip(*known, strict=True))) if known else None
 
     def rejects(self, test: JointTest | None) -> bool:
@@ -228,8 +282,12 @@ class Model:
             return self.meaning.level(self.index(at).mapped(lambda x: x + offset) if offset else self.index(at))
         exposure = float(np.sum(self.shares * np.exp(self.offset))) if self.setup.exposure else 1.0
         mean = self.fit.estimate(*self.average(settings(self.design, self.rows, at, ())))
+        return self.within_bounds(mean).mapped(lambda value: value / exposure)
+
+    def within_bounds(self, mean: Estimate) -> Estimate:
+        """With an interval that holds only what is possible."""
         link = self.meaning.interval_link
-        return mean.mapped(link.index).symmetric().mapped(lambda index: link.mean(index) / exposure)
+        return mean.mapped(link.index).symmetric().mapped(link.mean)
 
     def observed(self, rows: Array | slice = slice(None)) -> float:
         """The raw average of the outcome in some rows, taken as `level` takes that of predictions."""
@@ -264,4 +322,5 @@ class Model:
     def absorbed(self) -> frozenset[str]:
         """Variables that can only be moderators, because fixed effects have taken their own variation."""
         alone = {term.variables[0] for term in self.design.terms if len(term.variables) == 1}
-        return frozenset(name for name in self.variables if name not in alone and self.problem.absorbs(name))
+        absorbed = (name for name in self.variables if name not in alone and self.problem.absorbs(name))
+        return frozenset({*absorbed, *self.variables.keys() & {*self.problem.strata, ":".join(self.problem.strata)}})

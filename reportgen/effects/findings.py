@@ -78,7 +78,8 @@ def find(model: Model, name: str) -> Finding:
         realistic = [
             model.effect({}, (Move(name, "between", start=variable.quartiles[0], end=variable.quartiles[-1]),))
         ]
-    places = _grids(model, list(moderators), 1) if curved and not abrupt and is_quadratic(model, name) else ()
+    parabola = curved and not abrupt and not model.fit.response and is_quadratic(model, name)
+    places = _grids(model, list(moderators), 1) if parabola else ()
     return Finding(
         name,
         moves,
@@ -175,9 +176,15 @@ def _interaction(model: Model, findings: dict[str, Finding], first: str, second:
         if name in findings and len(moves[name]) == 1 and not model.variables[along].levels
     ]
     straight = first in findings and not findings[first].curved and not model.variables[first].levels
-    lines = _lines(model, first, second) if straight and model.variables[second].levels else ()
+    lines = (
+        _lines(model, first, second) if straight and model.variables[second].levels and not model.is_one_of_many else ()
+    )
     test = _test(model, both[0])
-    shown = model.test(both) if model.scale.through and test and test.df == len(both) <= MOST_DIFFERENCES else test
+    shown = (
+        model.test(both)
+        if model.scale.through and test and test.df / model.fit.peers == len(both) <= MOST_DIFFERENCES
+        else test
+    )
     return Interaction(first, second, test, tuple(differences), tuple(traces), lines, shown)
 
 

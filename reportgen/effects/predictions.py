@@ -1,6 +1,6 @@
 """Predictions for scenarios, with confidence and prediction intervals."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
@@ -8,14 +8,14 @@ from itertools import product
 import numpy as np
 
 from reportgen.design.algebra import invert
-from reportgen.design.columns import Array, thinned, typed_number
+from reportgen.design.columns import Array, categorical, thinned, typed_number
 from reportgen.design.dates import typed_as
 from reportgen.design.evaluate import numbers
+from reportgen.design.levels import level_code
 from reportgen.effects.engine import Model
 from reportgen.effects.moves import At
 from reportgen.errors import InputError, listing, located, suggestion
-from reportgen.models.estimate import NOT_ESTIMABLE, Estimate, critical_value
-from reportgen.models.links import IDENTITY
+from reportgen.models.estimate import NOT_ESTIMABLE, Estimate, critical_value, interval
 from reportgen.syntax.tree import Name, names
 
 SCREEN_ROWS = 5000
@@ -41,6 +41,7 @@ class Scenario:
     sizes: Mapping[str, float] = field(default_factory=dict)  # of the columns in the offset
     weight: float | None = None  # a precision weight
     typed: Mapping[str, float | None] = field(default_factory=dict)  # numbers that `at` holds only as their band
+    groups: Mapping[str, int] = field(default_factory=dict)  # the known ones, by the name of their grouping
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ def _scenario(model: Model, typed: Mapping[str, str], elsewhere: Collection[str]
     at = {name: model.variables[name].parse(text) for name, text in typed.items() if name in model.variables}
     sized = [name for name in typed if name in (*_offset_columns(model), spec.weights)]
     sizes = {name: typed_as(name, typed[name], dated=False) for name in sized}
-    for name in sorted(typed.keys() - model.variables.keys() - sizes.keys() - {"name"}):
+    for name in sorted(typed.keys() - model.variables.keys() - sizes.keys() - {"name", *model.setup.formula.groupings}):
         if name in definitions:
             raw, value = names(definitions[name]), typed_number(typed[name])
             if set(raw) <= at.keys():
@@ -132,7 +133,24 @@ def _scenario(model: Model, typed: Mapping[str, str], elsewhere: Collection[str]
         raise InputError(f"{listing(f'{name!r}' for name in sizes)} must be a number above zero.")
     name = "" if "name" in model.variables else typed.get("name", "")
     banded = {key: typed_number(typed[key]) for key in at if key in typed and model.variables[key].cuts}
-    return replace(scenario, name=name, weight=sizes.get(spec.weights or ""), typed=banded)
+    return replace(
+        scenario,
+        name=name,
+        weight=sizes.get(spec.weights or ""),
+        typed=banded,
+        groups=dict(_known_groups(model, typed)),
+    )
+
+
+def _known_groups(model: Model, typed: Mapping[str, str]) -> Iterator[tuple[str, int]]:
+    for grouping in (each for each in model.problem.random if typed.keys() >= set(each.columns)):
+        columns = {name: categorical(model.setup.sample.columns[name]) for name in grouping.columns}
+        codes = {
+            name: level_code(name, column, model.setup.spec_of(name), typed[name]) for name, column in columns.items()
+        }
+        if not (rows := np.all([columns[name].codes == code for name, code in codes.items()], axis=0)).any():
+            raise InputError(f"no row has these values of {listing(columns)} together. Leave one out for a new group.")
+        yield ":".join(grouping.columns), int(grouping.groups.codes[rows.argmax()])
 
 
 def _offset_columns(model: Model) -> tuple[str, ...]:
@@ -174,6 +192,54 @@ def _within_data(model: Model, scenario: Scenario) -> Scenario:
     return replace(scenario, at=at)
 
 
+@dataclass(frozen=True, eq=False)
+class _Case:
+    """A scenario's linear predictors, with its known groups' effects in the first."""
+
+    etas: Array
+    row: Array  # of the design
+    gradient: Array  # of the first predictor
+    own_variance: float = 0.0  # of its known groups' effects
+    new_variance: float = 0.0  # across the groups that it leaves open
+
+
+def _case(model: Model, scenario: Scenario) -> _Case:
+    row, groups = model.gradient(scenario.at), model.fit.groups
+    etas = model.fit.blocks @ row
+    etas[0] += _offset(model, scenario)
+    if not groups:
+        return _Case(etas, row, row)
+    shift, gradient, variance = groups.known(row, scenario.groups)
+    if model.fit.further:
+        etas[1:] *= [block.name not in scenario.groups for block in groups.system.blocks for _ in range(block.width)]
+    etas[0] += shift
+    return _Case(
+        etas,
+        row,
+        gradient,
+        variance,
+        float(np.sum((groups.loadings(groups.counts.keys() - scenario.groups.keys()) @ row) ** 2)),
+    )
+
+
+def _mean(model: Model, case: _Case) -> tuple[Array, float, float]:
+    """Its gradient, its value, and its derivative by the first predictor."""
+    mean, slopes = model.respond(case.etas[:, None])
+    return (
+        np.concatenate([slopes[0] * case.gradient, *(slope * case.row for slope in slopes[1:])]),
+        float(mean[0]),
+        float(slopes[0, 0]),
+    )
+
+
+def _widened(estimate: Estimate, variance: float) -> Estimate:
+    return (
+        replace(estimate, std_error=float(np.sqrt(estimate.std_error**2 + variance))).symmetric()
+        if variance
+        else estimate
+    )
+
+
 def predict(model: Model, scenarios: list[Scenario]) -> list[Prediction]:
     fit, outcome, weights = model.fit, model.outcome, model.setup.sample.weights
     # Under instruments the error is tied to the predictors, so its spread says nothing about one new case.
@@ -181,30 +247,50 @@ def predict(model: Model, scenarios: list[Scenario]) -> list[Prediction]:
     smearing = float(model.shares @ np.exp((outcome.values - fit.eta) * log_unit)) if continuous and log_unit else None
     predictions: list[Prediction] = []
     for scenario in scenarios:
-        index = model.index(scenario.at).mapped(partial(np.add, _offset(model, scenario)))
-        estimate, single = model.meaning.level(index), None
+        case, single = _case(model, scenario), None
+        index = _widened(
+            fit.estimate(case.gradient).mapped(partial(np.add, case.etas[0] - case.gradient @ fit.beta)),
+            case.own_variance,
+        )
+        estimate = model.meaning.level(index)
+        if fit.response:
+            gradient, value, slope = _mean(model, case)
+            estimate = model.within_bounds(_widened(fit.estimate(gradient, value), slope**2 * case.own_variance))
         if continuous:
             relative = scenario.weight / weights.mean() if scenario.weight and weights is not None else 1.0
-            error = np.nan if index.unbounded else index.std_error
-            margin = critical_value(fit.covariance.df, model.setup.confidence) * np.hypot(
-                error, fit.statistics["sigma"] / np.sqrt(relative)
+            variance = fit.statistics["sigma"] ** 2 / relative + case.new_variance
+            df = index.df if case.new_variance else fit.covariance.df
+            margin = critical_value(df, model.setup.confidence) * np.sqrt(
+                variance + (np.nan if index.unbounded else index.std_error) ** 2
             )
             spread = model.meaning.level(replace(index, low=index.value - margin, high=index.value + margin))
             single = (spread.low, spread.high)
-        difference = _difference(model, scenario, scenarios[0]) if predictions else None
-        mean = smearing and smearing * estimate.value
+        comparable = predictions and scenario.groups == scenarios[0].groups
+        difference = _difference(model, case, _case(model, scenarios[0]), scenario) if comparable else None
+        mean = smearing and smearing * estimate.value * float(np.exp(case.new_variance * log_unit**2 / 2))
         outside = outside_data(model, scenario.at)
         unseen = () if outside else unseen_pair(model, scenario.at)
         predictions.append(Prediction(scenario, estimate, single, mean, outside, difference, unseen))
     return predictions
 
 
-def _difference(model: Model, scenario: Scenario, base: Scenario) -> Estimate:
-    fit, rows = model.fit, [model.gradient(one.at) for one in (scenario, base)]
-    if not all(map(fit.identifies, rows)):
+def _difference(model: Model, case: _Case, base: _Case, scenario: Scenario) -> Estimate:
+    fit = model.fit
+    if not (fit.identifies(case.row) and fit.identifies(base.row)):
         return NOT_ESTIMABLE
-    eta = np.array(rows) @ fit.beta + [_offset(model, one) for one in (scenario, base)]
-    link = model.meaning.link if model.scale.bends else IDENTITY
-    means = link.mean(eta)
-    gradient = (link.derivative(eta, means) * [1, -1]) @ np.array(rows)
-    return model.scale.of(fit.estimate(gradient, means[0] - means[1]))
+    if model.scale.bends or fit.response:
+        (gradient, mean, slope), (other, earlier, earlier_slope) = _mean(model, case), _mean(model, base)
+        if model.scale.pooled:
+            gradient, other, slope, earlier_slope = (
+                gradient / mean,
+                other / earlier,
+                slope / mean,
+                earlier_slope / earlier,
+            )
+            mean, earlier = np.log(mean), np.log(earlier)
+        found, contrast = fit.estimate(gradient - other, mean - earlier), slope * case.row - earlier_slope * base.row
+    else:
+        found, contrast = fit.estimate(case.gradient - base.gradient, case.etas[0] - base.etas[0]), case.row - base.row
+    if variance := fit.groups.known(contrast, scenario.groups)[2] if fit.groups else 0:
+        found = interval(found.value, np.sqrt(found.std_error**2 + variance), found.df, found.confidence)
+    return model.scale.of(found)

@@ -1,7 +1,7 @@
 """What one coefficient means. A reading is proposed from the term, and kept only if its contrast selects it exactly."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations, islice, product
 from typing import Literal
@@ -29,6 +29,11 @@ class Reading:
     moves: Moves = ()
     at: At | None = None
     multiple: float = 1.0
+    view: Model | None = None  # of the equation or the cutpoint that it belongs to, where there are several
+
+    @property
+    def is_cutpoint(self) -> bool:
+        return self.view is not None and self.view.meaning.baseline != ""
 
     @property
     def index(self) -> Estimate:
@@ -36,8 +41,21 @@ class Reading:
 
 
 def read_coefficients(model: Model) -> list[Reading]:
-    reader = _CoefficientReader(model)
-    return [reader.read(column) for column in range(bool(model.fixed_effects), model.design.width)]
+    reader, columns = _CoefficientReader(model), range(bool(model.fixed_effects), model.design.width)
+    readings = [reader.read(column) for column in columns[model.fit.reported]]
+    readings += [replace(reading, view=view) for view in model.equations for reading in read_coefficients(view)]
+    for view in model.cutpoints:
+        above = _CoefficientReader(view).read(0)
+        readings.append(
+            replace(above, coefficient=above.coefficient.mapped(np.negative), multiple=-above.multiple, view=view)
+        )
+    return readings
+
+
+def standardised(model: Model, scaled: Model, readings: list[Reading]) -> list[Reading]:
+    """With the coefficients of the `scaled` model, and without intercepts, which have no standardised form."""
+    slopes = (r for r in readings if model.design.column_terms[r.column][0].factors and (r.moves or r.status != "read"))
+    return [replace(r, coefficient=(scaled.like(r.view or model) or scaled).fit.coefficient(r.column)) for r in slopes]
 
 
 class _CoefficientReader:

@@ -53,7 +53,9 @@ def fragility(model: Model, effect: Effect) -> Fragility | None:
         return _of_reduced_form(model)
     if model.problem.instruments:
         return None
-    return _robustness(model, effect) if model.meaning.link is IDENTITY else _e_value(model, effect)
+    if model.meaning.link is IDENTITY:
+        return _robustness(model, effect) if model.fit.least_squares else None
+    return _e_value(model, effect)
 
 
 def _controls(model: Model, name: str, gradient: Array) -> Iterator[tuple[str, Array, Array]]:
@@ -62,7 +64,7 @@ def _controls(model: Model, name: str, gradient: Array) -> Iterator[tuple[str, A
     own = {name, *model.design.siblings.get(name, ()), *(() if alone else model.design.partners(name))}
     for control in (control for control in model.variables if control not in own):
         basis, fitted = model.fit.apart([column for term in model.design.terms_of[control] for column in term.columns])
-        yield control, gradient @ model.fit.covariance.back @ basis, fitted
+        yield control, model.fit.padded(gradient) @ model.fit.covariance.back @ basis, fitted
 
 
 def _robustness(model: Model, effect: Effect) -> Robustness | None:
@@ -101,8 +103,10 @@ def _of_reduced_form(model: Model) -> Robustness | None:
 
 
 def _e_value(model: Model, effect: Effect) -> EValue | None:
+    share = float(model.shares @ model.outcome.values)
+
     def of(log_ratio: float) -> float:
-        ratio = np.exp(min(abs(log_ratio), 300))
+        ratio = np.exp(min(abs(model.meaning.as_risk(log_ratio, share)), 300))
         return float(ratio + np.sqrt(ratio * (ratio - 1)))
 
     # A ratio of two near certainties is close to 1 however strong the link.
@@ -120,6 +124,8 @@ def _e_value(model: Model, effect: Effect) -> EValue | None:
 
 def _log_ratio(model: Model, effect: Effect, absence: bool) -> tuple[Array, float]:
     """Of the average predictions after and before a move, with its gradient."""
+    if not model.scale.through:
+        return (contrast := model.gradient(effect.at, effect.moves)), float(contrast @ model.fit.beta)
     gradient, value = np.zeros(()), 0.0
     for weight, changed in settings(model.design, model.rows, effect.at, effect.moves):
         own, mean = model.average([(1.0, changed)])

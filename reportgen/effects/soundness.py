@@ -15,7 +15,7 @@ MOST_WIDENING = 1.3
 
 def with_sound_errors(model: Model) -> Model:
     """The model itself, or its refit: robust if trials vary too much, and CR2 if that widens an interval greatly."""
-    if model.outcome.trials and not model.setup.spec.se and overdispersion_p(model) < 0.05:
+    if model.outcome.trials and not (model.setup.spec.se or model.fit.groups) and overdispersion_p(model) < 0.05:
         return Model.fitted(replace(model.setup, errors=StandardErrors(kind="HC3")))
     if model.problem.se.kind or not model.fit.covariance.clusters:
         return model

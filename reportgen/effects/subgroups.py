@@ -16,6 +16,7 @@ from reportgen.effects.soundness import with_sound_errors
 from reportgen.errors import InputError, RedundantError, SeparationError
 from reportgen.models.estimate import JointTest, chi_squared_test, f_test
 from reportgen.models.sandwich import score_covariance
+from reportgen.models.scores import Scores
 from reportgen.syntax.tree import Constant, Name, Node, names, rewrite, show
 
 MOST_GROUPS = 12
@@ -27,6 +28,11 @@ class Partition:
     whole: Model
     by: Variable  # over the rows that have a value
     models: dict[int, Model]  # by code, for the groups in which the model can be fitted
+    scores: dict[int, Scores | None]  # where the groups may share clusters or times
+
+    def like(self, view: Model) -> "Partition":
+        models = {code: model.like(view) for code, model in self.models.items()}
+        return Partition(view, self.by, {code: model for code, model in models.items() if model}, self.scores)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +68,12 @@ def partition(model: Model, name: str) -> Partition:
     for code in range(count):
         with suppress(InputError):  # the report then says that this group has no estimate
             models[code] = _within(model, known[by.values == code])
-    return Partition(model, by, models)
+    shared = bool(model.fit.errors.clusters or model.fit.errors.lags)
+    scores = {
+        code: (own.fit.row_scores or own.fit.scores) if shared and not own.fit.groups else None
+        for code, own in models.items()
+    }
+    return Partition(model, by, {code: own.without_scores() for code, own in models.items()}, scores)
 
 
 def _within(model: Model, positions: Array) -> Model:
@@ -88,8 +99,7 @@ def _within(model: Model, positions: Array) -> Model:
     spec = setup.spec.model_copy(update={"focus": tuple(name for name in setup.spec.focus if name not in fixed)})
     while True:
         try:
-            fitted = with_sound_errors(Model.fitted(replace(setup, spec=spec, sample=sample, formula=formula)))
-            return fitted if fitted.fit.errors.clusters or fitted.fit.errors.lags else fitted.without_scores()
+            return with_sound_errors(Model.fitted(replace(setup, spec=spec, sample=sample, formula=formula)))
         except SeparationError as error:  # in the limit these rows are fitted exactly, and the rest decide
             if error.variables & set(model.focus) or all(error.rows):
                 raise
@@ -145,10 +155,10 @@ def _correlation(parts: Partition, gradients: dict[int, Array]) -> Array:
     loads = np.zeros((parts.whole.count, len(gradients)))
     for place, (code, gradient) in enumerate(gradients.items()):
         model = parts.models[code]
-        if not (scores := model.fit.scores):
+        if not (scores := parts.scores[code]):
             return np.eye(len(gradients))
         rows = np.asarray(model.setup.sample.columns[POSITION])
-        loads[rows, place] = scores.basis @ (gradient @ scores.back) * scores.residual
+        loads[rows, place] = scores.basis @ (model.fit.padded(gradient) @ model.fit.covariance.back) * scores.residual
     covariance = score_covariance(parts.whole.setup.sample, parts.whole.problem.se, loads, np.ones(len(loads)))[0]
     spread = np.sqrt(np.abs(np.diag(covariance)))
     return covariance / np.outer(spread, spread)

@@ -12,11 +12,17 @@ FAMILIES: dict[str, Family] = {name: import_module(f"{__name__}.{name}").FAMILY 
 
 def family_of(spec: ModelConfig) -> Family:
     """Refuses what the config asks for and the family can't do."""
+    formula = parse_formula(spec.formula)
     asked: dict[Feature, tuple[object, str]] = {
-        "absorb": (spec.absorb or (spec.did and spec.did.unit), "fixed effects bias a {} model"),
+        "absorb": (spec.absorb or (spec.did and spec.did.unit), "a {} model can't absorb fixed effects without bias"),
         "exposure": (spec.exposure, "exposure makes the outcome a rate, which a {} model has none of"),
         "instruments": (spec.instruments, "a {} model takes no instruments"),
-        "trials": (parse_formula(spec.formula).trials, "cbind(hits, misses) counts trials, and a {} model has none"),
+        "trials": (formula.trials, "cbind(hits, misses) counts trials, and a {} model has none"),
+        "random": (formula.random, "a {} model takes no random effects here"),
+        "times": (
+            formula.times or formula.strata,
+            "Surv() and strata() are for times to an event, which a {} model has none of",
+        ),
     }
     for feature, (wanted, cause) in asked.items():
         if wanted and feature not in FAMILIES[spec.family].takes:

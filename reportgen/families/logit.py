@@ -65,8 +65,16 @@ def _kernel(y: Array, mean: Array) -> Array:
 def fit(problem: Problem) -> Fit:
     y, weights, trials = problem.outcome.values, problem.weights, problem.outcome.trials
     law = Law(problem.outcome.meaning.link, lambda mean: mean * (1 - mean), _kernel, (0, 1), 1 / (trials or 1))
-    likelihood, share = Likelihood(problem), np.average(y, weights=weights)
-    fit = likelihood.fit(law, likelihood.maximum(law, np.full(problem.rows, law.link.index(share))))
+    start = np.full(problem.rows, law.link.index(share := np.average(y, weights=weights)))
+    if problem.random:
+        from reportgen.models.mixed import fit_mixed
+
+        fit = fit_mixed(problem, law, start, noise=lambda means: np.pi**2 / 3)
+        return replace(
+            fit, statistics={"trials": round(trials * problem.rows), "dispersion": fit.dispersion} if trials else {}
+        )
+    likelihood = Likelihood(problem)
+    fit = likelihood.fit(law, likelihood.maximum(law, start))
     fitted = np.average(_kernel(y, law.link.mean(fit.eta)), weights=weights)
     statistics = {"pseudo_r_squared": max(float(1 + fitted / (special.entr(share) + special.entr(1 - share))), 0.0)}
     if weights is None:
@@ -77,4 +85,4 @@ def fit(problem: Problem) -> Fit:
     return replace(fit, statistics=statistics)
 
 
-FAMILY = Family(partial(read, MEANING), fit, takes=("trials",), statsmodels=("Logit", "GLM Binomial Logit"))
+FAMILY = Family(partial(read, MEANING), fit, takes=("trials", "random"), statsmodels=("Logit", "GLM Binomial Logit"))

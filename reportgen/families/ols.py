@@ -68,13 +68,17 @@ def _is_shifted(node: Node) -> bool:
 
 
 def fit(problem: Problem) -> Fit:
+    if problem.random:
+        from reportgen.models.mixed import fit_linear_mixed
+
+        return fit_linear_mixed(problem)
     return fit_two_stage(problem) if problem.instruments else fit_linear(problem)
 
 
 FAMILY = Family(
     read,
     fit,
-    takes=("absorb", "instruments"),
+    takes=("absorb", "instruments", "random"),
     needs_robust=lambda outcome: outcome.meaning.is_chance,
-    statsmodels=("OLS", "WLS", "GLM Gaussian Identity"),
+    statsmodels=("OLS", "WLS", "MixedLM", "GLM Gaussian Identity"),
 )

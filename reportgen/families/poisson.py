@@ -49,7 +49,7 @@ CHANCE = replace(
 
 
 def read(left: LeftSide) -> Outcome:
-    if not left.has_offset and left.is_binary:
+    if not (left.has_offset or left.formula.random) and left.is_binary:
         return left.two_levels(CHANCE)
     return read_counts(left)
 
@@ -65,7 +65,16 @@ def maximum(likelihood: Likelihood) -> Point:
 
 
 def fit(problem: Problem) -> Fit:
-    likelihood, y = Likelihood(problem), problem.outcome.values
+    y = problem.outcome.values
+    if problem.random:
+        from reportgen.models.mixed import fit_mixed
+
+        problem.design.sample.refuse(
+            y % 1 != 0, f"{problem.outcome.name} is not a whole number", "Model its log with ols."
+        )
+        fit = fit_mixed(problem, LAW, np.log((y + y.mean()) / 2), noise=lambda means: float(np.log1p(1 / means.mean())))
+        return replace(fit, statistics={"dispersion": fit.dispersion})
+    likelihood = Likelihood(problem)
     fit = likelihood.fit(LAW, maximum(likelihood))
     statistics = {"dispersion": fit.dispersion}
     if problem.weights is None and not np.any(y % 1):
@@ -76,7 +85,7 @@ def fit(problem: Problem) -> Fit:
 FAMILY = Family(
     read,
     fit,
-    takes=("absorb", "exposure"),
+    takes=("absorb", "exposure", "random"),
     needs_robust=lambda outcome: True,
     needs_events=True,
     statsmodels=("Poisson", "GLM Poisson Log"),

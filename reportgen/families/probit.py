@@ -23,4 +23,6 @@ MEANING = replace(
     left_side="model.left_side.probit",
     ratio="",
 )
-FAMILY = replace(logit.FAMILY, read=partial(logit.read, MEANING), statsmodels=("Probit", "GLM Binomial Probit"))
+FAMILY = replace(
+    logit.FAMILY, read=partial(logit.read, MEANING), takes=("trials",), statsmodels=("Probit", "GLM Binomial Probit")
+)

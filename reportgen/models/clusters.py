@@ -13,6 +13,7 @@ from reportgen.models.fixed_effects import demeaned
 from reportgen.models.scores import Scores, gram
 
 # Where no cluster has this much leverage, no CR2 interval is even a quarter wider than the conventional one.
+FEW_CLUSTERS = 30
 HARMLESS_LEVERAGE = 0.1
 # Residuals say nothing of a direction that one cluster fits exactly, so only this share of a variance may lie there.
 MOST_UNSEEN = 0.1

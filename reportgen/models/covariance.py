@@ -1,5 +1,6 @@
 """How uncertain any contrast of the parameters is."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -32,6 +33,7 @@ class Covariance:
     confidence: float
     clusters: tuple[Clusters, ...] = ()  # where some are large enough to matter
     negative: Array | None = None  # a two-way covariance from elsewhere need not be positive definite
+    degrees: Callable[[Array], float] | None = None  # of some contrasts in the basis of `back`, where they differ
 
     def changed(self, change: Array) -> "Covariance":
         """Of these combinations of the parameters."""
@@ -47,6 +49,8 @@ class Covariance:
         return error if self._can_bound(gradient[None]) else np.inf
 
     def df_of(self, contrasts: Array) -> float:
+        if self.degrees and contrasts.any():
+            return self.degrees(contrasts @ self.back)
         if not self.errors.corrected or not contrasts.any():
             return self.df
         return min(clusters.df(contrasts @ self.back) for clusters in self.clusters)

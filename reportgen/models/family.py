@@ -8,7 +8,7 @@ from reportgen.models.fit import Fit
 from reportgen.models.outcome import LeftSide, Outcome
 from reportgen.models.problem import Problem
 
-Feature = Literal["absorb", "exposure", "instruments", "trials"]
+Feature = Literal["absorb", "exposure", "instruments", "trials", "random", "times"]
 
 
 @dataclass(frozen=True)
@@ -18,5 +18,6 @@ class Family:
     takes: tuple[Feature, ...] = ()
     # Whether classical errors would be wrong by construction or nearly always.
     needs_robust: Callable[[Outcome], bool] = lambda outcome: False
+    robust: Literal["HC0", "HC1"] = "HC1"
     needs_events: bool = False  # the fixed effect of a group with only zeros would be infinite
     statsmodels: tuple[str, ...] = ()  # the same model's class there; for a GLM, with its family and link

@@ -1,14 +1,21 @@
 """The one result that every family returns, however it was solved."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from reportgen.design.columns import Array
+from reportgen.design.matrix import Design
+from reportgen.design.terms import Term
 from reportgen.models.covariance import Covariance, Errors
 from reportgen.models.estimate import NOT_ESTIMABLE, Estimate, JointTest
+from reportgen.models.outcome import Outcome
 from reportgen.models.scores import Scores
+
+if TYPE_CHECKING:  # it needs scipy.sparse, which most models never load
+    from reportgen.models.group_effects import GroupEffects
 
 
 @dataclass(frozen=True)
@@ -18,8 +25,42 @@ class FirstStage:
     test: JointTest | None
 
 
+@dataclass(frozen=True)
+class Assumption:
+    """A test of what a family takes for granted, as a whole and for each term."""
+
+    kind: str
+    test: JointTest | None
+    by_term: dict[Term, JointTest]
+
+    @property
+    def failing(self) -> dict[Term, JointTest]:
+        """At 2.5%, shared among the terms, so that a sound model is seldom doubted."""
+        return {term: test for term, test in self.by_term.items() if test.p_value < 0.025 / len(self.by_term)}
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Another quantity that the same estimates give, as a fit of its own.
+
+    A `part` is the chance of one category, or of survival to one time. An `equation` has coefficients of its own to
+    report, and a `cutpoint` only its intercept, with the opposite sign.
+    """
+
+    role: Literal["part", "equation", "cutpoint"]
+    outcome: Outcome
+    fit: "Fit"
+    design: Design | None = None  # if it has further terms
+
+
+# From some rows' linear predictors, one after another, to their means and the derivatives of those.
+Response = Callable[[Array], tuple[Array, Array]]
+
+
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """Any `further` linear predictors have the same design. The covariance is of all their coefficients in turn."""
+
     beta: Array
     covariance: Covariance
     eta: Array  # each row's linear predictor, with any offset and fixed effects
@@ -31,6 +72,26 @@ class Fit:
     variance: Callable[[Array], Array] | None = None  # up to a factor, where it depends on the mean
     first_stages: tuple[FirstStage, ...] = ()
     overidentification: JointTest | None = None
+    least_squares: bool = False
+    further: tuple[Array, ...] = ()
+    response: Response | None = None  # where the mean takes more than the first predictor, or than its link
+    peers: int = 1  # how many of the predictors a term has a coefficient of its own in
+    reported: slice = field(default_factory=lambda: slice(None))  # the columns whose coefficients are its own
+    views: tuple[View, ...] = ()
+    groups: "GroupEffects | None" = None
+    row_scores: Scores | None = None  # where `scores` only approximate them, and the errors need them
+    assumption: Callable[[], Assumption] | None = None
+
+    @property
+    def blocks(self) -> Array:
+        return np.array([self.beta, *self.further])
+
+    def padded(self, gradients: Array) -> Array:
+        """One that is only as long as the design speaks of the first predictor."""
+        missing = len(self.covariance.root) - gradients.shape[-1]
+        return (
+            np.concatenate([gradients, np.zeros((*gradients.shape[:-1], missing))], axis=-1) if missing else gradients
+        )
 
     @property
     def errors(self) -> Errors:
@@ -44,8 +105,15 @@ class Fit:
 
     def changed(self, change: Array) -> "Fit":
         """The same fit, with these combinations of the coefficients as its coefficients."""
-        covariance = self.covariance.changed(change)
-        return replace(self, beta=change @ self.beta, covariance=covariance, null=change @ self.null, scores=None)
+        return replace(
+            self,
+            beta=change @ self.beta,
+            further=tuple(change @ block for block in self.further),
+            covariance=self.covariance.changed(np.kron(np.eye(1 + len(self.further)), change)),
+            null=change @ self.null,
+            scores=None,
+            views=tuple(replace(view, fit=view.fit.changed(change)) for view in self.views if view.role != "part"),
+        )
 
     def estimate(self, gradient: Array, value: float | None = None) -> Estimate:
         """Of gradient·β, or of a nonlinear `value` with that gradient."""
@@ -56,7 +124,7 @@ class Fit:
 
     def _estimate(self, gradient: Array, value: float | None = None) -> Estimate:
         with np.errstate(all="ignore"):
-            value = float(gradient @ self.beta if value is None else value)
+            value, gradient = float(gradient @ self.beta if value is None else value), self.padded(gradient)
             classical = float(np.linalg.norm(gradient @ self.covariance.back))
         if not np.isfinite(value + classical):
             return NOT_ESTIMABLE
@@ -66,16 +134,16 @@ class Fit:
         return self.covariance.estimate(gradient, value, rounding)
 
     def identifies(self, gradient: Array) -> bool:
-        null = self.null
+        null, gradient = self.null, gradient.reshape(-1, len(self.beta))
         if not np.isfinite(gradient).all():
             return False
         return not null.size or bool(np.all(np.abs(gradient @ null) <= 1e-7 * (np.abs(gradient) @ np.abs(null))))
 
     def apart(self, columns: Sequence[int]) -> tuple[Array, Array]:
         """What some columns add to all the others: a basis of it among the scores' coordinates, and the fit in that."""
-        kept = [column for column in columns if not self.aliased[column]]
+        kept = [peer * len(self.beta) + j for peer in range(self.peers) for j in columns if not self.aliased[j]]
         basis, upper = np.linalg.qr(self.covariance.back[kept].T)
-        return basis, np.linalg.solve(upper.T, self.beta[kept])
+        return basis, np.linalg.solve(upper.T, self.blocks.ravel()[kept])
 
     def joint_test(self, contrasts: Array) -> JointTest | None:
         """That these contrasts are all zero, or as many combinations of them as the data identify."""
@@ -83,4 +151,5 @@ class Fit:
         if blind.any():
             directions, sizes, _ = np.linalg.svd(blind)
             contrasts = directions[:, np.count_nonzero(sizes > 1e-9 * sizes[0]) :].T @ contrasts
-        return self.covariance.test(contrasts, contrasts @ self.beta)
+        contrasts = self.padded(np.kron(np.eye(self.peers), contrasts))
+        return self.covariance.test(contrasts, contrasts @ self.blocks.ravel())

@@ -81,18 +81,22 @@ class Likelihood:
 
     def fit(self, law: Law, point: Point) -> Fit:
         problem, factored = self.problem, self.factored
-        root, working = self._linearised(law, point.eta, observed=False)
-        columns = problem.within(self.columns, root**2)
-        back = np.linalg.inv(np.linalg.cholesky(gram(columns, root))).T
-        basis = (back.T @ columns.T).T
-        basis *= root[:, None]
-        scores = Scores(basis, factored.back @ back, root * working, root, law.dispersion)
+        root, working = self.linearised(law, point.eta, observed=False)
+        scores = self.scores(root, root * working, law.dispersion)
         covariance = sandwich(problem, problem.se, scores, normal=True)
         df = problem.rows - len(point.gamma) - problem.absorbed_parameters
         beta = factored.back @ point.gamma
         return Fit(beta, covariance, point.eta, factored.null, factored.aliased, df, {}, scores, law.variance)
 
-    def _linearised(self, law: Law, eta: Array, observed: bool) -> tuple[Array, Array]:
+    def scores(self, root: Array, residual: Array, dispersion: float | None) -> Scores:
+        """Of the least-squares problem with these root weights."""
+        columns = self.problem.within(self.columns, root**2)
+        back = np.linalg.inv(np.linalg.cholesky(gram(columns, root))).T
+        basis = (back.T @ columns.T).T
+        basis *= root[:, None]
+        return Scores(basis, self.factored.back @ back, residual, root, dispersion)
+
+    def linearised(self, law: Law, eta: Array, observed: bool) -> tuple[Array, Array]:
         """The root weights and the residuals of the nearest least-squares problem."""
         mean = law.link.mean(eta)
         derivative = np.maximum(law.link.derivative(eta, mean), TINY)
@@ -103,7 +107,7 @@ class Likelihood:
     def _climb(self, law: Law, eta: Array, design: Array) -> Point | None:
         problem, gamma = self.problem, np.zeros(design.shape[1])
         for iteration in range(MAX_ITERATIONS):
-            root, working = self._linearised(law, eta, observed=True)
+            root, working = self.linearised(law, eta, observed=True)
             columns, target = design, eta - problem.offset + working
             if problem.absorb:
                 both = problem.within(np.column_stack([columns, target]), root**2)

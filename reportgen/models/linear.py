@@ -26,7 +26,17 @@ def linear_fit(problem: Problem, factored: Factored, matrix: Array, response: Ar
     scores = Scores(basis, factored.back, residual, root_weights)
     df = problem.rows - basis.shape[1] - problem.absorbed_parameters
     covariance, statistics = sandwich(problem, problem.se, scores), _statistics(problem, scores, response, df)
-    return Fit(beta, covariance, y - residual / root, factored.null, factored.aliased, df, statistics, scores)
+    return Fit(
+        beta,
+        covariance,
+        y - residual / root,
+        factored.null,
+        factored.aliased,
+        df,
+        statistics,
+        scores,
+        least_squares=True,
+    )
 
 
 def _statistics(problem: Problem, scores: Scores, response: Array, df: int) -> dict[str, float]:

@@ -3,11 +3,19 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from reportgen.config.model import StandardErrors
 from reportgen.design.columns import Array, Coded
 from reportgen.design.matrix import Design
 from reportgen.models import fixed_effects
+from reportgen.models.covariance import Covariance
 from reportgen.models.outcome import Outcome
+
+NOT_THE_BEST = (
+    "its estimates are not the best fit, so it is penalised or did not converge. "
+    "Describe the model in a config and use reportgen.build."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +24,18 @@ class Given:
 
     eta: Array
     others: tuple[float, ...]  # its parameters beyond the coefficients
+    # Where there are several linear predictors, the coefficients of each in turn.
+    coefficients: Array = field(default_factory=lambda: np.zeros(0))
+    covariance: Covariance | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """The groups across which the columns of a small design have random effects."""
+
+    columns: tuple[str, ...]
+    groups: Coded
+    design: Design
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +49,8 @@ class Problem:
     absorb: dict[str, Coded] = field(default_factory=dict)
     endogenous: tuple[int, ...] = ()  # columns of the design
     instruments: Design | None = None
+    strata: dict[str, Coded] = field(default_factory=dict)
+    random: tuple[Grouping, ...] = ()
     given: Given | None = None
 
     @property

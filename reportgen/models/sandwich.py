@@ -1,5 +1,6 @@
 """One sandwich over every family's scores. statsmodels gives HC0 when a likelihood model asks for HC1 or HC3."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from reportgen.design.periods import in_time
 from reportgen.design.sample import Sample, coded
 from reportgen.errors import InputError
 from reportgen.models import fixed_effects
-from reportgen.models.clusters import has_leverage, rotated
+from reportgen.models.clusters import FEW_CLUSTERS, has_leverage, rotated
 from reportgen.models.covariance import Covariance, Errors
 from reportgen.models.problem import Problem
 from reportgen.models.scores import Scores, gram
@@ -32,6 +33,27 @@ def sandwich(problem: Problem, se: StandardErrors, scores: Scores, normal: bool 
         meat *= rows / df if errors.kind in ("HC1", "newey_west") else 1
         covariance = Covariance(scores.back @ _root(meat), df, errors, scores.back, problem.confidence)
     return replace(covariance, df=np.inf) if normal and not covariance.errors.corrected else covariance
+
+
+def of_estimates(
+    problem: Problem, information: Array, row_scores: Callable[[], Array], plain: bool = False
+) -> tuple[Covariance, Scores | None]:
+    """For a likelihood whose rows have no leverage to correct by. `plain` clusters take no small-sample factor."""
+    se, back = problem.se, np.linalg.inv(np.linalg.cholesky(information)).T
+    if se.kind in ("HC2", "HC3", "CR2"):
+        raise InputError(
+            f"{se.kind} corrects for leverage, which this kind of model lacks. Use HC1, or clusters with no kind."
+        )
+    if se.kind == "classical":
+        return Covariance(back, np.inf, Errors("classical"), back, problem.confidence), None
+    scores = Scores(row_scores() @ back, back, np.ones(problem.rows))
+    if se.cluster and plain:
+        meat, errors = score_covariance(problem.design.sample, se, scores.basis, scores.residual)
+        covariance = Covariance(back @ _root(meat), np.inf, errors, back, problem.confidence)
+    else:
+        covariance = sandwich(problem, se.model_copy(update={"kind": "CR1"}) if se.cluster else se, scores, normal=True)
+    fewest = min(covariance.errors.clusters.values(), default=np.inf)
+    return replace(covariance, df=fewest - 1) if fewest < FEW_CLUSTERS and not se.kind else covariance, scores
 
 
 def score_covariance(sample: Sample, se: StandardErrors, basis: Array, residual: Array) -> tuple[Array, Errors]:

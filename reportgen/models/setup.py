@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from reportgen.config.model import ModelConfig, StandardErrors
 from reportgen.config.variable import VariableConfig
 from reportgen.design.algebra import log_base, resolve
-from reportgen.design.columns import Array
+from reportgen.design.columns import Array, crossed
 from reportgen.design.matrix import Design, make_design
 from reportgen.design.sample import Sample, absorbed_columns, coded, require_computable
 from reportgen.errors import InputError
 from reportgen.models.family import Family
 from reportgen.models.outcome import LeftSide, Outcome
-from reportgen.models.problem import Problem
+from reportgen.models.problem import Grouping, Problem
 from reportgen.syntax.formula import Factors, Formula
 from reportgen.syntax.tree import Call, Name, Node, call, names, unwrap
 
@@ -50,7 +50,9 @@ class Setup:
         spec, sample, formula = self.spec, self.sample, self.formula
         require_computable(formula.outcome, sample, is_outcome=True)
         node, outcome_spec = unwrap(resolve(formula.outcome, self.definitions)), self.spec_of(names(formula.outcome)[0])
-        outcome = self.family.read(LeftSide(formula, node, sample, outcome_spec, spec.family, bool(self.offset)))
+        outcome = self.family.read(
+            LeftSide(formula, node, sample, outcome_spec, spec.family, bool(self.offset), self.spec_of)
+        )
         absorb = coded(sample.columns, absorbed_columns(spec))
         design = self.design((formula.plus(()) if absorb else formula).terms)
         endogenous = set(self.raw(tuple(spec.instruments)))
@@ -68,6 +70,11 @@ class Setup:
             absorb,
             tuple(column for term in design.terms if endogenous & set(term.variables) for column in term.columns),
             self.design(((), *excluded), given=formula.terms) if excluded else None,
+            coded(sample.columns, formula.strata),
+            tuple(
+                Grouping(each.groups, crossed([sample.columns[name] for name in each.groups]), self.design(each.terms))
+                for each in formula.random
+            ),
         )
 
     def _offsets(self, design: Design) -> Array | float:
@@ -91,4 +98,4 @@ class Setup:
         if spec.did and spec.did.unit:
             return StandardErrors(cluster=(spec.did.unit,))
         robust = (spec.weights and not outcome.trials) or self.family.needs_robust(outcome)
-        return StandardErrors(kind="HC1" if robust else "classical")
+        return StandardErrors(kind=self.family.robust if robust and not self.formula.random else "classical")

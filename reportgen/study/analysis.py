@@ -1,7 +1,7 @@
 """Fit each model, and gather its findings and notes."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,6 +13,7 @@ from reportgen.design.sample import estimation_sample, filtered, repeated
 from reportgen.design.sides import with_earlier, with_untreated
 from reportgen.diagnostics import claims, form, nested, residuals
 from reportgen.diagnostics.clusters import cluster_notes
+from reportgen.diagnostics.groups import group_notes
 from reportgen.diagnostics.note import Note
 from reportgen.diagnostics.sample import merged_spellings, sample_notes
 from reportgen.effects.centering import centred
@@ -20,11 +21,12 @@ from reportgen.effects.did import EventStudy, TwoByTwo, event_study, two_by_two
 from reportgen.effects.engine import Model
 from reportgen.effects.findings import Finding, Interaction, find, interactions
 from reportgen.effects.predictions import Prediction, predict, typed_scenarios, typical_scenarios
-from reportgen.effects.readings import Reading, read_coefficients
+from reportgen.effects.readings import Reading, read_coefficients, standardised
 from reportgen.effects.soundness import with_sound_errors
 from reportgen.effects.subgroups import Partition, partition
 from reportgen.errors import InputError
 from reportgen.families import family_of
+from reportgen.models.fit import Assumption
 from reportgen.models.setup import Setup
 from reportgen.study.loading import Dataset
 from reportgen.syntax.formula import parse_formula
@@ -46,10 +48,12 @@ class Analysis:
     interactions: list[Interaction]
     predictions: list[Prediction]
     centering: Centering | None
-    standardised: Model | None
+    standardised: list[Reading] | None
     did: TwoByTwo | EventStudy | None
     partitions: list[Partition]
     notes: list[Note]
+    parts: "tuple[Analysis, ...]" = ()  # the findings and predictions for each category, or for each time
+    assumption: Assumption | None = None
     extends: "Analysis | None" = None  # the nearest earlier model that this one only adds to
 
     @property
@@ -69,12 +73,6 @@ class Analysis:
     def spoken(self) -> list[Finding]:
         """The findings that get sentences of their own."""
         return [self.findings[name] for name in self.focus if name not in self.designed]
-
-    @property
-    def slopes(self) -> list[Reading]:
-        """Without intercepts, which have no standardised form."""
-        terms = self.model.design.column_terms
-        return [r for r in self.readings if terms[r.column][0].factors and (r.moves or r.status != "read")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,28 +138,48 @@ def analyse(
         did = event_study(model, spec.did, panel)
     elif spec.did and spec.did.group and spec.did.period:
         did = two_by_two(model, spec.did.group, spec.did.period)
-    light = model.without_scores()
-    findings = {name: find(light, name) for name in model.variables if name not in model.absorbed}
-    focus = [name for name in model.focus if name in findings]
     elsewhere = {name for other in dataset.config.models for name in parse_formula(other.formula).predictors}
-    scenarios = (typed_scenarios(model, elsewhere) or typical_scenarios(model, focus)) if model.predicts else []
+    elsewhere |= {name for other in dataset.config.models for name in parse_formula(other.formula).groupings}
+    light = model.without_scores()
     continuous = any(not variable.levels for variable in model.variables.values())
     recentred = centred(light) if continuous and model.predicts else None
-    analysis = Analysis(
-        light,
-        read_coefficients(light),
-        findings,
-        focus,
-        interactions(light, findings),
-        predict(light, scenarios),
-        Centering(recentred, read_coefficients(recentred)) if recentred else None,
-        centred(light, standardised=True) if config.standardized else None,
-        did,
-        [partition(light, name) for name in spec.subgroups],
-        [],
-        next((other for other in reversed(earlier) if nested.nests(other.model, model)), None),
+    readings, scaled = read_coefficients(light), centred(light, standardised=True) if config.standardized else None
+    parts = tuple(_predicted(part, elsewhere) for part in light.parts)
+    _require_times(light)
+    analysis = replace(
+        next((part for part in parts if part.model.outcome.key == light.outcome.key), None)
+        or _predicted(light, elsewhere),
+        model=light,
+        readings=readings,
+        centering=Centering(recentred, read_coefficients(recentred)) if recentred else None,
+        standardised=standardised(light, scaled, readings) if scaled else None,
+        did=did,
+        partitions=[partition(light, name) for name in spec.subgroups],
+        parts=parts,
+        assumption=model.fit.assumption() if model.fit.assumption else None,
+        extends=next((other for other in reversed(earlier) if nested.nests(other.model, model)), None),
     )
     return replace(analysis, notes=[*_notes(config, dataset, model, analysis), *_comparisons(analysis, earlier)])
+
+
+def _predicted(model: Model, elsewhere: Collection[str]) -> Analysis:
+    """What follows from one quantity's predictions alone."""
+    findings = {name: find(model, name) for name in model.variables if name not in model.absorbed}
+    focus = [name for name in model.focus if name in findings]
+    scenarios = (typed_scenarios(model, elsewhere) or typical_scenarios(model, focus)) if model.predicts else []
+    return Analysis(
+        model, [], findings, focus, interactions(model, findings), predict(model, scenarios), None, None, None, [], []
+    )
+
+
+def _require_times(model: Model) -> None:
+    if (durations := model.outcome.durations) and durations.end.spec.at:
+        first, end = durations.end.values[model.outcome.values > 0].min(), durations.end
+        for time in (time for time in end.at if not first <= time <= end.high):
+            raise InputError(
+                f"survival at {time:g} is unknown, since the first event is at {first:g} and the data end at "
+                f"{end.high:g}. Give variables.{end.name}.at a time between them."
+            )
 
 
 def _notes(config: Config, dataset: Dataset, model: Model, analysis: Analysis) -> Iterator[Note]:
@@ -170,7 +188,7 @@ def _notes(config: Config, dataset: Dataset, model: Model, analysis: Analysis) -
     yield from sample_notes(model, dataset.suspects)
     yield from merged_spellings(model, dataset.merged)
     yield from claims.intercept_outside_data(model, analysis.readings)
-    yield from claims.extrapolation(analysis.predictions)
+    yield from claims.extrapolation((analysis.parts or [analysis])[0].predictions)
     yield from form.missing_main_terms(model)
     scores = model.fit.scores if model.fit.df_residual else None
     if scores and residuals.is_perfect(model, scores):
@@ -180,6 +198,8 @@ def _notes(config: Config, dataset: Dataset, model: Model, analysis: Analysis) -
     yield from claims.thin_ranges(model, analysis.interactions)
     yield from claims.poor_overlap(model, analysis.interactions, focus)
     yield from claims.instruments(model)
+    yield from claims.unmet_assumption(analysis.assumption, focus)
+    yield from group_notes(model, focus)
     yield from claims.staggered_timing(model, focus)
     yield from cluster_notes(model, findings, analysis.did)
     if isinstance(analysis.did, EventStudy):
@@ -190,6 +210,7 @@ def _notes(config: Config, dataset: Dataset, model: Model, analysis: Analysis) -
     yield from form.missed_curvature(model, scores, focus)
     yield from form.near_collinearity(model, scores, focus)
     yield from residuals.probability_out_of_range(model)
+    yield from residuals.off_the_scale(model)
     yield from residuals.unequal_variance(model, scores, findings)
     yield from residuals.influential_rows(model, scores, findings)
     yield from residuals.overdispersion(model, scores)

@@ -61,7 +61,7 @@ def settings_of(config: Config, model: Model) -> DescribeConfig | None:
 def describe(config: Config, model: Model) -> Description:
     settings = settings_of(config, model) or DescribeConfig()
     instruments = model.problem.instruments.variables if model.problem.instruments else {}
-    own = [*model.variables, *instruments, *names(model.outcome.measured)]
+    own = [*model.variables, *instruments, *model.problem.strata, *names(model.outcome.measured)]
     chosen = dict.fromkeys(settings.variables or (name for name in own if name not in (TREATMENT, settings.by)))
     with located(config.place("describe")):
         by, codes = _groups(model, settings.by) if settings.by else (None, np.full(model.count, -1))

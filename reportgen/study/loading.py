@@ -120,9 +120,10 @@ def _wanted(config: Config) -> Wanted:
         *(config.describe.variables if config.describe else ()),
     }
     for model in config.models:
+        formula = parse_formula(model.formula)
         times = (model.did.time if model.did else None, model.se.newey_west if model.se else None)
         computed_with |= {
-            *parse_formula(model.formula).columns,
+            *(name for name in formula.columns if name not in formula.groupings or name in formula.predictors),
             *model.filter_columns,
             model.weights,
             model.frequency,

@@ -42,7 +42,7 @@ def spelled_out(config: Config, header: Collection[str]) -> Config:
 def _other_columns(spec: ModelConfig, by: str | None, columns: Iterable[str]) -> list[str]:
     """Those that have no other job in the model."""
     formula = parse_formula(spec.formula)
-    employed = {*names(formula.outcome), *(set(spec.columns) - set(formula.predictors)), by or ""}
+    employed = {*names(formula.outcome, *formula.times), *(set(spec.columns) - set(formula.predictors)), by or ""}
     taken = set(map(str.casefold, employed))
     typed = {name.casefold(): name for name in formula.predictors}  # so that `. - ID` removes the column `id`
     free = (name for name in columns if name.casefold() not in taken and "`" not in name)

@@ -1,5 +1,6 @@
 """The variables that a study's tables describe."""
 
+from reportgen.design.columns import categorical
 from reportgen.design.panel import TREATMENT
 from reportgen.design.variables import Variable
 from reportgen.study.analysis import Study
@@ -15,7 +16,10 @@ def described_variables(study: Study) -> list[Variable]:
         name = show(model.outcome.fitted, str) if model.outcome.trials else name
         if name not in outcomes or len(outcomes[name].values) < model.count:
             column = model.outcome.levels or model.outcome.observed
+            column = categorical(model.setup.sample.columns.get(name, column)) if model.outcome.durations else column
             outcomes[name] = Variable(name, column, model.problem.weights, study.config.variable(name))
+        if model.outcome.durations:
+            outcomes.setdefault(model.outcome.durations.end.name, model.outcome.durations.end)
         instruments = model.problem.instruments.variables if model.problem.instruments else {}
         for name, variable in (model.variables | instruments).items():
             if name != TREATMENT and (name not in predictors or len(predictors[name].values) < model.count):

@@ -1,6 +1,6 @@
 """A formula as its outcome and terms, by the rules of R."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
 from itertools import chain
@@ -18,12 +18,23 @@ Factors = tuple[Node, ...]
 
 
 @dataclass(frozen=True)
+class RandomTerm:
+    """Effects that vary, and may be correlated, across the combinations of some columns."""
+
+    terms: tuple[Factors, ...]
+    groups: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Formula:
     outcome: Node
     terms: tuple[Factors, ...]  # the intercept is the empty term
     offset: Node | None = None
     hits: Node | None = None  # of cbind(hits, misses), whose outcome is their share of the trials
     trials: Node | None = None
+    times: tuple[Node, ...] = ()  # of Surv(), whose outcome is the event: the end, after any start
+    strata: tuple[str, ...] = ()
+    random: tuple[RandomTerm, ...] = ()
 
     @property
     def factors(self) -> Factors:
@@ -35,7 +46,13 @@ class Formula:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return names(self.outcome, *self.factors, self.offset or self.outcome)
+        slopes = (factor for random in self.random for term in random.terms for factor in term)
+        used = names(*self.times, self.outcome, *self.factors, self.offset or self.outcome, *slopes)
+        return tuple(dict.fromkeys((*used, *self.groupings)))
+
+    @property
+    def groupings(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.strata, *(name for random in self.random for name in random.groups))))
 
     def beyond(self, other: "Formula") -> list[Factors]:
         """The terms that the other formula lacks, whatever the order of their factors."""
@@ -49,18 +66,24 @@ class Formula:
 @lru_cache(maxsize=256)
 def parse_formula(text: str) -> Formula:
     left, right = _sides(text)
-    outcome, hits, trials = _as_share(parse(left))
-    check_arithmetic(outcome)
+    *times, outcome = whole.args if is_call(whole := parse(left), "Surv") else (whole,)
+    outcome, hits, trials = _as_share(outcome)
+    for part in (*times, outcome):
+        check_arithmetic(part)
+    if is_call(parse(right), "or") and not (right.strip().startswith("(") and right.strip().endswith(")")):
+        raise InputError("'|' goes inside brackets, as in (1 | school). For fixed effects use absorb, or instruments.")
     if not names(outcome):
         raise InputError("the outcome, left of ~, names no column.")
     if is_call(outcome, "+") and not any(isinstance(part, Constant) for part in outcome.args):
         raise InputError(f"a model has one outcome. Write a model for each, or I({show(outcome)}) for their sum.")
-    formula = _offsets_apart(outcome, _ordered(_sum(_bounded(parse(right)), intercept=True)))
+    formula = _special_terms_apart(outcome, _ordered(_sum(_bounded(parse(right)), intercept=True)))
     if not formula.terms:
         raise InputError("the formula has no terms. Write 1 after ~ for the mean alone.")
     if (outcome,) in formula.terms or (isinstance(outcome, Name) and outcome.name in formula.predictors):
         raise InputError(f"{show(outcome)} is on both sides of ~. Remove it from the right.")
-    return replace(formula, hits=hits, trials=trials)
+    if both := set(names(*times)) & set(formula.predictors):
+        raise InputError(f"'{min(both)}' is on both sides of ~. Remove it from the right.")
+    return replace(formula, hits=hits, trials=trials, times=tuple(map(unwrap, times)))
 
 
 def _as_share(outcome: Node) -> tuple[Node, Node | None, Node | None]:
@@ -74,16 +97,45 @@ def _as_share(outcome: Node) -> tuple[Node, Node | None, Node | None]:
 
 def parse_terms(texts: Iterable[str]) -> tuple[Factors, ...]:
     """Terms listed outside a formula, such as instruments."""
-    return tuple(term for term in _union(*(_sum(_bounded(parse(text)), intercept=False) for text in texts)) if term)
+    terms = tuple(term for term in _union(*(_sum(_bounded(parse(text)), intercept=False) for text in texts)) if term)
+    for part in (part for term in terms for part in term if is_call(part, "strata", "or")):
+        raise InputError(f"{_typed(part)} can only be a term of a formula.")
+    return terms
 
 
-def _offsets_apart(outcome: Node, terms: tuple[Factors, ...]) -> Formula:
-    offsets = {term: part for term in terms for part in term if is_call(part, "offset")}
-    if any(len(term) > 1 for term in offsets):
-        raise InputError("an offset has no coefficient, so it can't be part of an interaction. Add it on its own.")
-    parts = [unwrap(part.args[0]) for part in offsets.values()]
-    total = reduce(lambda left, right: call("+", left, right), parts) if parts else None
-    return Formula(outcome, tuple(term for term in terms if term not in offsets), total)
+def _special_terms_apart(outcome: Node, terms: tuple[Factors, ...]) -> Formula:
+    special = {term: part for term in terms for part in term if is_call(part, "offset", "strata", "or")}
+    for part in (part for term, part in special.items() if len(term) > 1):
+        raise InputError(
+            f"{_typed(part)} has no coefficient, so it can't be part of an interaction. Add it on its own."
+        )
+    offsets = [unwrap(part.args[0]) for part in special.values() if is_call(part, "offset")]
+    return Formula(
+        outcome,
+        tuple(term for term in terms if term not in special),
+        reduce(lambda left, right: call("+", left, right), offsets) if offsets else None,
+        strata=tuple(name for part in special.values() if is_call(part, "strata") for name in _columns(part.args)),
+        random=tuple(dict.fromkeys(each for part in special.values() if is_call(part, "or") for each in _random(part))),
+    )
+
+
+def _typed(part: Call) -> str:
+    return f"({show(part.args[0])} | {show(part.args[1])})" if part.function == "or" else show(part)
+
+
+def _columns(nodes: Factors) -> tuple[str, ...]:
+    for node in (node for node in nodes if not isinstance(node.args[0] if is_call(node, "C") else node, Name)):
+        raise InputError(f"{show(node)} can't mark groups, because it is no column. Compute it under data.derive.")
+    return names(*nodes)
+
+
+def _random(part: Call) -> Iterator[RandomTerm]:
+    """As in lme4: a/b is a and a:b, and || makes each effect independent of the others."""
+    terms = _ordered(_sum(part.args[0], intercept=True))
+    if not terms or any(is_call(factor, "offset", "strata", "or") for term in terms for factor in term):
+        raise InputError(f"{_typed(part)} needs 1 or a predictor before its bar, as in (1 | school) or (day | person).")
+    for groups in _expand(part.args[1], 0):
+        yield from (RandomTerm(own, _columns(groups)) for own in (zip(terms) if part.options else [terms]))
 
 
 def _sides(text: str) -> tuple[str, str]:
@@ -173,8 +225,8 @@ def _expand(node: Node, depth: int) -> list[Factors]:
             for _ in range(int(power) - 1):
                 crossed = _cross(single, crossed)
             return crossed
-        case Call("or"):
-            raise InputError("'|' has no meaning in a formula. Use absorb for fixed effects, or instruments.")
+        case Call("or" | "strata"):
+            return [(node,)]
         case Call(function, (inner,)) if function in ("C", "offset", *BASES):
             check_arithmetic(inner)
         case _:

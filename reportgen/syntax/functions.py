@@ -13,6 +13,8 @@ FUNCTIONS: dict[str, tuple[int, int, tuple[str, ...]]] = {
     "log": (1, 1, ("base",)),
     "scale": (1, 1, ("center", "scale")),
     "cbind": (2, 2, ()),
+    "Surv": (2, 3, ()),
+    "strata": (1, 6, ()),
     "min": (2, 2, ()),
     "max": (2, 2, ()),
     "ifelse": (3, 3, ()),
@@ -27,7 +29,7 @@ FUNCTIONS: dict[str, tuple[int, int, tuple[str, ...]]] = {
 ALIASES = {"factor": "C", "as.factor": "C", "ln": "log", "arcsinh": "asinh", "pmin": "min", "pmax": "max"}
 ALIASES |= {"is.na": "missing"}
 REQUIRED = {"relevel": "ref", "cut": "breaks"}
-UNSUPPORTED = {"Surv": "survival", "ordered": "ordered"}
+ELSEWHERE = {"ordered": "Give the column an order under variables", "cluster": "Write se: {cluster: COLUMN}"}
 # An option is never a column, so there these names are values.
 OPTION_WORDS: dict[Node, Node] = {Name("T"): Constant(Truth(1)), Name("F"): Constant(Truth(0))}
 OPTION_WORDS |= {Name(word): Constant(math.inf) for word in ("Inf", "inf")}
@@ -36,8 +38,8 @@ OPTION_WORDS |= {Name(word): Constant(math.inf) for word in ("Inf", "inf")}
 def function_call(written: str, args: tuple[Node, ...], named: dict[str, Node]) -> Node:
     name = written.removeprefix("np.")
     name = ALIASES.get(name, name)
-    if name in UNSUPPORTED:
-        raise InputError(f"{name}() asks for a model of {UNSUPPORTED[name]} outcomes, which reportgen does not fit.")
+    if name in ELSEWHERE:
+        raise InputError(f"{name}() is no part of a formula here. {ELSEWHERE[name]}.")
     if name not in FUNCTIONS:
         raise InputError(f"{written}() is not a function that a config can use. {suggestion(name, FUNCTIONS)}")
     least, most, keys = FUNCTIONS[name]

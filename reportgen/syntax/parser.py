@@ -26,6 +26,7 @@ MAX_DEPTH = 50
 MAX_OPERATIONS = 120
 
 SPELLINGS = {"**": "^", "&": "and", "&&": "and", "|": "or", "||": "or", "!": "not", "%in%": "in", "%%": "%"}
+DOUBLED = (("doubled", Constant(1.0)),)  # only in a formula does || differ from |
 TRUTHS = {"TRUE": Truth(1), "True": Truth(1), "FALSE": Truth(0), "False": Truth(0)}
 TOKEN = re.compile(
     rf"""(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
@@ -60,10 +61,10 @@ def check_arithmetic(node: Node) -> None:
     parts = list(walk(node))
     lists = [part.args[1] for part in parts if is_call(part, "in")]
     for part in parts:
-        if is_call(part, ":", "C", "offset", *BASES):
+        if is_call(part, ":", "C", "offset", "strata", *BASES):
             raise InputError(f"{show(part)} can only be a term of a formula, not part of a calculation.")
-        if is_call(part, "cbind"):
-            raise InputError("cbind(hits, misses) can only be the whole outcome of a formula.")
+        if is_call(part, "cbind", "Surv"):
+            raise InputError(f"{show(part)} can only be the whole outcome of a formula.")
         if is_call(part, "c") != any(part is found for found in lists):
             raise InputError(f"{show(part)} is misplaced. Write a list after 'in', as in: region in ['east', 'west'].")
 
@@ -115,12 +116,13 @@ class _Reader:
             operator = "in" if negated else word
             if kind not in ("sign", "word") or operator in ("not", "negate") or BINDING.get(operator, 0) <= above:
                 return left
+            doubled = DOUBLED if self.tokens[self.position][1] == "||" else ()
             self.position += 1 + negated
             right = self.expression(BINDING[operator] - (operator == "^"), depth + 1)
             if operator in COMPARISONS and compared:  # 18 <= age < 65
                 left = Call("and", (left, Call(operator, (compared, right))))
             else:
-                left = Call(operator, (left, right))
+                left = Call(operator, (left, right), doubled)
             left = Call("not", (left,)) if negated else left
             compared = right if operator in COMPARISONS else None
 

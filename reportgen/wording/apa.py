@@ -44,7 +44,7 @@ def coefficient(speaker: Speaker, answer: Answer) -> str:
     design, move = answer.model.design, answer.effect.moves[0]
     own = [r for r in answer.analysis.readings if set(design.column_terms[r.column][0].variables) == wanted]
     own = own if len(own) == 1 else [reading for reading in own if reading.moves == (move,)]
-    if len(own) != 1 or (len(wanted) == 1 and design.partners(answer.variable)):
+    if len(own) != 1 or own[0].view or (len(wanted) == 1 and design.partners(answer.variable)):
         return ""
     found = statistics(speaker, own[0].coefficient)
     return found and speaker.say("apa.coefficient", statistics=found, interaction=len(wanted) > 1)
@@ -93,7 +93,7 @@ def simple_slopes(model: Model, name: str, pair: Interaction) -> Iterator[tuple[
 
 
 def slopes_sentence(speaker: Speaker, answer: Answer) -> str:
-    if not answer.pair or answer.shape == "curve":
+    if not answer.pair or answer.shape == "curve" or answer.view:
         return ""
     found = list(simple_slopes(answer.model, answer.variable, answer.pair))
     if not speaker.variables[answer.moderator].levels:  # at the mean it is the coefficient

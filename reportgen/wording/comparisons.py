@@ -7,6 +7,7 @@ from reportgen.design.columns import Coded, typed_number
 from reportgen.design.panel import TREATMENT
 from reportgen.design.variables import YEAR, Variable
 from reportgen.effects.moves import At, Move
+from reportgen.effects.readings import Reading
 from reportgen.wording.numbers import MINUS, PERCENT, PLAIN, Unit
 from reportgen.wording.subjects import Subjects
 
@@ -234,6 +235,29 @@ class Comparisons(Subjects):
         if self.is_flag(variable.name):
             return self.phrase("table.yes" if code else "table.no")
         return self.names.value(variable, code)
+
+    def term(self, reading: Reading) -> str:
+        """A coefficient's name, within its own equation."""
+        if reading.is_cutpoint and (view := self.of(reading.view)):
+            lower, upper = (view.category(view.model.outcome.modelled + shift, quoted=False) for shift in (-1, 0))
+            return self.phrase("model.cutpoint", lower=lower, upper=upper)
+        return self.names.column(self.model.design, reading.column, self.model.setup.definitions)
+
+    def equation(self, reading: Reading) -> str:
+        """Which one a coefficient belongs to, if the model has several."""
+        if not reading.view or reading.is_cutpoint:
+            return ""
+        return self.say(
+            "brief_label.groups", end=self.of(reading.view).category(quoted=False), start=self.category(0, quoted=False)
+        )
+
+    def full_term(self, reading: Reading) -> str:
+        equation = self.equation(reading)
+        return (
+            self.phrase("brief_label.at", variable=equation, value=self.term(reading))
+            if equation
+            else self.term(reading)
+        )
 
     def second_level(self, variable: Variable) -> str:
         """What is counted of a variable with two levels."""

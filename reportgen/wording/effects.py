@@ -75,7 +75,7 @@ def reading_sentence(
     speaker: Speaker, reading: Reading, did: TwoByTwo | EventStudy | None = None, retold: bool = False
 ) -> str:
     """`retold` words a baseline to follow a sentence that names its coefficient."""
-    design = speaker.model.design
+    speaker, design = speaker.of(reading.view), speaker.model.design
     term = design.column_terms[reading.column][0]
     if reading.status != "read":
         part = "reading.no_baseline" if reading.status == "no_meaning" and not term.factors else UNREAD[reading.status]
@@ -100,6 +100,8 @@ def _baseline(speaker: Speaker, reading: Reading, retold: bool) -> list[str]:
     slots = speaker.level(level) | ({"interval": ""} if beyond else {}) | speaker.as_level | {"where": where}
     key = "reading.retold" if retold else "reading.baseline" if where else "reading.mean"
     sentences = [speaker.say(key, count=speaker.numbers.count(model.count), **slots)]
+    if model.fit.groups and model.fit.response:
+        sentences.append(speaker.say("reading.average_group"))
     if model.meaning.is_chance and not 0 <= level.value <= 1:
         sentences.append(speaker.say("reading.impossible"))
     return sentences + _outside(speaker, reading, "reading.outside_retold" if retold else "reading.outside")

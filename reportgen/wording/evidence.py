@@ -7,8 +7,10 @@ import numpy as np
 
 from reportgen.answers.answer import Answer, Contribution
 from reportgen.answers.support import FEW_ROWS, has_credible_levels
+from reportgen.diagnostics.residuals import rating_scale
 from reportgen.effects.moves import anchored
 from reportgen.models.estimate import Estimate
+from reportgen.wording import parts
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.effects import small_side
 from reportgen.wording.numbers import effect_places, places_of
@@ -20,6 +22,8 @@ SMALL_GROUP = 30
 
 def overall_level(speaker: Speaker, counted: bool = True) -> str:
     model = speaker.model
+    if model.outcome.has_categories or model.outcome.durations:
+        return parts.overall(speaker, counted)
     value = speaker.rough(level := model.observed(), level)
     per = speaker.names.one_of(model.setup.exposure) if model.setup.exposure else ""
     slots = {
@@ -41,7 +45,7 @@ def source(speaker: Speaker, answer: Answer) -> str:
 def restated(speaker: Speaker, answer: Answer) -> str:
     """The estimate once more, with its model."""
     effect = answer.effect
-    averaged = bool(answer.analysis.findings[answer.variable].moderators) and not effect.at
+    averaged = bool(answer.finding.moderators) and not effect.at
     slots = speaker.slots(effect, named=answer.shape != "levels") | {"where": speaker.where(effect.at)}
     if averaged and effect.estimate.direction:
         slots["amount"] = speaker.phrase("evidence.average_amount", amount=slots["amount"])
@@ -88,7 +92,11 @@ def predicted(speaker: Speaker, answer: Answer) -> str:
 
 def observed_groups(speaker: Speaker, answer: Answer) -> str:
     """The raw level and the size of each of two groups."""
-    if answer.shape != "groups" or answer.variable in speaker.model.design.siblings:
+    if (
+        answer.shape != "groups"
+        or answer.variable in speaker.model.design.siblings
+        or not speaker.model.meaning.has_level
+    ):
         return ""
     variable = speaker.variables[answer.variable]
     start, end = (speaker.model.observed(variable.values == code) for code in (0, 1))
@@ -105,7 +113,7 @@ def observed_groups(speaker: Speaker, answer: Answer) -> str:
 def observed_ends(speaker: Speaker, answer: Answer) -> str:
     """The raw level below a number's lower quartile and above its upper one."""
     variable = speaker.variables[answer.variable]
-    if answer.shape != "line" or answer.effect.at or variable.is_date:
+    if answer.shape != "line" or answer.effect.at or variable.is_date or not speaker.model.meaning.has_level:
         return ""
     low, high = variable.quartiles[0], variable.quartiles[-1]
     sides = variable.values <= low, variable.values >= high
@@ -149,9 +157,11 @@ def other_scales(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[
 
 
 def impossible(speaker: Speaker, answer: Answer) -> str:
-    found, ends = answer.effect.estimate, predicted_ends(answer) if answer.model.meaning.is_chance else None
+    scale = (0, 1) if answer.model.meaning.is_chance else rating_scale(answer.model)
+    found, ends = answer.effect.estimate, predicted_ends(answer) if scale else None
     too_far = answer.effect.scale.form == "points" and max(abs(found.low), abs(found.high)) > 100
-    return speaker.say("evidence.impossible") if too_far or any(not 0 <= end.value <= 1 for end in ends or ()) else ""
+    beyond = scale and any(not scale[0] <= end.value <= scale[1] for end in ends or ())
+    return speaker.say("evidence.impossible", chance=answer.model.meaning.is_chance) if too_far or beyond else ""
 
 
 def control_name(speaker: Speaker, part: Contribution) -> str:
@@ -238,7 +248,12 @@ def within(speaker: Speaker, answer: Answer) -> str:
 def observed_levels(speaker: Speaker, answer: Answer) -> str:
     """The lowest and highest raw level of a category, where every level has the rows to be quoted."""
     variable = speaker.variables[answer.variable]
-    if answer.shape != "levels" or answer.thin or variable.counts.min() < FEW_ROWS:
+    if (
+        answer.shape != "levels"
+        or answer.thin
+        or not speaker.model.meaning.has_level
+        or variable.counts.min() < FEW_ROWS
+    ):
         return ""
     means = [speaker.model.observed(variable.values == code) for code in range(len(variable.levels))]
     slots = speaker.levels_apart(min(means), max(means))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reportgen.answers.answer import Answer
 from reportgen.study.analysis import Analysis
-from reportgen.wording import evidence, rivals, scrutiny, shapes
+from reportgen.wording import evidence, groups, parts, rivals, scrutiny, shapes
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.models import MOST_NAMED
 from reportgen.wording.names import Names
@@ -91,7 +91,8 @@ def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> It
         value = speaker.names.value(speaker.variables[answer.variable], answer.turn)
         yield speaker.say("support.turn", peak=answer.stretches[0].direction > 0, value=value)
     yield _estimate(speaker, answer, _basis(speaker, answer) if in_full else "")
-    others = list(shapes.sides(speaker, answer))
+    others = list(filter(None, [parts.in_each_part(speaker, answer), *shapes.sides(speaker, answer)]))
+    others += groups.of_finding(speaker, answer, technical=speaker.names.config.template == "appendix")
     if (other := answer.opposite) and answer.direction == "mixed" and not others and other.estimate.direction:
         others = [speaker.say("change.next_clear", **speaker.slots(other, named=False))]
     yield evidence.small_group(speaker, answer) if not others else ""
@@ -100,7 +101,8 @@ def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> It
         # "It" must be the outcome of the sentence just before.
         spelled_out = bool(others or evidence.small_group(speaker, answer)) or not answer.effect.estimate.direction
         yield evidence.before_adjustment(speaker, answer, spelled_out)
-    if speaker.names.config.speaks_in_ratios and (ratio := answer.as_ratio) is not answer.effect:
+    has_only_ratios = not answer.model.meaning.has_level and speaker.names.config.template == "appendix"
+    if (speaker.names.config.speaks_in_ratios or has_only_ratios) and (ratio := answer.as_ratio) is not answer.effect:
         name = speaker.phrase(answer.model.meaning.ratio, many=False)
         yield speaker.say("support.ratio", name=name, **speaker.amounts(ratio.estimate, ratio.scale))
     yield scrutiny.multiplicity(speaker, answer)

@@ -71,12 +71,20 @@ def _of_fitting(study: Study) -> Applies:
         "methods.frequency": any(model.setup.spec.frequency for model in models),
         "methods.absorbed": any(model.fixed_effects for model in models),
         "methods.risk_ratio": any(model.meaning.is_chance and model.meaning.link is LOG for model in models),
+        "methods.reml": any(model.fit.groups and not model.fit.response for model in models),
+        "methods.laplace": any(model.fit.groups and model.fit.response for model in models),
+        "methods.cutpoints": any(model.cutpoints for model in models),
+        "methods.durations": any(model.outcome.durations for model in models),
+        "methods.survival": any(model.outcome.durations and model.parts for model in models),
         "methods.robust": any(each.kind.startswith("HC") for each in errors),
         "methods.cluster": any(len(each.clusters) == 1 and not each.corrected for each in errors),
         "methods.two_way": any(len(each.clusters) == 2 for each in errors),
         "methods.corrected": any(each.corrected for each in errors),
         "methods.newey_west": any(each.time for each in errors),
-        "methods.t": any(model.fit.covariance.df < np.inf and not model.fit.errors.corrected for model in models),
+        "methods.t": any(
+            model.fit.covariance.df < np.inf and not (model.fit.errors.corrected or model.fit.covariance.degrees)
+            for model in models
+        ),
         "methods.z": any(model.fit.covariance.df == np.inf for model in models),
         "methods.first_stage": any(model.fit.first_stages for model in models),
         "methods.overidentification": any(model.fit.overidentification for model in models),

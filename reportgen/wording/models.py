@@ -1,11 +1,14 @@
 """What kind of model this is, and what its comparisons hold constant."""
 
+from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 
 from reportgen.design.panel import TREATMENT
 from reportgen.design.terms import Term
 from reportgen.effects.engine import Model
+from reportgen.models.problem import Grouping
 from reportgen.study.analysis import Analysis
+from reportgen.syntax.tree import Name
 from reportgen.syntax.tree import names as columns_of
 from reportgen.wording.names import Names
 from reportgen.wording.scope import scope
@@ -15,7 +18,26 @@ MOST_NAMED = 5  # controls that a summary lists
 
 
 def method_name(speaker: Speaker) -> str:
-    return speaker.phrase("family.two_stage" if speaker.spec.instruments else speaker.model.meaning.method)
+    name = speaker.phrase("family.two_stage" if speaker.spec.instruments else speaker.model.meaning.method)
+    return speaker.phrase("family.mixed", family=name) if speaker.model.problem.random else name
+
+
+def random_effects(speaker: Speaker) -> str:
+    names, by_grouping = speaker.names, defaultdict[tuple[str, ...], list[Grouping]](list)
+    for each in speaker.model.problem.random:
+        by_grouping[each.columns].append(each)
+    parts = [
+        speaker.phrase(
+            "model.random",
+            intercept=any(each.design.has_intercept for each in own),
+            slopes=names.labels([name for each in own for name in each.design.variables]),
+            independent=len(own) > 1,
+            groups=speaker.words.phrase("model.nested").join(names.labels([name]) for name in columns[::-1]),
+            count=speaker.numbers.count(len(own[0].groups.levels)),
+        )
+        for columns, own in by_grouping.items()
+    ]
+    return speaker.words.joined(parts)
 
 
 def errors_phrase(speaker: Speaker) -> str:
@@ -37,6 +59,8 @@ def errors_phrase(speaker: Speaker) -> str:
 
 def fitted_outcome(speaker: Speaker) -> str:
     outcome = speaker.model.outcome
+    if outcome.durations:
+        return speaker.phrase("model.time_to")
     return speaker.outcome if outcome.fitted == outcome.measured else speaker.names.expression(outcome.fitted)
 
 
@@ -68,6 +92,11 @@ def departures(speaker: Speaker, main: Speaker) -> str:
         "departure.adds": _beyond(names, speaker.model, main.model),
         "departure.drops": not few and drops,
         "departure.only": few and names.labels(list(own)),
+        "departure.random": random_effects(speaker) != random_effects(main) and random_effects(speaker),
+        "departure.no_random": main.model.problem.random and not speaker.model.problem.random,
+        "departure.strata": speaker.model.problem.strata.keys() != main.model.problem.strata.keys()
+        and names.labels([*speaker.model.problem.strata]),
+        "departure.no_strata": main.model.problem.strata and not speaker.model.problem.strata,
         "departure.instruments": spec.instruments != theirs.instruments and names.labels(instruments),
         "departure.no_instruments": theirs.instruments and not spec.instruments,
         "departure.filter": spec.filter != theirs.filter and spec.filter and scope(names, spec.filter),
@@ -86,7 +115,7 @@ def _beyond(names: Names, model: Model, other: Model) -> str:
     """A variable that is wholly new is named once, however many terms it has."""
     new, implied = (
         model.setup.formula.beyond(other.setup.formula),
-        {*other.setup.spec.filter_columns, *other.fixed_effects},
+        {*other.setup.spec.filter_columns, *other.fixed_effects, *other.problem.strata},
     )
     terms = [term for term in model.design.terms if term.written in new and not set(term.variables) <= implied]
     groups = [name for name in model.fixed_effects if name not in other.fixed_effects]
@@ -122,6 +151,15 @@ def conditions(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
     if groups := [*model.fixed_effects]:
         each = speaker.phrase("model.and_within").join(names.labels([name]) for name in groups)
         yield speaker.say("model.within", groups=names.labels(groups), each=each, one=len(groups) == 1)
+    if model.problem.random:
+        yield speaker.say("model.mixed", effects=random_effects(speaker), averaged=bool(model.fit.response))
+    if durations := model.outcome.durations:
+        marked = isinstance(model.outcome.measured, Name)
+        condition = "" if marked else names.expression(model.outcome.measured)
+        value, column = durations.event, columns_of(model.outcome.measured)[0]
+        yield speaker.say("model.event", column=column if marked else "", value=value, condition=condition)
+        yield speaker.say("model.strata", groups=names.labels([*model.problem.strata])) if model.problem.strata else ""
+        yield speaker.say("model.intervals") if durations.start is not None else ""
     if model.meaning.explanation and (model.variables or not model.scale.through):
         yield speaker.say(model.meaning.explanation)
     if trials := model.fit.statistics.get("trials"):

@@ -81,6 +81,9 @@ def _fact(speaker: Speaker, fact: object) -> str | bool:
             return speaker.rough(value, value)
         case Move():
             return speaker.comparison(fact, steady=False)
+        case Effect(scale=scale) if scale.is_ratio:
+            slots = speaker.amounts(fact.estimate, scale)
+            return f"{slots['ratio']} ({slots['ratio_interval']})"
         case Effect():
             return speaker.signed(fact)
         case JointTest():

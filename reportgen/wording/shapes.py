@@ -36,7 +36,7 @@ def extent(speaker: Speaker, answer: Answer) -> str:
 
 def shape(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[str]:
     name, stretches = answer.variable, answer.stretches
-    variable, finding = speaker.variables[name], answer.analysis.findings[name]
+    variable, finding = speaker.variables[name], answer.finding
     slots = {"variable": speaker.names.noun(name), "variable_plural": speaker.names.is_plural(name)}
     slots |= {"where": speaker.on_average if finding.moderators else ""}
     whole = len(stretches) == 1 and (stretches[0].low, stretches[0].high) == (variable.low, variable.high)
@@ -61,7 +61,7 @@ def levels(speaker: Speaker, answer: Answer) -> Iterator[str]:
         "count": speaker.words.counted(len(variable.levels)),
         "variable": speaker.names.label(variable.name),
     }
-    slots["averaged"] = bool(answer.analysis.findings[answer.variable].moderators)
+    slots["averaged"] = bool(answer.finding.moderators)
     if tested := speaker.numbers.test(test):
         yield speaker.say(
             "category.differs" if speaker.model.rejects(test) else "category.may_differ", test=tested, **slots

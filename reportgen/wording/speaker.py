@@ -32,7 +32,8 @@ class Speaker(Comparisons):
     def amounts(self, estimate: Estimate, scale: Scale, precise: bool = False) -> dict[str, Any]:
         """Every way in which a sentence may quote an estimate."""
         unit = self.unit(scale)
-        own, places = effect_places(estimate, 2 if scale.is_ratio and estimate.value < 10 else None, precise)
+        least = 3 if estimate.low > 0.98 and estimate.high < 1.02 else 2  # or all three would print as 1.00 or 1.01
+        own, places = effect_places(estimate, least if scale.is_ratio and estimate.value < 10 else None, precise)
         places = own if scale.is_ratio else places
 
         def number(value: float, places: int, signed: bool = False, bare: bool = False) -> str:

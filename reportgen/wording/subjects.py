@@ -7,7 +7,7 @@ from typing import Self
 from reportgen.design.columns import typed_number
 from reportgen.design.variables import Variable
 from reportgen.effects.engine import Model
-from reportgen.syntax.tree import Name
+from reportgen.syntax.tree import Call, Constant, Name
 from reportgen.wording.names import Names
 from reportgen.wording.numbers import PLAIN
 
@@ -22,10 +22,53 @@ class Subjects:
         plain = isinstance(outcome.measured, Name)
         self.title = names.model(self.spec)
         self.outcome = names.label(outcome.name) if plain else names.expression(outcome.measured)
+        self.outcome = self._event_name if outcome.durations else self.outcome
         self.outcome_unit = names.unit(outcome.name) if plain else PLAIN
         self.outcome_plural = plain and names.is_plural(outcome.name)
-        self._derived = bool(outcome.levels or model.setup.formula.hits or model.setup.exposure)  # a chance or a rate
+        # A chance, a rate or a hazard.
+        self._derived = bool(outcome.levels or outcome.durations or model.setup.formula.hits or model.setup.exposure)
         self.plural = self.outcome_plural and not self._derived
+
+    @property
+    def _event_name(self) -> str:
+        """A label such as "death" names the event, and "status" does not."""
+        outcome = self.model.outcome
+        spec, durations = self.names.config.variable(outcome.name), outcome.durations
+        match outcome.measured:
+            case Call("==", (Name(), Constant(str(level)))):
+                return self.words.phrase("grammar.quoted", text=level)
+        if durations and (level := spec.levels.get(durations.event, "")):
+            return self.words.phrase("grammar.quoted", text=level)
+        is_kind = self.outcome.lower().split()[-1] in self.words.listed("grammar.kinds")
+        return self.outcome if spec.label and not is_kind else self.words.phrase("subject.the_event")
+
+    def of(self, view: Model | None) -> Self:
+        """The voice for another quantity of the same fit."""
+        return type(self)(self.names, view) if view else self
+
+    def category(self, code: int | None = None, quoted: bool = True) -> str:
+        """A level of the outcome: by default, the one that the model speaks of."""
+        outcome = self.model.outcome
+        assert outcome.levels
+        name = self.names.level(outcome.name, outcome.levels, outcome.modelled if code is None else code)
+        return self.words.phrase("grammar.quoted", text=name) if quoted and not name.isdigit() else name
+
+    @cached_property
+    def _part(self) -> dict[str, object]:
+        """The slots that say which category, or which time, the model speaks of."""
+        outcome, slots = self.model.outcome, dict[str, object](outcome=self.outcome, plural=self.outcome_plural)
+        if outcome.levels:
+            slots["outcome"] = self.names.with_article(self.outcome)
+            top = outcome.modelled == len(outcome.levels.levels) - 1
+            return slots | {"level": self.category(), "reference": self.category(0), "top": top}
+        return slots | {"time": "" if outcome.time is None else self.moment(outcome.time)}
+
+    def moment(self, time: float) -> str:
+        """With its unit, or else with its label."""
+        assert self.model.outcome.durations
+        end = self.model.outcome.durations.end
+        text = self.names.value(end, time)
+        return text if self.names.unit(end.name).name else f"{self.names.label(end.name)} {text}"
 
     def including(self, *variables: Variable | None) -> Self:
         """The same voice, able to speak of columns that are not among the model's predictors."""
@@ -45,7 +88,10 @@ class Subjects:
             "subject": self.subject,
             "topic": self.topic,
             "outcome": self.outcome,
-            "event": self._event("odds.event", "odds.event_level"),
+            "event": self.words.phrase(key, **self._part)
+            if (key := self.model.meaning.event)
+            else self._event("odds.event", "odds.event_level"),
+            "ratio_name": self.model.meaning.ratio and self.words.phrase(self.model.meaning.ratio, many=False),
         }
         return about | {
             "plural": self.plural,
@@ -96,6 +142,8 @@ class Subjects:
     def whole_subject(self) -> str:
         """Not per unit of any exposure."""
         key, meaning = self.model.meaning.subject, self.model.meaning
+        if meaning.event:
+            return self.words.phrase(key, **self._part)
         if self.model.outcome.levels:
             return self._event(key, "subject.event_level")
         if self._is_named_average and meaning.log_unit:
@@ -124,6 +172,8 @@ class Subjects:
     @property
     def bare_topic(self) -> str:
         """With no article, for an axis or a heading."""
+        if self.model.outcome.has_categories:
+            return self.outcome
         return self.subject.removeprefix(self.words.phrase("grammar.article")) if self._derived else self.outcome
 
     @property

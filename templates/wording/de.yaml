@@ -86,14 +86,24 @@ subject:
   is: "{subject} beträgt"
   averages: "{subject} beträgt"
   typically: "{subject} beträgt"
+  category: "die Wahrscheinlichkeit für „{outcome}“ = {level}"
+  at_least: "die Wahrscheinlichkeit für „{outcome}“ {top?=|≥} {level}"
+  versus: "der Anteil von {level} an {level} und {reference} zusammen"
+  hazard: "die Hazardrate für „{outcome}“"
+  survival: "die Überlebenswahrscheinlichkeit bis {time}"
+  the_event: "Ereignis"
 odds:
   event: "für „{outcome}“"
   event_level: "für „{outcome}“ = {level}"
+  higher: "für eine höhere Kategorie von „{outcome}“"
+  versus: "für {level} statt {reference}"
 index:
   log: "der Logarithmus von „{outcome}“"
   logit: "das Logit {event}"
   probit: "der Probit-Index {event}"
   count: "der Logarithmus {rate?der Rate|des Erwartungswerts} von „{outcome}“"
+  ordered_probit: "die latente Variable hinter „{outcome}“"
+  each: "das Logit der jeweiligen Kategorie gegenüber der Referenz"
 treatment: {label: Maßnahme, before: nicht in Kraft, after: in Kraft}
 
 # The comparative form closes a sentence, after "höher" or "niedriger". The other can stand anywhere.
@@ -252,7 +262,9 @@ reading:
   elasticity: "Der Koeffizient ist eine Elastizität."
   as_above: "Wie oben."
   interaction_ratio: "Das Verhältnis, das {subject} {first} zeigt, wird {second}[ und {where}] mit {ratio} multipliziert{clear?|; die Richtung ist unklar}[ ({ratio_interval})]."
-  sides: "{ratio?Das Odds Ratio|Der Unterschied, den {subject}} {first} {ratio?|zeigt, }beträgt {end_value} {end_where} und {start_value} {start_where}. Der Koeffizient ist der Abstand der beiden{logged? in Logarithmen}{clear?|; er kann Zufall sein}.[ Diese Lesart gilt nur {where}.]"
+  sides: "{ratio?Das {ratio_name}|Der Unterschied, den {subject}} {first} {ratio?|zeigt, }beträgt {end_value} {end_where} und {start_value} {start_where}. Der Koeffizient ist der Abstand der beiden{logged? in Logarithmen}{clear?|; er kann Zufall sein}.[ Diese Lesart gilt nur {where}.]"
+  odds_of: "Die Odds {event} ändern sich {difference} um den Faktor {ratio}{clear?|; die Richtung ist unklar}[ ({ratio_interval})].[ Das gilt nur {where}.]"
+  average_group: "Das gilt für eine Gruppe, deren eigene Effekte null sind."
 
 headline:
   number: "{topic} {up?steigt|sinkt} mit „{variable}“{averaged?{uniform?, je nach „{moderator}“ unterschiedlich stark|, aber nur im Mittel über „{moderator}“}|{unsteady?, aber nicht gleichmäßig}}"
@@ -309,7 +321,7 @@ evidence:
   checks_of_unclear: "{clear?In {clear} ist die Richtung eindeutig[, in {unclear} unklar]|Auch in {checks?{checks}|allen {count} Gegenproben} ist die Richtung unklar}."
   placebo_passes: "{one?Der Placebotest|Die Placebotests} ({placebos}) {one?findet|finden} wie erwartet {did?keine eindeutige Differenz der Differenzen|keinen eindeutigen Zusammenhang mit „{variable}“}."
   placebo_fails: "{one?Ein Placebotest|Placebotests} ({placebos}) {one?findet|finden} {did?eine eindeutige Differenz der Differenzen|einen eindeutigen Zusammenhang mit „{variable}“}, wo nichts sein sollte; das spricht gegen den Befund."
-  impossible: "Einige dieser Werte sind für eine Wahrscheinlichkeit unmöglich; das Modell ist hier nur eine grobe Näherung."
+  impossible: "Einige dieser Werte {chance?sind für eine Wahrscheinlichkeit unmöglich|liegen außerhalb der Skala}; das Modell ist hier nur eine grobe Näherung."
   unsupported: "Für einen verlässlichen Vergleich nach {variables} fehlen auf einer Seite Beobachtungen."
   in_model: "Hinweis zu {model}: {caution}"
   numbered: "{title?{called?|Modell }„{title}“|{model}}"
@@ -348,12 +360,16 @@ departure:
   no_weights: "verwendet keine Gewichte"
   errors: "rechnet mit {what}"
   only: "enthält nur {what}"
+  random: "enthält {what}"
+  no_random: "enthält keine zufälligen Effekte"
+  strata: "ist nach {what} stratifiziert"
+  no_strata: "ist nicht stratifiziert"
 
 pointer:
   variables: "{blocks} {one?beschreibt|beschreiben} die ausgewerteten Beobachtungen."
   flow: "{blocks} {one?verfolgt|verfolgen} die Beobachtungen von den Daten bis zur Auswertung."
   coefficients: "{blocks} {one?enthält|enthalten} {scale}[ für {variables}]{crude?, unbereinigt und bereinigt}[ ({models})]."
-  ranking: "{blocks} stellt die Befunde nebeneinander."
+  ranking: "{blocks} {categories?zeigt die Unterschiede für jede Kategorie|stellt die Befunde nebeneinander}."
   summary: "{blocks} zeigt den Hauptbefund."
   finding: "{blocks} {one?zeigt|zeigen} {did?beide Gruppen im Zeitverlauf|den geschätzten Zusammenhang mit „{variable}“}."
   waterfall: "{blocks} zeigt, wie aus dem unbereinigten Unterschied der bereinigte wird."
@@ -391,6 +407,7 @@ ratio_of:
   rates: "{many?Ratenverhältnisse|Ratenverhältnis}"
   means: "{many?Verhältnisse|Verhältnis} der Mittelwerte"
   typical_values: "{many?Verhältnisse|Verhältnis} der geometrischen Mittel"
+  hazards: "Hazard {many?Ratios|Ratio}"
 
 describe:
   pointer: "{blocks} beschreibt {count} {cases}[ aus {model}][, insgesamt und nach „{by}“]."
@@ -466,6 +483,61 @@ apa:
   low: "UG"
   high: "OG"
 
+hazard:
+  clear: "Das Hazard Ratio {difference} beträgt[ {where}] {ratio}[ ({ratio_interval})]."
+  unclear: "Die Daten lassen offen, ob {subject}[ {where}] {difference} höher oder niedriger ist: Das Hazard Ratio beträgt {ratio} ({ratio_interval})."
+  reading: "{subject} ändert sich {difference} um den Faktor {ratio}{clear?|; die Richtung ist unklar}[ ({ratio_interval})].[ Das gilt nur {where}.]"
+  shift: "Das Hazard Ratio {first} ändert sich um den Faktor {ratio} {second}{clear?|; die Richtung ist unklar}[ ({ratio_interval})].[ Das gilt nur {where}.]"
+  aside: "Das Hazard Ratio beträgt {ratio}[ ({ratio_interval})]."
+
+parts:
+  share: "{level} bei {share}"
+  shares: "{count?Für {count} {cases} ist „{outcome}“|„{outcome}“ ist}{weighted? gewichtet} {shares}."
+  events: "„{outcome}“ tritt {periods?{events}-mal{count? in {count} Risikozeiträumen}|{events}-mal} ein{count?{periods?| ({count} {cases})}}[; die Überlebenswahrscheinlichkeit bis {time} beträgt {chance}]."
+  category: "{value} für {level}{clear?| (unklar)}"
+  categories: "{cut?Die größten Verschiebungen {others?der übrigen Kategorien|nach Kategorie} betragen|{others?Für die übrigen Kategorien|Nach Kategorien} beträgt der Unterschied} {changes}."
+  survival: "{subject} {end_level?beträgt {end_level} {end_where} und {start_level} {start_where}, ein Unterschied von {signed}|unterscheidet sich {difference} im Mittel um {signed}}[ ({signed_interval})]."
+  column: "{timed?Überleben bis|{outcome}}"
+  figure: "Unterschiede in der Wahrscheinlichkeit jeder Kategorie von „{outcome}“."
+  figure_note: "Die Unterschiede {many?einer Grafik }summieren sich zu null. Die Fehlerbalken sind {confidence}%-Konfidenzintervalle.{cut? Gezeigt sind nur die größten Befunde.}"
+  curves: "Die Wahrscheinlichkeit jeder Kategorie von „{outcome}“ entlang von {variables}{adjusted?, unter sonst gleichen Bedingungen}."
+  curves_note: "{bands?Die Bänder sind {confidence}%-Konfidenzintervalle.}{cut?Gezeigt sind nur die häufigsten Kategorien.}"
+  table: "{model}: Unterschiede in der {timed?bereinigten Überlebenswahrscheinlichkeit|Wahrscheinlichkeit jeder Kategorie}, in Prozentpunkten"
+  table_note: "Die übrigen Prädiktoren behalten ihre beobachteten Werte; das Ergebnis wird {timed?über die Fälle }gemittelt."
+  predictions: "{model}: vorhergesagte {timed?Überlebenswahrscheinlichkeit|Wahrscheinlichkeit jeder Kategorie}"
+
+assumption:
+  proportional_odds: "{model} nimmt an, dass jeder Prädiktor an jeder Schwelle dieselbe Steigung hat; ein Score-Test {rejected?verwirft das|findet keine eindeutige Abweichung}[ ({test})].[ Eindeutig verschieden sind die Steigungen für {failing}{rest?, nicht aber für {rest}}.]"
+  proportional_hazards: "{model} nimmt an, dass jedes Hazard Ratio über die Zeit gleich bleibt; ein gemeinsamer Test aller Terme {rejected?verwirft das|findet keine eindeutige Abweichung}[ ({test})].[ Eindeutig ändert es sich für {failing}{rest?, nicht aber für {rest}}.]"
+
+survival:
+  title: "Überleben im Zeitverlauf"
+  table_pointer: "{blocks} zählt die Ereignisse und die Risikozeit[ nach „{by}“]."
+  pointer: "{blocks} zeigt das Überleben im Zeitverlauf, ohne Bereinigung."
+  table: "Ereignisse und Risikozeit[ nach „{by}“]"
+  group: "Gruppe"
+  at_risk: "Risikozeit"
+  rate: "Ereignisse je[ {per}] {unit?{unit}|{per?Zeiteinheiten|Zeiteinheit}}"
+  median: "Mediane Überlebenszeit"
+  to: "Überleben bis {time}"
+  unreached: "nicht erreicht"
+  note: "Das Überleben ist die unbereinigte Kaplan-Meier-Schätzung{weighted?; sie ist gewichtet, die Anzahlen nicht}.{intervals? N zählt Risikozeiträume; ein Fall gehört jeweils zu seiner aktuellen Gruppe.}"
+  axis: "Überleben"
+  numbers: "Anzahl unter Risiko"
+  figure: "Kaplan-Meier-{by?Kurven|Kurve} für „{outcome}“[ nach „{by}“]."
+  figure_note: "{bands?Die Schattierung zeigt {confidence}%-Konfidenzintervalle.}"
+
+spread:
+  title: "Unterschiede zwischen den Gruppen"
+  note: "Die Linie markiert eine typische Gruppe, zu der das Modell Gruppen mit wenigen Beobachtungen hinzieht. Die Fehlerbalken sind {confidence}%-Intervalle.{cut? Nicht alle Gruppen sind gezeigt.}"
+  share: "{share} auf {groups}"
+  shares: "Von der {adjusted?verbleibenden }Variation{latent? auf der Skala des Modells} entfallen {shares} ({one?Intraklassenkorrelation|Intraklassenkorrelationen})."
+  level: "Für {confidence}\u00a0% der {groups} liegt {subject}{predictors? bei mittleren Prädiktoren} zwischen {low} und {high}."
+  slope: "Für {confidence}\u00a0% der {groups} liegt {ratio?das {ratio_name}|der Unterschied} {difference} laut Modell zwischen {low} und {high}[; bei etwa {opposite} kehrt sich die Richtung um]."
+  pointer: "{blocks} zeigt die Schätzung für jede Gruppe."
+  axis: "{ratio?{ratio_name}|Steigung}: {step}"
+  figure: "Schätzungen für die einzelnen {groups}, aufsteigend geordnet."
+
 family:
   ols: "lineares Regressionsmodell"
   linear_probability: "lineares Wahrscheinlichkeitsmodell"
@@ -475,6 +547,11 @@ family:
   poisson: "Poisson-Modell"
   negative_binomial: "Negativ-Binomial-Modell"
   gamma: "Gamma-Modell"
+  ordered_logit: "geordnetes Logit-Modell"
+  ordered_probit: "geordnetes Probit-Modell"
+  multinomial: "multinomiales Logit-Modell"
+  cox: "Cox-Modell"
+  mixed: "gemischtes {family}"
 estimator:
   ols: "OLS"
   linear_probability: "LPM"
@@ -484,6 +561,10 @@ estimator:
   poisson: "Poisson"
   negative_binomial: "Neg.-Bin."
   gamma: "Gamma"
+  ordered_logit: "Geordn. Logit"
+  ordered_probit: "Geordn. Probit"
+  multinomial: "Mult. Logit"
+  cox: "Cox"
 # Each of these follows "mit".
 errors:
   classical: "klassischen Standardfehlern"
@@ -517,12 +598,26 @@ model:
   fixed_terms: "(feste Effekte)"
   intercept: "Konstante"
   basis: "{variable}, Kurventeil {number}"
-  left_side: {logit: "Log-Odds {event}", probit: "Probit-Index", identity: "Wahrscheinlichkeit", chance: "log(Wahrscheinlichkeit)", count: "log(Erwartungswert von „{outcome}“)", rate: "log(Rate von „{outcome}“)"}
+  left_side: {logit: "Log-Odds {event}", probit: "Probit-Index", identity: "Wahrscheinlichkeit", chance: "log(Wahrscheinlichkeit)", count: "log(Erwartungswert von „{outcome}“)", rate: "log(Rate von „{outcome}“)", hazard: "log(Hazardrate)"}
   titled: "Modell „{title}“"
-  no_intercept: "In {model} treten feste Effekte an die Stelle der Konstanten; Vorhersagen und Zentrierung entfallen daher."
+  no_intercept: "In {model} {timed?tritt ein Basishazard|treten feste Effekte} an die Stelle der Konstanten; {timed?die Zentrierung entfällt|Vorhersagen und Zentrierung entfallen} daher."
   and_within: ", "
   interaction: "die Interaktion von {variables}"
   curve: "eine Kurve in {variable}"
+  less_cutpoint: "− (Schwelle)"
+  plus_baseline: "+ (Basishazard)"
+  plus_groups: "+ (zufällige Effekte)"
+  cutpoint: "Schwelle: {lower} zu {upper}"
+  time_to: "Zeit bis {outcome}"
+  ordered: "Unterschiede in der Wahrscheinlichkeit sind über die Beobachtungen gemittelt und summieren sich über die Kategorien zu null."
+  nominal: "Unterschiede in der Wahrscheinlichkeit sind über die Beobachtungen gemittelt und summieren sich über die Kategorien zu null. Anders als die Koeffizienten hängen sie nicht von der Referenzkategorie ab und können das umgekehrte Vorzeichen haben."
+  hazard: "Die Hazardrate ist die Rate, mit der „{outcome}“ unter den noch Gefährdeten eintritt, und keine Wahrscheinlichkeit; die Überlebenswahrscheinlichkeit ist die, dass es noch nicht eingetreten ist."
+  event: "Eine Zeile endet mit dem Ereignis, wenn {column?die Spalte „{column}“ den Wert {value} hat|{condition} gilt}; sonst ist sie zensiert."
+  strata: "Der Basishazard darf sich nach {groups} unterscheiden."
+  intervals: "Jede Zeile ist ein Risikozeitraum, und Prädiktoren können sich zwischen ihnen ändern; bereinigte Überlebenswahrscheinlichkeiten entfallen daher."
+  random: "{intercept?eine zufällige Konstante{slopes? und eine {independent?davon unabhängige }Steigung für {slopes}}|eine zufällige Steigung für {slopes}} je {groups} ({count} Gruppen)"
+  nested: " innerhalb von "
+  mixed: "Es enthält {effects}.{averaged? Unterschiede und Niveaus sind über diese Effekte gemittelt.}"
 
 section:
   summary: "Zentrale Befunde"
@@ -618,6 +713,7 @@ column:
   events: "Ereignisse/gesamt"
   crude: "Unbereinigt"
   predictor: "Prädiktor"
+  hazard_ratio: "Hazard Ratio"
 
 table:
   comparison: "{scale}[ für {outcomes}]{crude?, unbereinigt und bereinigt}[ ({models})]"
@@ -688,6 +784,15 @@ table:
   adjusted_p: "Korrigiertes p[, {variable}]"
   adjusted_p_note: "Korrigierte p-Werte berücksichtigen die Zahl der Befunde nach {method}."
   with_interval: "{scale} ({confidence}%-KI)"
+  events_count: "Ereignisse"
+  group_sd: "SD der {term} über {groups}"
+  group_correlation: "Korrelation von {first} und {second} über {groups}"
+  icc: "Intraklassenkorrelation, {groups}"
+  strata: "{models} {one?ist|sind} nach {strata} stratifiziert."
+  ordered_note: "{ratio?Ein Verhältnis über 1|Ein positiver Koeffizient} bedeutet höhere Kategorien."
+  within_groups: "Die Koeffizienten vergleichen Fälle derselben Gruppe und können daher größer sein, als die über Gruppen gemittelten Unterschiede erwarten lassen."
+  new_group: "{known?Nennt ein Szenario keine Gruppe, ist seine Vorhersage|Jede Vorhersage ist} das Mittel über alle Gruppen{single?; das PI gilt für einen Fall in einer neuen Gruppe}."
+  group_term: "{term?Steigung für „{term}“|Konstante}"
 
 predictions:
   intro: "Ein Konfidenzintervall (KI) gilt für die mittlere Zielgröße aller Fälle, die einem Szenario entsprechen."
@@ -696,7 +801,7 @@ predictions:
   logged: "Bei logarithmierter Zielgröße ist die Vorhersage das geometrische Mittel; die Spalte „Mittel“ schätzt das arithmetische Mittel mit dem Smearing-Verfahren."
   no_single: "Prognoseintervalle gibt es nur für die linearen Modelle."
   instruments: "{model} verwendet Instrumente; seine Vorhersagen sind daher Mittelwerte für den Fall, dass die Prädiktoren bei allen wie angegeben gesetzt würden, und haben kein Prognoseintervall."
-  absorbed: "{models} {one?liefert|liefern} keine Vorhersagen, weil dafür der feste Effekt einer bestimmten Gruppe nötig wäre."
+  absorbed: "{models} {one?liefert|liefern} keine Vorhersagen, weil dafür das Ausgangsniveau einer bestimmten Gruppe oder eines Verlaufs nötig wäre."
   difference: "Für {scenario} beträgt {subject} laut Modell {value}[ ({interval})]."
   single_case: "Ein einzelner Fall kann {rough?grob geschätzt |durchaus }im Bereich {low} bis {high} liegen."
   versus: "Das liegt um {amount} {up?höher|niedriger} als für {base}[ ({interval})]."
@@ -711,6 +816,7 @@ centering:
   only_intercept: "Kein anderer Koeffizient von {model} ändert sich."
   changed: "In {model} {one?ändert sich auch der Koeffizient|ändern sich auch die Koeffizienten} von {terms}, weil {one?er|sie} nun an den Mittelwerten statt bei null {one?gilt|gelten}."
   different: "{models} {one?wird|werden} nicht zentriert: Ohne Konstante oder ohne einen Term niedrigerer Ordnung ergäbe die Zentrierung ein anderes Modell."
+  several: "Die Zentrierung verschiebt die {cutpoints?Schwellen|Konstanten} von {model}, sodass sie einen Fall an den Mittelwerten beschreiben."
 
 figure:
   overview: "Wie sich {subject} unterscheidet, Merkmal für Merkmal."
@@ -724,7 +830,7 @@ figure:
   moderated_note: "Das Band ist ein {confidence}%-Konfidenzintervall.{surface? Die zweite Grafik zeigt Höhenlinien der Vorhersage über {averaged?Mittelwerten von mindestens fünf|den} Beobachtungen.}"
   cells: "{subject} nach „{first}“ und „{second}“."
   levels: "Wie sich {subject} nach „{variable}“ {reference?von der Referenz ({reference})|vom Durchschnitt} unterscheidet{adjusted?, unter sonst gleichen Bedingungen}."
-  levels_note: "Neben jedem Namen steht {subject} in den Rohdaten. Die Fehlerbalken sind {confidence}%-Konfidenzintervalle.{cut? Gezeigt sind nur die höchsten und die niedrigsten.}"
+  levels_note: "{raw?Neben jedem Namen steht {subject} in den Rohdaten. }Die Fehlerbalken sind {confidence}%-Konfidenzintervalle.{cut? Gezeigt sind nur die höchsten und die niedrigsten.}"
   did: "Hätte sich die behandelte Gruppe wie die Kontrollgruppe entwickelt, betrüge {subject} danach {counterfactual} statt geschätzt {actual}{adjusted?, unter sonst gleichen Bedingungen}."
   did_note: "Die Fehlerbalken sind {confidence}%-Konfidenzintervalle. Die gepunktete Linie ist angenommen, nicht beobachtet.{adjusted? Für beide Gruppen gelten die Werte der übrigen Prädiktoren in der ganzen Stichprobe.}"
   counterfactual: "Kontrafaktisch"
@@ -759,6 +865,7 @@ figure:
   rival: "{main?{name?{name} (Hauptmodell)|Hauptschätzung}|{name}{placebo? (Placebo)}}"
   lines: "{predicted?{subject}|Wie sich {subject} unterscheidet,} entlang von „{variable}“, nach „{group}“."
   the_did: "die Maßnahme"
+  chance: "Wahrscheinlichkeit"
 
 note:
   rows_dropped:
@@ -795,7 +902,7 @@ note:
     advice: "Der Logarithmus von {variable} könnte besser passen, ändert aber, was geschätzt wird."
   few_events:
     title: "Wenige Ereignisse"
-    text: "Die seltenere Ausprägung tritt nur {events}-mal auf, wenig für ein Modell dieser Größe. Die Schätzungen können überzeichnet und ihre Intervalle unzuverlässig sein."
+    text: "{timed?Das Ereignis|Die seltenere Ausprägung} tritt nur {events}-mal auf, wenig für ein Modell dieser Größe. Die Schätzungen können überzeichnet und ihre Intervalle unzuverlässig sein."
     advice: "Verwenden Sie weniger als {coefficients} Koeffizienten."
   few_clusters:
     title: "Wenige Cluster"
@@ -804,7 +911,7 @@ note:
     corrected: "Wenige Cluster von {variable} tragen einen großen Teil der Evidenz, daher wären übliche geclusterte Intervalle zu schmal. Alle Intervalle dieses Modells verwenden die CR2-Korrektur mit Freiheitsgraden nach Satterthwaite."
     single: "Bei einem Vergleich für {variable} steht auf einer Seite nur ein Cluster. Wie weit ein einzelnes Cluster zufällig abweicht, zeigen die Daten nicht; dieser Vergleich hat daher weder Intervall noch Test."
     negative: "Die übergebene Kovarianzmatrix ergibt für einen Vergleich zu {variable} eine negative Varianz; dieser Vergleich hat daher weder Intervall noch Test."
-    level_advice: "Entfernen Sie kind: CR1, damit CR2 das Intervall korrigieren kann."
+    level_advice: "{chosen?Entfernen Sie kind: CR1, damit CR2 das Intervall korrigieren kann.}"
   few_treated_clusters:
     title: "Wenige behandelte Einheiten"
     text: "Nur {one?eine Einheit ist|{count} Einheiten sind} behandelt; die Intervalle sind daher wahrscheinlich viel zu schmal."
@@ -872,7 +979,7 @@ note:
     title: "Überdispersion"
     classical: "Die Varianz der Zählwerte ist {dispersion}-mal so groß, wie ein {trials?Binomial|Poisson}-Modell annimmt; diese klassischen Intervalle sind daher zu schmal."
     robust: "Die Varianz der Zählwerte ist {dispersion}-mal so groß, wie ein {trials?Binomial|Poisson}-Modell annimmt. Die robusten Intervalle berücksichtigen das."
-    classical_advice: "Verwenden Sie robuste Standardfehler{trials?| oder family: negative_binomial}."
+    classical_advice: "{mixed?Ergänzen Sie eine zufällige Konstante für eine Spalte, die die Zeilen nummeriert|Verwenden Sie robuste Standardfehler{trials?| oder family: negative_binomial}}."
   serial_correlation:
     title: "Autokorrelation"
     text: "In {time} benachbarte Residuen sind korreliert ({correlation}), sodass die Intervalle wahrscheinlich zu schmal sind."
@@ -899,6 +1006,30 @@ note:
     title: "Gestaffelter Beginn"
     text: "{variable} beginnt zu {count} verschiedenen Zeitpunkten; späte Einheiten werden daher zum Teil mit frühen verglichen. Ändert sich der Effekt mit der Zeit, ist diese Schätzung verzerrt und kann sogar das falsche Vorzeichen haben."
     advice: "Schätzen Sie ein did je Startzeitpunkt, gegen die nie behandelten Einheiten."
+  proportional_odds:
+    title: "Steigungen, die von der Schwelle abhängen"
+    text: "Der Zusammenhang mit {variable} ändert sich entlang der Skala, was das Modell nicht vorsieht[ ({test})]; die Werte einzelner Kategorien können daher deutlich danebenliegen."
+    advice: "Mit family: multinomial erhält jede Kategorie eine eigene Steigung."
+  proportional_hazards:
+    title: "Ein Hazard Ratio, das sich mit der Zeit ändert"
+    text: "Der Zusammenhang mit {variable} ändert sich mit der Zeit[ ({test})]; die Schätzung ist daher nur ein Mittel über die Beobachtungsdauer."
+    advice: "Ist {column} nur eine Kontrollvariable mit wenigen Werten, verschieben Sie sie in strata()."
+  singular_fit:
+    title: "Eine singuläre Anpassung"
+    text: "{slopes?Die Daten trennen die zufälligen Effekte von {groups} nicht vollständig: Eine Streuung wird auf null oder eine Korrelation auf ±1 geschätzt|Die Streuung zwischen den Gruppen von {groups} wird auf null geschätzt}. Das ist eine Grenze der Daten und kein Beleg, dass die Gruppen gleich sind."
+    advice: "{slopes?Entfernen Sie eine zufällige Steigung, oder schreiben Sie || für unabhängige Effekte|Ohne diese Gruppierung ergibt das Modell dasselbe}."
+  few_groups:
+    title: "Wenige Gruppen"
+    text: "Bei nur {count} Gruppen von {groups} ist ihre Streuung nur grob bekannt; Intervalle, die darauf beruhen, können zu schmal sein."
+    advice: "Stehen sie nicht für eine größere Grundgesamtheit, nehmen Sie {groups} als gewöhnlichen Prädiktor auf."
+  within_and_between:
+    title: "Verschiedene Zusammenhänge innerhalb und zwischen den Gruppen"
+    text: "Die Schätzung für {variable} mischt zwei verschiedene Zusammenhänge: {ratio?Das {ratio_name}|Der Unterschied} {comparison} beträgt {within} innerhalb der Gruppen von {groups}, aber {between} zwischen ihnen."
+    advice: "Nehmen Sie das Gruppenmittel von {variable} als Prädiktor auf, oder verwenden Sie absorb für den Zusammenhang innerhalb der Gruppen."
+  off_the_scale:
+    title: "Vorhersagen außerhalb der Skala"
+    text: "Bei {rows} der Beobachtungen ({share}) liegt der geschätzte Wert außerhalb der Skala von {least} bis {most}. Mittlere Unterschiede bleiben brauchbar, Vorhersagen nahe den Enden nicht."
+    advice: "Mit family: ordered_logit bleiben sie darauf."
 
 methods:
   model: "{models} {one?wurde|wurden jeweils} als {family} mit {errors} geschätzt."
@@ -935,6 +1066,11 @@ methods:
   e_value: "E-Werte ({vanderweele}) beruhen auf dem Verhältnis mittlerer Vorhersagen; die Stärke einer Kontrollvariablen ist der E-Wert der Verschiebung, die sie darin bewirkt."
   smearing: "Arithmetische Mittel einer logarithmierten Zielgröße sind Smearing-Schätzungen ({duan})."
   multiplicity: "Die p-Werte der Befunde und, getrennt davon, die etwaiger Untergruppentests sind zur Kontrolle der {holm_chosen?familienweisen Fehlerrate ({holm})|Falscherkennungsrate ({benjamini})} adjustiert."
+  reml: "Lineare gemischte Modelle wurden mit Restricted Maximum Likelihood geschätzt ({bates}), bei klassischen Standardfehlern mit Freiheitsgraden nach Satterthwaite ({kuznetsova})."
+  laplace: "Gemischte Modelle für Wahrscheinlichkeiten und Anzahlen wurden mit der Laplace-Näherung geschätzt; ihre Mittelwerte integrieren über die zufälligen Effekte."
+  cutpoints: "Geordnete Kategorien wurden über ihre kumulierten Wahrscheinlichkeiten modelliert, mit gemeinsamen Steigungen für alle Schwellen ({mccullagh})."
+  durations: "Bindungen wurden mit Efrons Näherung behandelt ({efron}); die Proportionalität wurde mit einem Score-Test gegen die Kaplan-Meier-Zeit geprüft ({grambsch})."
+  survival: "Die bereinigte Überlebenswahrscheinlichkeit mittelt die Überlebenskurven des Modells über alle Fälle, wobei ein Prädiktor nacheinander auf jeden Wert gesetzt wird."
 
 update:
   lead: "{one?Für die eine seit dem letzten Lauf verfolgte Schätzung hat sich die Schlussfolgerung {changed?|nicht }geändert|Bei {changed?{changed}|keiner} der {count} seit dem letzten Lauf verfolgten Schätzungen hat sich die Schlussfolgerung geändert}."
@@ -999,6 +1135,10 @@ brief_template:
     offset: "Die Vergleiche halten {offset} konstant."
     instruments: "Wir nutzen nur die Variation in {variables}, die auf {instruments} zurückgeht. Das Ergebnis ist nur dann ein kausaler Effekt, wenn es keinen anderen Weg von dort zu „{outcome}“ gibt, und gilt nicht unbedingt für {cases}, die darauf nicht reagieren."
     averaged: ""
+    mixed: "Die Analyse berücksichtigt, dass sich Beobachtungen derselben Gruppe ähneln."
+    event: ""
+    ordered: ""
+    nominal: ""
   predictions:
     intro: "{single?Die Tabelle nennt einen Bereich für den Durchschnitt (KI) und einen breiteren für einen Einzelfall (PI).|Jeder Bereich gilt für den Durchschnitt, nicht für einen Einzelfall.}"
     single: ""
@@ -1021,3 +1161,5 @@ brief_template:
     assumption: "Mit zwei Perioden lässt sich nicht prüfen, ob sich beide Gruppen ohne die Maßnahme {proportional?prozentual }gleich entwickelt hätten."
   data:
     kept: "Von den {total} Beobachtungen in den Daten verwendet die Analyse {count} {scope}[; bei {undecided} der übrigen fehlt ein dafür nötiger Wert]."
+  spread:
+    shares: "Von der {adjusted?verbleibenden }Variation entfallen {shares}."

@@ -89,14 +89,24 @@ subject:
   is: "{subject} {plural?are|is}"
   averages: "{outcome} {plural?average|averages}"
   typically: "{plural?{outcome} are typically|{subject} is}"
+  category: "the chance that {outcome} {plural?are|is} {level}"
+  at_least: "the chance that {outcome} {plural?are|is} {top?|at least }{level}"
+  versus: "the share of {level} among those that are {level} or {reference}"
+  hazard: "the hazard of {outcome}"
+  survival: "survival to {time}"
+  the_event: "the event"
 odds:
   event: "of {outcome}"
   event_level: "that {outcome} {plural?are|is} {level}"
+  higher: "of a higher category of {outcome}"
+  versus: "of {level} rather than {reference}"
 index:
   log: "the log of {outcome}"
   logit: "the log odds {event}"
   probit: "the probit index for {subject}"
   count: "the log of {subject}"
+  ordered_probit: "the latent score behind {outcome}"
+  each: "the log odds of its category against the reference"
 treatment: {label: treatment, before: not in force, after: in force}
 
 comparison:
@@ -256,7 +266,9 @@ reading:
   elasticity: "The coefficient is an elasticity."
   as_above: "As above."
   interaction_ratio: "[{where}, ]taken as a ratio, the comparison {first} is multiplied by {ratio} {second}{clear?|, but the direction is unclear}[ ({ratio_interval})]."
-  sides: "[{where}, ]{ratio?the odds ratio|the difference in {subject}} {first} is {end_value} {end_where} and {start_value} {start_where}. The coefficient is the gap between the two{logged?, in logs}{clear?|, which could be chance}."
+  sides: "[{where}, ]{ratio?the {ratio_name}|the difference in {subject}} {first} is {end_value} {end_where} and {start_value} {start_where}. The coefficient is the gap between the two{logged?, in logs}{clear?|, which could be chance}."
+  odds_of: "[{where}, ]the odds {event} are multiplied by {ratio} {difference}{clear?|, but the direction is unclear}[ ({ratio_interval})]."
+  average_group: "That is for a group whose own effects are zero."
 
 headline:
   number: "{topic} {up?{plural?rise|rises}|{plural?fall|falls}} with {variable}{averaged?{uniform?, by an amount that depends| on average, but that depends} on {moderator}|{unsteady? overall, but not steadily}}"
@@ -313,7 +325,7 @@ evidence:
   checks_of_unclear: "{clear?The direction is clear, however, in {clear}[, and unclear in {unclear}]|The direction is also unclear in {checks?{checks}|all {count} checks[, whose estimates run from {lowest} to {highest}]}}."
   placebo_passes: "The placebo {one?test|tests} ({placebos}) {one?finds|find} no clear {did?difference-in-differences|link with {variable}}, as expected."
   placebo_fails: "{one?A placebo test|Placebo tests} ({placebos}) {one?finds|find} a clear {did?difference-in-differences|link with {variable}} where there should be none, which counts against the finding."
-  impossible: "Some of these figures lie beyond what a chance can be, so the model is only a rough guide here."
+  impossible: "Some of these figures lie beyond {chance?what a chance can be|the ends of the scale}, so the model is only a rough guide here."
   unsupported: "The data have too few {cases} on one side for a reliable comparison by {variables}."
   in_model: "A caution applies to {model}. {caution}"
   numbered: "{title?{called?“{title}”|the “{title}” model}|{model}}"
@@ -352,12 +364,16 @@ departure:
   no_weights: "uses no weights"
   errors: "has {what}"
   only: "has only {what}"
+  random: "has {what}"
+  no_random: "has no random effects"
+  strata: "is stratified by {what}"
+  no_strata: "has no strata"
 
 pointer:
   variables: "{blocks} {one?describes|describe} the {cases} analysed."
   flow: "{blocks} {one?traces|trace} the {cases} from the data to the analysis."
   coefficients: "{blocks} {one?gives|give} the {crude?crude and adjusted }{scale}[ for {variables}][ in {models}]."
-  ranking: "{blocks} sets the findings side by side."
+  ranking: "{blocks} {categories?shows how the chance of each category differs|sets the findings side by side}."
   summary: "{blocks} shows the main finding."
   finding: "{blocks} {one?shows|show} {did?the two groups over time|the fitted link with {variable}}."
   waterfall: "{blocks} shows how the raw difference becomes the adjusted one."
@@ -395,6 +411,7 @@ ratio_of:
   rates: "rate {many?ratios|ratio}"
   means: "{many?ratios|ratio} of means"
   typical_values: "{many?ratios|ratio} of geometric means"
+  hazards: "hazard {many?ratios|ratio}"
 
 describe:
   pointer: "{blocks} describes the {count} {cases}[ in {model}][, overall and by {by}]."
@@ -470,6 +487,61 @@ apa:
   low: "LL"
   high: "UL"
 
+hazard:
+  clear: "[{where}, ]the hazard ratio {difference} is {ratio}[ ({ratio_interval})]."
+  unclear: "The data cannot say whether[, {where},] {subject} is higher or lower {comparison}: the hazard ratio is {ratio} ({ratio_interval})."
+  reading: "[{where}, ]{subject} is multiplied by {ratio} {difference}{clear?|, but the direction is unclear}[ ({ratio_interval})]."
+  shift: "[{where}, ]the hazard ratio {first} is multiplied by {ratio} {second}{clear?|, but the direction is unclear}[ ({ratio_interval})]."
+  aside: "The hazard ratio is {ratio}[ ({ratio_interval})]."
+
+parts:
+  share: "{level} for {share}"
+  shares: "{count?Across {count} {cases}{weighted? (weighted)}, }{outcome} {plural?are|is} {shares}."
+  events: "{outcome} occurs {periods?{events} times{count? in {count} periods at risk}|in {events} {count?of the {count} }{cases}}[, and survival to {time} is {chance}]."
+  category: "{value} for {level}{clear?| (unclear)}"
+  categories: "{cut?The largest shifts {others?among the other categories|by category} are|{others?For the other categories|Category by category}, the difference is} {changes}."
+  survival: "{subject} is {end_level?{end_level} {end_where} and {start_level} {start_where}, a difference of {signed}|on average {amount} {up?higher|lower} {comparison}}[ ({end_level?{signed_interval}|{clear?{interval}|{span}}})]."
+  column: "{timed?Survival to|{outcome}}"
+  figure: "Differences in the chance of each category of {outcome}."
+  figure_note: "{many?Within a panel the|The} differences sum to zero. Whiskers are {confidence}% confidence intervals.{cut? Only the largest findings are shown.}"
+  curves: "The chance of each category of {outcome} by {variables}{adjusted?, other things equal}."
+  curves_note: "{bands?The bands are {confidence}% confidence intervals.}{cut?Only the commonest categories are shown.}"
+  table: "{model}: differences in {timed?adjusted survival|the chance of each category}, in percentage points"
+  table_note: "The other predictors keep their observed values, and the result is averaged{timed? over the {cases}}."
+  predictions: "{model}: predicted {timed?survival|chance of each category}"
+
+assumption:
+  proportional_odds: "{model} assumes that each predictor has the same slope at every cutpoint, and a score test {rejected?rejects that|finds no clear departure from that}[ ({test})].[ The slopes clearly differ for {failing}{rest?, but not for {rest}}.]"
+  proportional_hazards: "{model} assumes that each hazard ratio is steady over time, and a test of all its terms together {rejected?rejects that|finds no clear departure from that}[ ({test})].[ The ratio clearly drifts for {failing}{rest?, but not for {rest}}.]"
+
+survival:
+  title: "Survival over time"
+  table_pointer: "{blocks} counts the events and the time at risk[ by {by}]."
+  pointer: "{blocks} shows survival over time, with no adjustment."
+  table: "Events and time at risk[, by {by}]"
+  group: "Group"
+  at_risk: "Time at risk"
+  rate: "Events per[ {per}] {unit?{unit}|{per?units|unit} of time}"
+  median: "Median survival"
+  to: "Survival to {time}"
+  unreached: "not reached"
+  note: "Survival is the Kaplan–Meier estimate, with no adjustment{weighted?; it is weighted, and the counts are not}.{intervals? N counts periods at risk, and a case is in whichever group it belongs to at the time.}"
+  axis: "Survival"
+  numbers: "Number at risk"
+  figure: "Kaplan–Meier {by?curves|curve} for {outcome}[, by {by}]."
+  figure_note: "{bands?Shading gives {confidence}% confidence intervals.}"
+
+spread:
+  title: "Differences between groups"
+  note: "The line marks a typical group, towards which the model pulls those with few rows. Whiskers are {confidence}% intervals.{cut? Not all groups are shown.}"
+  share: "{share} between {groups}"
+  shares: "Of the {adjusted?remaining }variation{latent? on the model’s own scale}, the model puts {shares} (the intraclass {one?correlation|correlations})."
+  level: "For {confidence}% of {groups}, the model puts {subject} between {low} and {high}{predictors?, with the predictors at their averages}."
+  slope: "For {confidence}% of {groups}, the model puts the {ratio?{ratio_name}|difference} {difference} between {low} and {high}[; for about {opposite} it runs the other way]."
+  pointer: "{blocks} shows each group’s own estimate."
+  axis: "{ratio?{ratio_name}|Slope}: {step}"
+  figure: "Estimates for individual {groups}, from lowest to highest."
+
 family:
   ols: "linear regression"
   linear_probability: "linear probability model"
@@ -479,6 +551,11 @@ family:
   poisson: "Poisson regression"
   negative_binomial: "negative binomial regression"
   gamma: "gamma regression"
+  ordered_logit: "proportional-odds (ordered logit) regression"
+  ordered_probit: "cumulative (ordered) probit regression"
+  multinomial: "multinomial logistic regression"
+  cox: "Cox regression"
+  mixed: "mixed-effects {family}"
 estimator:
   ols: "OLS"
   linear_probability: "LPM"
@@ -488,6 +565,10 @@ estimator:
   poisson: "Poisson"
   negative_binomial: "Neg. bin."
   gamma: "Gamma"
+  ordered_logit: "Ord. logit"
+  ordered_probit: "Ord. probit"
+  multinomial: "Mult. logit"
+  cox: "Cox"
 errors:
   classical: "classical standard errors"
   robust: "heteroskedasticity-robust ({kind}) standard errors"
@@ -520,12 +601,26 @@ model:
   fixed_terms: "(fixed effects)"
   intercept: "Intercept"
   basis: "{variable}, curve part {number}"
-  left_side: {logit: "log odds {event}", probit: "probit index", identity: "probability", chance: "log(probability)", count: "log(expected {outcome})", rate: "log(rate of {outcome})"}
+  left_side: {logit: "log odds {event}", probit: "probit index", identity: "probability", chance: "log(probability)", count: "log(expected {outcome})", rate: "log(rate of {outcome})", hazard: "log(hazard)"}
   titled: "“{title}”"
-  no_intercept: "Fixed effects take the place of an intercept in {model}, so it has no predictions and nothing to center."
+  no_intercept: "{timed?A baseline hazard takes|Fixed effects take} the place of an intercept in {model}, so it has {timed?|no predictions and }nothing to center."
   and_within: " and within each "
   interaction: "the interaction of {variables}"
   curve: "a curve in {variable}"
+  less_cutpoint: "− (cutpoint)"
+  plus_baseline: "+ (baseline)"
+  plus_groups: "+ (random effects)"
+  cutpoint: "cutpoint: {lower} to {upper}"
+  time_to: "the time to {outcome}"
+  ordered: "Differences in chance are averages over the {cases}, and across the categories they sum to zero."
+  nominal: "Differences in chance are averages over the {cases} and sum to zero across the categories. Unlike the coefficients, they do not depend on the reference category, and they can have the opposite sign."
+  hazard: "The hazard is the rate at which {outcome} occurs among those still at risk. It is not a chance; survival is the chance that {outcome} has not yet occurred."
+  event: "A row ends in {outcome} where {column?the column {column} is {value}|{condition}}, and is otherwise censored."
+  strata: "The baseline hazard is free to differ by {groups}."
+  intervals: "Each row is a period at risk, and predictors can change from one to the next, so no adjusted survival is given."
+  random: "{intercept?a random intercept{slopes? and {independent?an independent|a} slope for {slopes}}|a random slope for {slopes}} for each {groups} ({count} in all)"
+  nested: " within "
+  mixed: "It has {effects}.{averaged? Differences and levels are averaged over those effects.}"
 
 section:
   summary: "Key findings"
@@ -621,6 +716,7 @@ column:
   events: "Events/total"
   crude: "Crude"
   predictor: "Predictor"
+  hazard_ratio: "Hazard ratio"
 
 table:
   comparison: "{crude?Crude and adjusted }{scale}[ for {outcomes}][ in {models}]"
@@ -691,6 +787,15 @@ table:
   adjusted_p: "Corrected p[, {variable}]"
   adjusted_p_note: "Corrected p-values allow for the number of findings, by {method}."
   with_interval: "{scale} ({confidence}% CI)"
+  events_count: "Events"
+  group_sd: "SD of {term} across {groups}"
+  group_correlation: "Correlation of {first} and {second} across {groups}"
+  icc: "Intraclass correlation, {groups}"
+  strata: "{models} {one?is|are} stratified by {strata}."
+  ordered_note: "{ratio?A ratio above 1|A positive coefficient} means higher categories."
+  within_groups: "The coefficients compare cases in the same group, so they can be larger than the differences averaged over groups would suggest."
+  new_group: "{known?Where a scenario names no group, its|Each} prediction is the average over all groups{single?, and its PI is for one case in a new group}."
+  group_term: "{term?slope for {term}|intercept}"
 
 predictions:
   intro: "A confidence interval (CI) covers the average outcome of all {cases} that match a scenario."
@@ -699,7 +804,7 @@ predictions:
   logged: "For a logged outcome the prediction is the geometric mean, and the column headed Mean estimates the arithmetic mean by smearing."
   no_single: "Only the linear models have prediction intervals."
   instruments: "{model} uses instruments, so its predictions are averages if everyone's predictors were set as shown, and it has no prediction interval."
-  absorbed: "{models} {one?has|have} no predictions, because a prediction would need the fixed effect of a particular group."
+  absorbed: "{models} {one?has|have} no predictions, because each would need the baseline of a particular group or history."
   difference: "The model puts {subject} at {value} for {scenario}[ ({interval})]."
   single_case: "A single case could lie anywhere from {low} to {high}{rough?, as a rough guide only}."
   versus: "Compared with {base}, that is {amount} {up?higher|lower}[ ({interval})]."
@@ -714,6 +819,7 @@ centering:
   only_intercept: "No other coefficient of {model} changes."
   changed: "In {model} the {one?coefficient|coefficients} of {terms} also {one?changes|change}, because {one?it now holds|they now hold} at the means and not at zero."
   different: "{models} {one?is|are} not centered: with no intercept, or without a lower-order term, centering would give a different model."
+  several: "Centering moves the {cutpoints?cutpoints|intercepts} of {model}, so that they describe a case at the means."
 
 figure:
   overview: "Differences in {subject}, factor by factor."
@@ -727,7 +833,7 @@ figure:
   moderated_note: "The band is a {confidence}% confidence interval.{surface? The second panel shows contours of the prediction over {averaged?averages of five or more {cases}|the data}.}"
   cells: "{subject} by {first} and {second}."
   levels: "Differences in {subject} by {variable}, {reference?relative to {reference}|measured from the average}{adjusted?, other things equal}."
-  levels_note: "Beside each name {plural?are|is} {subject} in the raw data. Whiskers are {confidence}% confidence intervals.{cut? Only the highest and lowest are shown.}"
+  levels_note: "{raw?Beside each name {plural?are|is} {subject} in the raw data. }Whiskers are {confidence}% confidence intervals.{cut? Only the highest and lowest are shown.}"
   did: "Had the treated group moved like the other, {subject} would have been {counterfactual} afterwards, against an estimated {actual}{adjusted?, other things equal}."
   did_note: "Whiskers are {confidence}% confidence intervals. The dotted line is assumed, not observed.{adjusted? Both groups are given the whole sample’s values of the other predictors.}"
   counterfactual: "Counterfactual"
@@ -762,6 +868,7 @@ figure:
   rival: "{main?{name?{name} (main)|Main estimate}|{name}{placebo? (placebo)}}"
   lines: "{predicted?{subject}|Differences in {topic}} by {variable} and {group}."
   the_did: "the treatment"
+  chance: "chance"
 
 note:
   rows_dropped:
@@ -798,7 +905,7 @@ note:
     advice: "The log of {variable} may suit better, though that changes what is estimated."
   few_events:
     title: "Few events"
-    text: "The rarer outcome occurs only {events} {one?time|times}, which is few for a model of this size. The estimates may be exaggerated and their intervals unreliable."
+    text: "{timed?The event|The rarer outcome} occurs only {events} {one?time|times}, which is few for a model of this size. The estimates may be exaggerated and their intervals unreliable."
     advice: "Use fewer than {coefficients} coefficients."
   few_clusters:
     title: "Few clusters"
@@ -807,7 +914,7 @@ note:
     corrected: "A few of the clusters (by {variable}) carry much of the evidence, so conventional clustered intervals would be too narrow. All intervals of this model use the CR2 correction with Satterthwaite degrees of freedom."
     single: "A comparison for {variable} has only one cluster on one side of it. The data cannot show how far one cluster strays by chance, so that comparison has no interval and no test."
     negative: "The supplied covariance gives a comparison for {variable} a negative variance, so that comparison has no interval and no test."
-    level_advice: "Remove kind: CR1, so that CR2 can correct the interval."
+    level_advice: "{chosen?Remove kind: CR1, so that CR2 can correct the interval.}"
   few_treated_clusters:
     title: "Few treated units"
     text: "Only {one?one unit is|{count} units are} treated, so the intervals are likely to be much too narrow."
@@ -875,7 +982,7 @@ note:
     title: "Overdispersion"
     classical: "The variance of the counts is {dispersion} times what a {trials?binomial|Poisson} model assumes, so these classical intervals are too narrow."
     robust: "The variance of the counts is {dispersion} times what a {trials?binomial|Poisson} model assumes. The robust intervals allow for that."
-    classical_advice: "Use robust errors{trials?| or family: negative_binomial}."
+    classical_advice: "{mixed?Add a random intercept for a column that numbers the rows|Use robust errors{trials?| or family: negative_binomial}}."
   serial_correlation:
     title: "Serial correlation"
     text: "What the model leaves unexplained carries over from one {time} to the next (correlation {correlation}), so the intervals are probably too narrow."
@@ -902,6 +1009,30 @@ note:
     title: "Staggered timing"
     text: "{variable} starts at {count} different times, so late adopters are partly compared with early ones. If the effect changes over time, this estimate is biased and can even have the wrong sign."
     advice: "Give each start date its own model with the did key, against the units that are never treated."
+  proportional_odds:
+    title: "Slopes that differ by cutpoint"
+    text: "The link with {variable} varies along the scale, which the model does not allow for[ ({test})], so the figures for single categories may be well off."
+    advice: "family: multinomial lets each category have its own slope."
+  proportional_hazards:
+    title: "A hazard ratio that changes over time"
+    text: "The link with {variable} changes over time[ ({test})], so its estimate is only an average over the follow-up."
+    advice: "If {column} is only a control with a few values, move it into strata()."
+  singular_fit:
+    title: "A singular fit"
+    text: "{slopes?The data cannot tell all the random effects of {groups} apart: a spread is estimated at zero or a correlation at ±1|The spread between the groups of {groups} is estimated at zero}. That is a limit of the data, and no proof that the groups are alike."
+    advice: "{slopes?Remove a random slope, or write || for independent effects|The model gives the same without that grouping}."
+  few_groups:
+    title: "Few groups"
+    text: "With only {count} values of {groups}, the spread between them is known only roughly, and intervals that rest on it may be too narrow."
+    advice: "Unless they stand for a wider population, enter {groups} as an ordinary predictor."
+  within_and_between:
+    title: "Different links within and between groups"
+    text: "The estimate for {variable} blends two different links: {comparison}, the {ratio?{ratio_name}|difference} is {within} within the same {groups}, but {between} from one {groups} to another."
+    advice: "Add each group’s mean of {variable} as a predictor, or use absorb for the link within groups alone."
+  off_the_scale:
+    title: "Predictions off the scale"
+    text: "For {rows} of the {cases} ({share}), the fitted value lies outside the scale of {least} to {most}. Average differences remain usable, but predictions near its ends do not."
+    advice: "family: ordered_logit keeps them on it."
 
 methods:
   model: "{models} {one?was|were} fitted as {one?a {family}|{family}s} with {errors}."
@@ -938,6 +1069,11 @@ methods:
   e_value: "E-values ({vanderweele}) were computed from the ratio of average predictions, and a control’s strength is the E-value of the shift that it makes in that ratio."
   smearing: "Arithmetic means of a logged outcome are smearing estimates ({duan})."
   multiplicity: "The p-values of the findings, and separately those of any tests of subgroups, were adjusted to control the {holm_chosen?familywise error rate ({holm})|false discovery rate ({benjamini})}."
+  reml: "Linear mixed models were fitted by restricted maximum likelihood ({bates}), with Satterthwaite’s degrees of freedom where errors are classical ({kuznetsova})."
+  laplace: "Mixed models of chances and counts were fitted with the Laplace approximation, and their averages integrate over the random effects."
+  cutpoints: "Ordered categories were modelled by their cumulative probabilities, with slopes common to all cutpoints ({mccullagh})."
+  durations: "Tied event times were handled by Efron’s approximation ({efron}), and proportional hazards were checked with a score test against Kaplan–Meier time ({grambsch})."
+  survival: "Adjusted survival is the average of the model’s survival curves over all {cases}, with a predictor set to each value in turn."
 
 update:
   lead: "Of {count} {one?estimate|estimates} followed since the last run, {changed?{changed} changed {one_changed?its|their} conclusion|none changed its conclusion}."
@@ -1002,6 +1138,10 @@ brief_template:
     offset: "The comparisons hold {offset} constant."
     instruments: "We use only the variation in {variables} that comes from {one?an instrument|instruments}: {instruments}. The result is a causal effect only if {one?the instrument affects|the instruments affect} {outcome} in no other way, and it applies to the {cases} that respond to {one?it|them}."
     averaged: ""
+    mixed: "The analysis allows for {cases} in the same group being alike."
+    event: ""
+    ordered: ""
+    nominal: ""
   predictions:
     intro: "{single?The scenarios come with a range for the average (CI) and a wider one for a single case (PI).|The scenarios below come with ranges for the average, not for a single case.}"
     single: ""
@@ -1024,3 +1164,5 @@ brief_template:
     assumption: "Two periods cannot test whether, without the treatment, both groups would have moved alike{proportional? in proportional terms}."
   data:
     kept: "Of the {total} {cases} in the data, the analysis keeps the {count} {scope}[; {undecided} of the others lack a value that is needed to tell]."
+  spread:
+    shares: "Of the variation{adjusted? that the other factors leave}, we put {shares}."

@@ -57,3 +57,18 @@ welch:
 zou:
   cited: Zou, 2004
   entry: "Zou, G. (2004). A modified Poisson regression approach to prospective studies with binary data. American Journal of Epidemiology, 159, 702–706."
+bates:
+  cited: Bates et al., 2015
+  entry: "Bates, D., Mächler, M., Bolker, B., & Walker, S. (2015). Fitting linear mixed-effects models using lme4. Journal of Statistical Software, 67(1), 1–48."
+kuznetsova:
+  cited: Kuznetsova et al., 2017
+  entry: "Kuznetsova, A., Brockhoff, P. B., & Christensen, R. H. B. (2017). lmerTest package: Tests in linear mixed effects models. Journal of Statistical Software, 82(13), 1–26."
+mccullagh:
+  cited: McCullagh, 1980
+  entry: "McCullagh, P. (1980). Regression models for ordinal data. Journal of the Royal Statistical Society, Series B, 42, 109–142."
+efron:
+  cited: Efron, 1977
+  entry: "Efron, B. (1977). The efficiency of Cox's likelihood function for censored data. Journal of the American Statistical Association, 72, 557–565."
+grambsch:
+  cited: Grambsch & Therneau, 1994
+  entry: "Grambsch, P. M., & Therneau, T. M. (1994). Proportional hazards tests and diagnostics based on weighted residuals. Biometrika, 81, 515–526."

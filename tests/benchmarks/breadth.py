@@ -33,6 +33,8 @@ def survey(rows, levels=4, predictors=0):
     frame["event"] = 1 * (index + random.logistic(size=rows) > 0)
     frame["count"] = random.poisson(np.exp(index) * random.gamma(2, 0.5, rows))
     frame["weight"] = random.uniform(0.5, 2, rows)
+    frame["rating"] = np.digitize(index + random.logistic(size=rows), [-1.5, -0.5, 0.5, 1.5])
+    frame["time"] = random.exponential(np.exp(-index))
     extra = pd.DataFrame(random.normal(size=(rows, predictors)), columns=[f"v{j}" for j in range(predictors)])
     return pd.concat([frame, extra], axis=1).round(4)
 
@@ -84,6 +86,22 @@ def families(folder):
     }
     for name, model in models.items():
         scaled(folder, name, 30_000, models=[model])
+
+
+def further(folder):
+    """Five coefficients, to JSON. `firm` has a tenth as many levels as there are rows."""
+    terms = "x + z + group"
+    models = {
+        "random intercept": {"formula": f"y ~ {terms} + (1 | firm)"},
+        "crossed, with a slope": {"formula": f"y ~ {terms} + (x | firm) + (1 | year)"},
+        "mixed logit": {"formula": f"event ~ {terms} + (1 | firm)", "family": "logit"},
+        "mixed poisson": {"formula": f"count ~ {terms} + (1 | firm)", "family": "poisson"},
+        "ordered": {"formula": f"rating ~ {terms}", "family": "ordered_logit"},
+        "multinomial": {"formula": f"rating ~ {terms}", "family": "multinomial"},
+        "cox": {"formula": f"Surv(time, event) ~ {terms}", "family": "cox"},
+    }
+    for name, model in models.items():
+        scaled(folder, name, 10_000, ["--format", "json"], models=[model])
 
 
 def outputs(folder):
@@ -140,7 +158,7 @@ def groups(folder):
             )
 
 
-CASES = {case.__name__: case for case in (inputs, families, outputs, shapes, absorb, groups)}
+CASES = {case.__name__: case for case in (inputs, families, further, outputs, shapes, absorb, groups)}
 
 if __name__ == "__main__":
     for chosen in sys.argv[1:] or CASES:

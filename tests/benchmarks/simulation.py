@@ -1,6 +1,7 @@
 """Coverage of 95% intervals, and false alarms from each check, over well-specified models.
 
-Run with `python -m tests.benchmarks.simulation [REPEATS]`. Exits 1 if a figure misses its target.
+Run with `python -m tests.benchmarks.simulation [REPEATS] [WORD]`, where WORD picks designs by name.
+Exits 1 if a figure misses its target.
 """
 
 import sys
@@ -23,6 +24,10 @@ PEAK = -BETA[2] / (2 * BETA[4])
 SCENARIO = {"x": 0.5, "z": -0.5, "d": 1}
 TERMS = "x + z + d + I(z^2)"
 MEANS = {"logit": special.expit, "probit": special.ndtr, "poisson": np.exp, "negative_binomial": np.exp}
+LATENT = {"ordered_logit": special.expit, "ordered_probit": special.ndtr}
+CUTS = np.array([-np.inf, -0.7, 0.3, 1.1, np.inf])
+APPEAL = np.array([0, 1, -0.5])  # each unranked category's multiple of the index
+MOMENT, LEVEL_SD, SLOPE_SD = 0.5, 0.6, 0.4
 # These state a fact about the sample or the estimates, so they can't be false.
 FACTS = {"few_events", "probability_out_of_range", "unsupported_turn", "turning_point_outside_data", "rows_dropped"}
 # These are 5% tests that the report prints in any case, so they alarm that often by design.
@@ -35,6 +40,7 @@ class Design:
     settings: dict
     sizes: tuple = SIZES
     outcome: str = "y"
+    random: str = ""
 
 
 DESIGNS = [
@@ -49,6 +55,14 @@ DESIGNS = [
     Design("Probit", {"family": "probit"}),
     Design("Poisson, HC1", {"family": "poisson"}),
     Design("Negative binomial", {"family": "negative_binomial"}, SIZES[1:]),
+    Design("Mixed, linear", {}, SIZES, random=" + (1 | site)"),
+    Design("Mixed, linear with slopes", {}, SIZES[1:], random=" + (x | site)"),
+    Design("Mixed, logit", {"family": "logit"}, SIZES[1:], random=" + (1 | site)"),
+    Design("Mixed, Poisson", {"family": "poisson"}, SIZES[1:], random=" + (1 | site)"),
+    Design("Ordered logit", {"family": "ordered_logit"}),
+    Design("Ordered probit", {"family": "ordered_probit"}),
+    Design("Multinomial", {"family": "multinomial"}),
+    Design("Cox", {"family": "cox"}, outcome="Surv(time, y)"),
     Design("Diff-in-diff, 50 units", {"did": {"group": "treated", "unit": "site", "time": "t", "start": 4}}, (400,)),
 ]
 
@@ -57,13 +71,36 @@ def index(x, z, d):
     return BETA[0] + BETA[1] * x + BETA[2] * z + BETA[3] * d + BETA[4] * z**2
 
 
+def chances(family, eta):
+    """Of each category."""
+    if family in LATENT:
+        return np.diff(LATENT[family](np.subtract.outer(CUTS, eta)), axis=0)
+    return special.softmax(np.multiply.outer(APPEAL, eta), axis=0)
+
+
+def true_mean(design, outcome):
+    family = design.settings.get("family")
+    if outcome.has_categories:
+        return lambda eta: chances(family, eta)[outcome.modelled]
+    if outcome.durations:
+        return lambda eta: np.exp(-MOMENT * np.exp(eta))
+    mean = MEANS.get(family, np.exp if design.outcome != "y" else lambda eta: eta)
+    nodes, weights = np.polynomial.hermite_e.hermegauss(30 if design.random else 1)
+    return lambda eta: mean(np.add.outer(eta, LEVEL_SD * nodes)) @ weights / weights.sum()
+
+
+def group_effect(design, x, site, random):
+    levels, slopes = random.normal(size=(2, 50))[:, site]
+    return LEVEL_SD * levels + SLOPE_SD * slopes * x * ("x" in design.random) if design.random else 0
+
+
 def draw(design, rows, random):
     settings, family = design.settings, design.settings.get("family")
     u, v, error = random.normal(size=(3, rows))
     z, d, w = random.uniform(-2, 2, rows), 1.0 * random.integers(0, 2, rows), random.uniform(0.5, 3, rows)
     x = 0.6 * u + 0.6 * v + 0.5 * (error if "instruments" in settings else random.normal(size=rows))
     site, t = np.arange(rows) % 50, 1.0 * (np.arange(rows) // 50)
-    eta = index(x, z, d)
+    eta, times = index(x, z, d) + group_effect(design, x, site, random), {}
     if settings.get("se") == "HC3":
         error *= 0.5 + 0.5 * np.abs(x)
     if "weights" in settings:
@@ -72,22 +109,36 @@ def draw(design, rows, random):
         error += random.normal(0, 0.5, 50)[site]
     if family in ("logit", "probit"):
         y = 1.0 * (random.uniform(size=rows) < MEANS[family](eta))
+    elif family in (*LATENT, "multinomial"):
+        y = 1.0 * np.sum(random.uniform(size=rows) > np.cumsum(chances(family, eta), axis=0), axis=0)
+    elif family == "cox":
+        lasted, followed = random.exponential(np.exp(-eta)), random.uniform(0, 3, rows)
+        y, times = 1.0 * (lasted < followed), {"time": np.minimum(lasted, followed)}
     elif family:
         y = 1.0 * random.poisson(np.exp(eta) * (1 if family == "poisson" else random.gamma(1.5, 1 / 1.5, rows)))
     else:
         y = eta + error if design.outcome == "y" else np.exp(eta + error)
     columns = {"y": y, "x": x, "z": z, "d": d, "w": w, "u": u, "v": v, "t": t, "treated": 1.0 * (site < 25)}
-    return columns | {"site": Coded(site, tuple(map(float, range(50))))}
+    return columns | times | {"site": Coded(site, tuple(map(float, range(50))))}
 
 
 def covered(design, analysis, columns, random):
     """For each kind of interval, whether each one holds the truth."""
-    model, family = analysis.model, design.settings.get("family")
-    mean = MEANS.get(family, np.exp if design.outcome != "y" else lambda eta: eta)
-    rows = {name: columns[name] for name in "xzd"}
     truths = dict(zip(("Intercept", "x", "z", "d", "I(z^2)"), BETA, strict=True))
-    for reading in analysis.readings:
-        yield "coefficients", reading.coefficient, truths.get(model.design.column_names[reading.column], 0)
+    for reading in (reading for reading in analysis.readings if not reading.is_cutpoint):
+        times = APPEAL[reading.view.outcome.modelled] if reading.view else 1
+        truth = truths.get(analysis.model.design.column_names[reading.column], 0)
+        yield "coefficients", reading.coefficient, times * truth
+    for part in analysis.parts or [analysis]:
+        yield from _covered_in_units(design, part, columns, random)
+    for turn in analysis.findings["z"].turns if design.settings.get("family") != "multinomial" else ():
+        # Where the data don't bound the turn, the report claims no interval.
+        yield "turning points", (turn.low, turn.high) if np.isfinite(turn.low) else (-np.inf, np.inf), PEAK
+
+
+def _covered_in_units(design, analysis, columns, random):
+    model, family, mean = analysis.model, design.settings.get("family"), true_mean(design, analysis.model.outcome)
+    rows = {name: columns[name] for name in "xzd"}
     for name in "xzd":
         ends = (1, 0) if name == "d" else (rows[name] + 1, rows[name])
         after, before = (index(**rows | {name: end}) for end in ends)
@@ -103,17 +154,18 @@ def covered(design, analysis, columns, random):
         # An interval for one case assumes equal variances, and says so.
         if prediction.single and design.settings.get("se") != "HC3":
             spread = np.hypot(1, 0.5 * ("clusters" in design.name)) / np.sqrt(prediction.scenario.weight or 1)
-            for case in mean(index(**SCENARIO) + random.normal(0, spread, 10)):
+            errors = random.normal(0, spread, 10) + group_effect(design, SCENARIO["x"], np.arange(10), random)
+            for case in mean(index(**SCENARIO) + errors):
                 yield "one case", prediction.single, case
-    for turn in analysis.findings["z"].turns:
-        # Where the data don't bound the turn, the report claims no interval.
-        yield "turning points", (turn.low, turn.high) if np.isfinite(turn.low) else (-np.inf, np.inf), PEAK
 
 
 def simulate(design, repeats, random):
     scenario = SCENARIO | ({"w": 2} if "weights" in design.settings else {})
-    models = [{"formula": f"{design.outcome} ~ {TERMS}", "name": "m", "predict": [scenario], **design.settings}]
-    config = load_config({"data": {} if "did" in design.settings else {"time": "order"}, "models": models})
+    models = [
+        {"formula": f"{design.outcome} ~ {TERMS}{design.random}", "name": "m", "predict": [scenario], **design.settings}
+    ]
+    data = {} if "did" in design.settings else {"time": "order"}
+    config = load_config({"data": data, "variables": {"time": {"at": [MOMENT]}}, "models": models})
     hits, alarms = defaultdict(list), Counter()
     for repeat in range(repeats):
         rows = design.sizes[repeat % len(design.sizes)]
@@ -127,9 +179,10 @@ def simulate(design, repeats, random):
     return hits, alarms
 
 
-def main(repeats):
+def main(repeats=600, word=""):
     random, everything, coverage, alarms = np.random.default_rng(0), defaultdict(list), {}, {}
-    for design in DESIGNS:
+    repeats = int(repeats)
+    for design in (design for design in DESIGNS if word in design.name):
         hits, counts = simulate(design, repeats, random)
         coverage[design.name] = {kind: 100 * np.mean(held) for kind, held in hits.items()}
         alarms[design.name] = {code: 100 * count / repeats for code, count in counts.items()}
@@ -143,4 +196,4 @@ def main(repeats):
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 600))
+    sys.exit(main(*sys.argv[1:]))

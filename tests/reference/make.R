@@ -3,6 +3,7 @@
 
 suppressPackageStartupMessages({
   library(fixest); library(sandwich); library(lmtest); library(marginaleffects); library(splines); library(clubSandwich)
+  library(lmerTest); library(survival)
 })
 setFixest_notes(FALSE)
 setFixest_nthreads(1)
@@ -66,6 +67,18 @@ trials <- save_data("trials", local({
   index <- -0.4 + 0.6 * x + 0.5 * (kind == "b")
   data.frame(size, x, kind, hits = rbinom(60, size, plogis(index)), clumped = rbinom(60, size, plogis(index + rnorm(60))))
 }))
+set.seed(8)
+grouped <- save_data("grouped", local({
+  n <- 600; site <- sample(30, n, replace = TRUE); ward <- sample(3, n, replace = TRUE); rater <- sample(12, n, replace = TRUE)
+  x <- rnorm(n); kind <- sample(c("a", "b", "c"), n, replace = TRUE); w <- runif(n, 0.5, 3); size <- sample(3:12, n, replace = TRUE)
+  index <- (0.6 + rnorm(30, sd = 0.5)[site]) * x + 0.5 * (kind == "b") + rnorm(30, sd = 0.8)[site] +
+    rnorm(90, sd = 0.5)[3 * site - 3 + ward] + rnorm(12, sd = 0.5)[rater]
+  time <- ceiling(20 * rexp(n, exp(index / 2))); end <- sample(10:50, n, replace = TRUE)
+  data.frame(site, ward, rater, x, kind, w, size, y = index + rnorm(n), yes = rbinom(n, 1, plogis(index)),
+             hits = rbinom(n, size, plogis(index)), claims = rpois(n, w * exp(index / 2)),
+             rating = findInterval(index + rlogis(n), c(-1, 0, 1.5)) + 1L, choice = c("bus", "car", "walk")[max.col(cbind(0, index, -x) - log(rexp(3 * n)))],
+             entry = floor(runif(n) * pmin(time, end) / 2), time = pmin(time, end), died = as.integer(time <= end))
+}))
 cps <- "examples/cps1985.csv"; fatalities <- "examples/fatalities.csv"; hmda <- "examples/hmda.csv"
 cars <- "examples/mtcars.csv"
 
@@ -81,7 +94,7 @@ rows <- function(table) {
 }
 
 # `fit` makes the model m, `table` its coefficients and `extra` anything else. .() in them takes the caller's values.
-case <- function(name, data, model, fit, table = coeftable(m), extra = none, derive = none, variables = none) {
+case <- function(name, data, model, fit, table = coeftable(m), extra = none, derive = none, variables = none, tolerance = 2e-6) {
   calls <- lapply(list(substitute(fit), substitute(table), substitute(extra)),
                   function(call) do.call(bquote, list(call, globalenv())))
   scope <- new.env()
@@ -90,8 +103,8 @@ case <- function(name, data, model, fit, table = coeftable(m), extra = none, der
   scope$m <- eval(calls[[1]], scope)
   method <- paste0("m <- ", code(calls[[1]]), "; ", code(calls[[2]]), if (!missing(extra)) paste0("; ", code(calls[[3]])))
   cases[[length(cases) + 1]] <<- list(
-    name = name, method = method, data = data, derive = derive, variables = variables, model = model,
-    n = nobs(scope$m), coefficients = rows(eval(calls[[2]], scope)), extra = eval(calls[[3]], scope))
+    name = name, method = method, data = data, derive = derive, variables = variables, model = model, tolerance = tolerance,
+    n = if (inherits(scope$m, c("coxph", "svyolr", "multinom"))) nrow(scope$d) else nobs(scope$m), coefficients = rows(eval(calls[[2]], scope)), extra = eval(calls[[3]], scope))
 }
 
 # The R covariance for a config's `se`: from sandwich for lm and glm, and as fixest's argument. Clusters are CR1.
@@ -277,6 +290,55 @@ for (control in c("1", "x")) {
        extra = event_study(feols(.(with_control("i(year, treated, ref = 2014)")), d, vcov = ~unit), "year::201[123]"))
 }
 
-packages <- c("fixest", "sandwich", "clubSandwich", "lmtest", "MASS", "marginaleffects", "jsonlite")
+# Mixed models. glmmTMB takes the Laplace approximation to more digits than glmer does.
+
+spreads <- function(v) unname(unlist(lapply(v, attr, "stddev")))
+for (random in c("(1 | site)", "(x | site)", "(x || site)", "(1 | site/ward)", "(1 | site) + (1 | rater)", "(x | site) + (1 | rater)"))
+  for (weights in c(list(NULL), if (random == "(x | site)") "w")) {
+    formula <- paste("y ~ x + kind +", random)
+    case(label("mixed", random, weights), grouped, c(list(formula = formula), if (length(weights)) list(weights = "w", se = "classical")),
+         lmer(.(str2lang(formula)), d, weights = .(if (length(weights)) quote(w)), control = lmerControl("bobyqa", optCtrl = list(rhoend = 1e-10))),
+         coef(summary(m))[, -3], list(spreads = c(spreads(VarCorr(m)), sigma(m)), dfs = unname(coef(summary(m))[, 3])), tolerance = 1e-4)
+  }
+for (formula in c("yes ~ x + kind + (1 | site)", "yes ~ x + (x | site) + (1 | rater)", "cbind(hits, size - hits) ~ x + (1 | site/ward)",
+                  "claims ~ x + kind + offset(log(w)) + (x || site)")) {
+  counted <- startsWith(formula, "claims")
+  case(label("mixed", formula), grouped, list(formula = formula, family = if (counted) "poisson" else "logit"),
+       glmmTMB::glmmTMB(.(str2lang(formula)), d, family = .(if (counted) "poisson" else "binomial")),
+       coef(summary(m))$cond, list(spreads = I(spreads(glmmTMB::VarCorr(m)$cond))), tolerance = 1e-3)
+}
+
+# Categories
+
+for (link in c("logit", "probit"))
+  case(label("ordered", link), grouped, list(formula = "rating ~ x + kind", family = paste0("ordered_", link)),
+       ordinal::clm(factor(rating) ~ x + kind, data = d, link = .(link), control = list(gradTol = 1e-10)), coef(summary(m))[-(1:3), ],
+       list(log_likelihood = m$logLik, thresholds = rows(coef(summary(m))[1:3, ])))
+for (weights in list(NULL, "w"))
+  case(label("ordered", "clustered", weights), grouped, c(list(formula = "rating ~ x + kind", family = "ordered_logit", se = cluster("site")), weights = weights),
+       survey::svyolr(factor(rating) ~ x + kind, survey::svydesign(~site, weights = .(if (length(weights)) ~w else ~1), data = d), control = list(reltol = 1e-15)),
+       coeftest(list(coefficients = coef(m)[1:3]), vcov(m)[1:3, 1:3] * 599 / 594, df = Inf), tolerance = 1e-4)
+case("multinomial", grouped, list(formula = "choice ~ x + kind", family = "multinomial"),
+     nnet::multinom(choice ~ x + kind, d, reltol = 1e-15, trace = FALSE),
+     coeftest(list(coefficients = setNames(c(t(coef(m))), rownames(vcov(m)))), vcov(m), df = Inf), tolerance = 1e-5)
+
+# Times to an event
+
+drift <- function(m) unname(cox.zph(m)$table[, "chisq"])
+for (formula in c("Surv(time, died) ~ x + kind", "Surv(time, died) ~ x + kind + strata(ward)", "Surv(entry, time, died) ~ x * kind"))
+  case(label("cox", formula), grouped, list(formula = formula, family = "cox"), coxph(.(str2lang(formula)), d, eps = 1e-11),
+       coeftest(m, df = Inf), list(log_likelihood = m$loglik[2], drift = drift(m)))
+for (formula in c("Surv(time, died) ~ x + kind", "Surv(entry, time, died) ~ x + strata(ward)")) {
+  case(label("cox", "weights", formula), grouped, list(formula = formula, family = "cox", weights = "w"),
+       coxph(.(str2lang(formula)), d, weights = w, robust = TRUE, id = seq_along(w), eps = 1e-11), coeftest(m, df = Inf))
+  case(label("cox", "clusters", formula), grouped, list(formula = formula, family = "cox", se = cluster("site")),
+       coxph(.(str2lang(formula)), d, cluster = site, eps = 1e-11), coeftest(m, df = Inf))
+}
+case("cox-survival", grouped, list(formula = "Surv(time, died) ~ x + kind", family = "cox", predict = list(list(x = 1, kind = "b"))),
+     coxph(Surv(time, died) ~ x + kind, d, eps = 1e-11), coeftest(m, df = Inf), variables = list(time = list(at = I(15))),
+     list(survival = with(summary(survfit(m, data.frame(x = 1, kind = "b"), conf.type = "log-log"), times = 15),
+                          list(estimate = c(surv), conf_low = c(lower), conf_high = c(upper)))))
+
+packages <- c("lme4", "lmerTest", "glmmTMB", "ordinal", "survey", "nnet", "survival", "fixest", "sandwich", "clubSandwich", "lmtest", "MASS", "marginaleffects", "jsonlite")
 versions <- c(list(R = as.character(getRversion())), sapply(packages, function(name) as.character(packageVersion(name)), simplify = FALSE))
 jsonlite::write_json(list(versions = versions, cases = cases), "tests/reference/values.json", auto_unbox = TRUE, digits = I(15), pretty = TRUE)

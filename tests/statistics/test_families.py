@@ -15,7 +15,7 @@ from reportgen.families import FAMILIES
 from tests.compose.reports import all_text
 from tests.statistics.helpers import ROOT, UNFIT_TO_PRINT, build, column, effect, fit, sentences, simulated
 
-OUTCOMES = ("y", "log(y)", "log10(y)", "sqrt(y)", "yes", "count", "cbind(count, y_whole)")
+OUTCOMES = ("y", "log(y)", "log10(y)", "sqrt(y)", "yes", "count", "cbind(count, y_whole)", "rating", "Surv(w, yes)")
 # What each scale claims of the predictions after and before a move, over the rows.
 CLAIMS = {
     "units": lambda after, before, mean: mean(after - before),
@@ -23,6 +23,7 @@ CLAIMS = {
     "percent": lambda after, before, mean: 100 * np.expm1(mean(np.log(after / before))),
     "ratio of means": lambda after, before, mean: 100 * (mean(after) / mean(before) - 1),
     "risk_ratio": lambda after, before, mean: mean(after) / mean(before),
+    "hazard_ratio": lambda after, before, mean: mean(after / before),
     "odds_ratio": lambda after, before, mean: mean(after / (1 - after) / (before / (1 - before))),
 }
 READINGS = {
@@ -48,55 +49,86 @@ def frame():
     random, frame = np.random.default_rng(1), simulated()
     frame = frame.assign(site=frame.index // 8, year=frame.index % 8, treated=1 * (frame.index < 160))
     count = random.negative_binomial(3, 3 / (3 + np.exp(0.2 * frame.x)))
-    return frame.assign(
+    return frame.assign(rating=np.digitize(frame.y + random.logistic(size=len(frame)), [10, 12])).assign(
         yes=1 * (frame.y > 11.5), count=count, y_whole=frame.y.round(), push=frame.x + random.normal(size=len(frame))
     )
 
 
-def readable(frame, family):
+def readable(frame, family, random=""):
     """The outcomes that a family does not refuse."""
     for outcome in OUTCOMES:
         try:
-            yield outcome, fit(frame, f"{outcome} ~ x", family=family)
+            yield outcome, fit(frame, f"{outcome} ~ x * d + g{random}", family=family)
         except InputError:
             continue
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-def test_each_quantity_is_the_difference_of_predictions_that_it_names(frame, family):
-    frame = frame.assign(x=frame.x // 3)
+def part(row):
+    """The category or the time that a row speaks of."""
+    return row.get("category"), row["at"].get("w")
+
+
+def predicted(model, row, grid):
+    """The chance of a category or above is the sum of theirs. A hazard is proportional to minus the log of survival."""
+    by_part = {}
+    for prediction in model["predictions"]:
+        by_part.setdefault(part(prediction), []).append(prediction["estimate"])
+    parts = list(by_part)
+    if row.get("scale") == "odds_ratio" and parts[1:]:  # the same at every cutpoint
+        row = row | {"category": parts[-1][0]}
+    if part(row) not in parts:
+        values = -np.log(by_part[parts[0]])
+    else:
+        first = parts.index(part(row))
+        values = np.sum([by_part[key] for key in parts[first : None if row.get("or_above") else first + 1]], axis=0)
+    return pd.Series(values, pd.MultiIndex.from_frame(grid))
+
+
+@pytest.mark.parametrize(
+    ("family", "random"),
+    [*product(FAMILIES, [""]), *((name, " + (x | site)") for name in FAMILIES if "random" in FAMILIES[name].takes)],
+)
+def test_each_quantity_is_the_difference_of_predictions_that_it_names(frame, family, random):
+    frame = frame.assign(
+        x=frame.x // 3, count=frame["count"].clip(upper=3) if family == "multinomial" else frame["count"]
+    )
     grid = pd.DataFrame(product(range(4), (0, 1), "abc"), columns=["x", "d", "g"])
-    outcomes = [outcome for outcome, _ in readable(frame, family)]
+    outcomes = [outcome for outcome, _ in readable(frame, family, random)]
     assert outcomes
     for outcome in outcomes:
-        report = build(frame, f"{outcome} ~ x * g + d", family=family, predict=grid.to_dict("records"))
+        report = build(frame, f"{outcome} ~ x * g + d{random}", family=family, predict=grid.to_dict("records"))
         [model] = report.results["models"]
-        table = pd.Series(column(model["predictions"]), pd.MultiIndex.from_frame(grid))
         weights = frame["count"] + frame.y_whole if "cbind" in outcome else None
 
-        def claim(scale, after, before, table=table, weights=weights, logged=model["outcome"]["kind"] == "log"):
-            scale = "ratio of means" if scale == "percent" and not logged else scale
+        def claim(row, scale, after, before, model=model, weights=weights):
+            scale = (
+                "ratio of means" if scale == "percent" and model["outcome"]["kind"] not in ("log", "time") else scale
+            )
+            table = predicted(model, row, grid)
             ends = (table[pd.MultiIndex.from_frame(frame.assign(**at)[["x", "d", "g"]])] for at in (after, before))
             return CLAIMS[scale](*(end.to_numpy() for end in ends), lambda values: np.average(values, weights=weights))
 
         changes = [row for row in model["effects"] if row["kind"] in ("change", "range")]
         assert len(changes) > 10
-        for row in changes:
+        # With random effects an odds ratio is within a group, and predictions are averages over the groups.
+        for row in (row for row in changes if not (random and row["scale"] == "odds_ratio")):
             name, at = row["variable"], row["at"]
             start = row.get("reference", at.get(name, frame[name]))
             end = row["level"] if "level" in row else start + row["step"]
-            assert row["estimate"] == approx(claim(row["scale"], at | {name: end}, at | {name: start})), row
+            assert row["estimate"] == approx(claim(row, row["scale"], at | {name: end}, at | {name: start})), row
         reading = next(row["sentence"] for row in model["coefficients"] if row["term"] == "d")
-        for pattern, scale in READINGS.items():
+        for pattern, scale in READINGS.items() if not random else ():
             for printed in re.findall(pattern, reading)[:1]:
-                assert float(printed) == approx(abs(claim(scale, {"d": 1}, {"d": 0})), rel=0.05), reading
+                assert float(printed) == approx(abs(claim({"at": {}}, scale, {"d": 1}, {"d": 0})), rel=0.05), reading
 
 
 @pytest.mark.parametrize("language", ["en", "de"])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_each_family_has_its_wording(frame, family, language):
-    for (outcome, _), template in product(readable(frame, family), ("appendix", "brief")):
-        report = build(frame, f"{outcome} ~ x * d + g", family=family, template=template, language=language)
+    randoms = ["", " + (x | site)"][: 1 + ("random" in FAMILIES[family].takes)]
+    formulas = [f"{left} ~ x * d + g{random}" for random in randoms for left, _ in readable(frame, family, random)]
+    for formula, template in product(formulas, ("appendix", "brief", "update")):
+        report = build(frame, formula, family=family, template=template, language=language)
         assert not UNFIT_TO_PRINT.search(all_text(report.document).partition("SHA-256")[0])
 
 

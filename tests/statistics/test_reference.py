@@ -26,11 +26,12 @@ def test_matches_r(case):
     frame = pd.read_csv(ROOT / case["data"])
     model = fit(frame, variables=case["variables"], data={"derive": case["derive"]}, **case["model"])
     assert model["n"] == case["n"]
-    ours = {bare(row["term"]): row for row in model["coefficients"] if row["estimate"] is not None}
+    rows = (row for row in model["coefficients"] if row["estimate"] is not None)
+    ours = {bare(":".join(filter(None, [row.get("category"), row["term"]]))): row for row in rows}
     assert len(ours) == len(case["coefficients"])
     for row in case["coefficients"]:
-        same(ours[bare(row["term"])], row, ("estimate", "std_error"))
-        same(ours[bare(row["term"])], row, ("p_value",), 1e-3)
+        same(ours[bare(row["term"])], row, ("estimate", "std_error"), case["tolerance"])
+        same(ours[bare(row["term"])], row, ("p_value",), 500 * case["tolerance"])
     for name, value in case["extra"].items():
         check_extra(model, name, value)
 
@@ -63,6 +64,18 @@ def check_extra(model, name, value):
                 same(ours, row, ("time", "estimate", "std_error", "p_value"))
         case "last_test":
             same(model["tests"][-1], value, ("statistic", "df_denominator", "p_value"), 1e-5)
+        case "spreads":
+            assert sorted(row["sd"] for row in model["variance"]) == approx(sorted(value), rel=1e-3)
+        case "dfs":
+            assert [row["df"] for row in model["coefficients"]] == approx(value, rel=1e-3)
+        case "thresholds":
+            for ours, row in zip(model["thresholds"], value, strict=True):
+                same(ours, row, ("estimate", "std_error"))
+        case "drift":
+            tests = [row["statistic"] for row in model["tests"] if row["kind"] == "proportional_hazards"]
+            assert sorted(tests) == approx(sorted(value), rel=1e-5)
+        case "survival":
+            same(model["predictions"][0], value, ("estimate", "conf_low", "conf_high"))
         case "reference_time":
             assert model["did"]["reference"] == value
         case "pre_trend":

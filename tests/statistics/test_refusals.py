@@ -38,7 +38,7 @@ REFUSALS = [
     ("y ~ v", {"data": {"derive": {"v": "log(noise)"}}}, "can't be computed"),
     ("yes ~ x", {"family": "gamma"}, "above zero.*poisson"),
     ("y ~ x", {"exposure": "w"}, "Use family: gamma or negative_binomial or poisson"),
-    ("yes ~ x", {"family": "logit", "absorb": ["unit"]}, "fixed effects bias a logit"),
+    ("yes ~ x", {"family": "logit", "absorb": ["unit"]}, "absorb fixed effects without bias"),
     ("count ~ x", {"family": "poisson", "instruments": {"x": ["z"]}}, "Use family: ols"),
     ("cbind(yes, count) ~ x", {}, "Use family: logit or probit"),
     ("cbind(count, year - count) ~ x", {"family": "logit"}, "not between 0 and 1"),
@@ -54,9 +54,26 @@ REFUSALS = [
     ("never_in_c ~ x + g", {"family": "logit"}, "separation.*g"),
     ("never_in_c ~ x + g", {"family": "probit"}, "separation.*g"),
     ("never_in_c ~ x + g", {"family": "poisson"}, "separation.*g"),
-    ("g ~ x", {"family": "logit"}, "many-class"),
-    ("g ~ x", {}, "many-class"),
-    ("y ~ x", {"family": "cox"}, "survival"),
+    ("g ~ x", {"family": "logit"}, "ordered_logit or multinomial"),
+    ("g ~ x", {}, "ordered_logit or multinomial"),
+    ("y ~ x", {"family": "cox"}, r"Surv\(TIME, y\)"),
+    ("Surv(y, yes) ~ x", {}, "family: cox"),
+    ("Surv(y, year) ~ x", {"family": "cox"}, "which value is the event"),
+    ("Surv(noise, yes) ~ x", {"family": "cox"}, "negative"),
+    ("Surv(y, z, yes) ~ x", {"family": "cox"}, "not after its start"),
+    ("Surv(y, never_in_c) ~ x + g", {"family": "cox"}, "separation.*g"),
+    ("Surv(y, yes) ~ g + strata(g)", {"family": "cox"}, "only in strata"),
+    ("g ~ x", {"family": "ordered_logit"}, "order is unknown"),
+    ("g ~ x", {"family": "ordered_logit", "variables": {"g": {"order": ["a", "b", "c", "d"]}}}, "'d'"),
+    ("I(above + (x > 7)) ~ x", {"family": "ordered_probit"}, "separation.*x"),
+    ("I(never_in_c + d) ~ x + g", {"family": "multinomial"}, "separation.*g"),
+    ("g ~ x", {"family": "multinomial", "se": "HC3"}, "leverage"),
+    ("y ~ x + (1 | same)", {}, "one value"),
+    ("y ~ x + (1 | name)", {}, "too few"),
+    ("y ~ x + (z | unit)", {}, "needs an average"),
+    ("y ~ x + (1 | unit)", {"se": {"cluster": "year"}}, "every group whole"),
+    ("treated ~ x + (1 | unit)", {"family": "logit"}, "separation"),
+    ("y ~ x + (1 | unit)", {"family": "gamma"}, "logit or ols or poisson"),
     ("noise ~ x", {"family": "poisson"}, "negative"),
     ("y ~ x", {"family": "negative_binomial"}, "whole number"),
     ("count ~ x", {"family": "negative_binomial"}, "poisson"),
@@ -119,3 +136,10 @@ def test_odd_data_give_a_result_or_a_refusal(seed):
 def test_separation_names_only_the_term_at_fault(others):
     with pytest.raises(InputError, match="because g predicts never_in_c exactly"):
         fit(FRAME, f"never_in_c ~ {others} + g", family="logit")
+
+
+def test_too_many_crossed_levels_are_refused_before_any_fit():
+    random = np.random.default_rng(0)
+    frame = simulated(12_000).assign(a=random.integers(2500, size=12_000), b=random.integers(2500, size=12_000))
+    with pytest.raises(InputError, match="limits are 2,000 effects"):
+        fit(frame, "y ~ x + (1 | a) + (1 | b)")
