@@ -134,7 +134,7 @@ def serial_correlation(model: Model, scores: Scores, time: str | None) -> Iterat
     sample = model.setup.sample
     if not time or model.fit.errors.kind in ("newey_west", "cluster") or is_missing(sample.columns[time]).any():
         return
-    if series := in_time(sample, time):
+    if not model.outcome.durations and (series := in_time(sample, time)):  # a hazard's residuals are too skewed
         residual, adjacent = scores.residual[series.order], np.diff(series.periods) < 1.5
         pairs = np.count_nonzero(adjacent) + 1
         correlation = float((adjacent * residual[1:]) @ residual[:-1] / scores.unexplained * model.count / pairs)
