@@ -64,6 +64,7 @@ class Answer:
     is_uniform: bool = True  # the direction is the same at both
     tied: tuple[str, ...] = ()  # predictors that can't be held constant, because only one of the groups has any
     raw: Effect | None = None
+    complete: Effect | None = None  # in the rows in which nothing was imputed
     contributions: tuple[Contribution, ...] = ()
     variation: Variation | None = None
     rivals: tuple[Rival, ...] = ()

@@ -123,6 +123,9 @@ def _deepened(study: Study, question: Question, answer: Answer) -> Answer:
     splits = tuple(
         split(parts.like(answer.model), shown) for parts in answer.analysis.partitions if parts.by.name not in about
     )
+    complete = answer.analysis.complete and answer.analysis.complete.like(answer.model)
+    if complete and all(comparable(answer.model, complete, name) for name in {*about, *answer.effect.at} - {""}):
+        answer = replace(answer, complete=complete.effect(answer.effect.at, answer.effect.moves))
     fragile = fragility(answer.model, answer.effect) if answer.model.is_questioned(answer.variable) else None
     return replace(with_adjustment(answer), rivals=tuple(rivals), splits=splits, fragility=fragile, cautions=cautions)
 

@@ -12,6 +12,7 @@ from reportgen.compose.description import description_blocks
 from reportgen.compose.estimate_tables import tables_section
 from reportgen.compose.finding import finding_blocks, own_chart, title
 from reportgen.compose.groups import group_blocks
+from reportgen.compose.imputed import imputed_blocks
 from reportgen.compose.methods import methods_section
 from reportgen.compose.predictions import predictions_section
 from reportgen.compose.summary import summary_section
@@ -109,6 +110,7 @@ def _caveats(build: Builder, content: Content) -> Iterator[Block]:
     yield from build.paragraph([filter_sentence(build, content.study.dataset), build.say("summary.scope")])
     if items:
         yield Items(tuple(items))
+    yield from imputed_blocks(build, content.study, technical=False)
 
 
 def _technical(build: Builder, content: Content) -> Iterator[Block]:

@@ -22,7 +22,7 @@ def centering_section(build: Builder, analyses: Sequence[Analysis]) -> Iterator[
     opening = [build.say("centering.intro"), build.say("centering.invariant")] if centred else []
     # One figure makes the point, and the simplest model makes it best.
     firsts = ((a, a.readings[0], a.centering.readings[0]) for a in centred if a.centering)
-    moved = [analysis for analysis, raw, now in firsts if _has_moved(build, raw.coefficient, now.coefficient)]
+    moved = [analysis for analysis, raw, now in firsts if _lies_apart(raw.index, now.index)]
     simplest = sorted(moved, key=lambda analysis: len(analysis.model.variables))
     drawings = (centering_chart(Speaker(build.names, analysis.model), analysis) for analysis in simplest)
     figures = build.figures([next(filter(None, drawings), None)])
@@ -65,6 +65,11 @@ def _model(build: Builder, analysis: Analysis, centering: Centering) -> Iterator
     tables = [build.table(speaker.say("table.centering"), columns, rows, [note])] if others or several else []
     yield from build.paragraph([*sentences, build.pointer("pointer.centered", tables, attaches=True)])
     yield from tables
+
+
+def _lies_apart(raw: Estimate, centred: Estimate) -> bool:
+    """Far enough for a figure to show."""
+    return abs(raw.value - centred.value) > centred.std_error / 4
 
 
 def _has_moved(build: Builder, raw: Estimate, centred: Estimate) -> bool:

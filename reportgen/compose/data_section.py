@@ -10,6 +10,7 @@ from reportgen.compose.builder import Builder
 from reportgen.compose.cells import with_unit
 from reportgen.compose.content import Content
 from reportgen.compose.description import description_blocks
+from reportgen.compose.imputed import imputed_blocks
 from reportgen.data.table import FRAME_SOURCE
 from reportgen.design.sample import Dropped
 from reportgen.design.variables import Variable
@@ -39,6 +40,7 @@ def data_section(build: Builder, content: Content) -> Iterator[Block]:
     pointers = [build.pointer("pointer.flow", flow), build.pointer("pointer.variables", described)]
     yield from build.paragraph([*source_sentences(build, study), *pointers])
     yield from (*flow, *described, *(description_blocks(build, content) if by_groups else ()))
+    yield from imputed_blocks(build, study, technical=True)
 
 
 def _described(build: Builder, study: Study) -> Iterator[Block]:
@@ -75,7 +77,8 @@ def source_sentences(build: Builder, study: Study) -> Iterator[str]:
         frequency=names.labels(counts),
     )
     yield filter_sentence(build, data)
-    if not any(drop.cause == "missing" for analysis in study.analyses for drop in analysis.model.setup.sample.dropped):
+    samples = [analysis.model.setup.sample for analysis in study.analyses]
+    if not any(sample.draws or any(drop.cause == "missing" for drop in sample.dropped) for sample in samples):
         yield build.say("data.complete", filtered=bool(data.filter))
     for name, text in data.derived.items():
         yield build.say(

@@ -14,7 +14,7 @@ from reportgen.effects.did import EventStudy, TwoByTwo
 from reportgen.models.estimate import Estimate, critical_value
 from reportgen.study.analysis import Analysis
 from reportgen.wording.catalogue import capitalised
-from reportgen.wording.did import time_text
+from reportgen.wording.did import event_heading, event_label
 from reportgen.wording.numbers import PERCENT, PLAIN
 from reportgen.wording.speaker import Speaker
 
@@ -47,16 +47,18 @@ def _two_by_two(speaker: Speaker, did: TwoByTwo) -> Drawing | None:
 
 
 def _events(speaker: Speaker, did: EventStudy) -> Drawing | None:
-    times = sorted([*did.events, did.reference])
-    after = [found for time, found in did.events.items() if time >= did.start and found.estimable]
+    # Beside estimates that have intervals, a bare point would look the surest of all.
+    events = {time: found for time, found in did.events.items() if not found.unbounded} or did.events
+    times = sorted([*events, did.reference])
+    after = [found for time, found in events.items() if time >= did.start and found.estimable]
     if not after:
         return None
     marks = whiskers(
-        [times.index(time) for time in did.events], list(did.events.values()), speaker.unit(did.effect.scale).multiple
+        [times.index(time) for time in events], list(events.values()), speaker.unit(did.effect.scale).multiple
     )
     reference = float(times.index(did.reference))
     ticks = tuple(
-        (float(index), time_text(speaker, did.time, time))
+        (float(index), event_label(speaker, did, time))
         for index, time in enumerate(times)
         if (index - reference) % -(-len(times) // 8) == 0
     )
@@ -67,11 +69,14 @@ def _events(speaker: Speaker, did: EventStudy) -> Drawing | None:
         Points((reference,), (0.0,)),
     )
     y = plotting.difference_axis(speaker)
-    panel = Panel(Axis(capitalised(speaker.names.label(did.time)), ticks=ticks), y, layers)
+    panel = Panel(Axis(event_heading(speaker, did), ticks=ticks), y, layers)
     note = speaker.say(
-        "figure.events_note", reference=time_text(speaker, did.time, did.reference, named=True), pooled=did.pooled
+        "figure.events_note",
+        reference="" if did.two_way else event_label(speaker, did, did.reference, True),
+        pooled=did.pooled,
+        cut=len(events) < len(did.events),
     )
-    return speaker.say("figure.events"), Chart((panel,)), note
+    return speaker.say("figure.events", staggered=bool(did.two_way)), Chart((panel,)), note
 
 
 def residual_chart(speakers: list[Speaker]) -> Drawing | None:

@@ -37,6 +37,7 @@ def own_chart(speaker: Speaker, answer: Answer) -> Drawing | None:
 
 def finding_blocks(build: Builder, answer: Answer, drawn: bool, explained: bool, technical: bool) -> Iterator[Block]:
     speaker, did = Speaker(build.names, answer.model), answer.analysis.did
+    drawn &= not (answer.model.fit.anderson_rubin and answer.effect.estimate.unbounded)  # a bare line would look sure
     chart = build.figures([own_chart(speaker, answer)] if drawn else [])
     waterfall = build.figures([answer_charts.waterfall(speaker, answer)] if explained else [])
     masked = [note.facts for note in answer.cautions if note.code == "masked_subgroups"]
@@ -89,7 +90,6 @@ def _sentences(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[st
     if not technical or answer.quotes_two_values or (answer.shape == "groups" and not answer.is_adjusted):
         yield evidence.predicted(speaker, answer) or ("" if technical else evidence.observed_ends(speaker, answer))
     yield from evidence.other_scales(speaker, answer, technical)
-    yield parts.in_each_part(speaker, answer)
     yield evidence.unevenness(speaker, answer)
     if answer.shape == "levels":
         yield evidence.observed_levels(speaker, answer)
@@ -100,6 +100,7 @@ def _sentences(speaker: Speaker, answer: Answer, technical: bool) -> Iterator[st
         if answer.variable == teller if technical or not answer.model.rejects(pair.shown_test) else pair is answer.pair:
             yield from shapes.dependence(speaker, answer, pair)
     yield from shapes.sides(speaker, answer)
+    yield parts.in_each_part(speaker, answer)  # last, since it changes the subject
     if technical and in_apa:
         yield apa.coefficient(speaker, answer)
         yield apa.slopes_sentence(speaker, answer) if answer.sides or not _is_told_apart(answer) else ""

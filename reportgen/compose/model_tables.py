@@ -19,7 +19,7 @@ from reportgen.models.estimate import Estimate
 from reportgen.study.analysis import Analysis
 from reportgen.syntax.tree import Name, call
 from reportgen.wording.catalogue import capitalised
-from reportgen.wording.did import time_text
+from reportgen.wording.did import event_heading, event_label, time_text
 from reportgen.wording.effects import reading_sentence
 from reportgen.wording.models import fitted_outcome, stage_label
 from reportgen.wording.notes import note_text
@@ -200,7 +200,7 @@ def _readings_table(build: Builder, speaker: Speaker, analysis: Analysis) -> Tab
             fraction=speaker.model.meaning.reading.form == "points",
         ),
         speaker.say("table.levels_cut") if cut else "",
-        speaker.say("table.within_groups") if speaker.model.fit.groups and speaker.model.fit.response else "",
+        speaker.say("table.within_groups") if speaker.model.fit.groups and speaker.model.scale.bends else "",
         speaker.say("table.poor_fit", variables=build.names.labels(misfit)) if misfit else "",
     ]
     return build.table(speaker.say("table.readings"), columns, rows, [*notes, cells.stars_note(build.names)])
@@ -232,18 +232,21 @@ def did_table(build: Builder, speaker: Speaker, did: TwoByTwo | EventStudy) -> I
     names, unit = build.names, speaker.unit(did.effect.scale)
     if isinstance(did, EventStudy):
         rows = [
-            Row((Cell(time_text(speaker, did.time, time)), *_estimate_cells(build, found, unit)))
+            Row((Cell(event_label(speaker, did, time)), *_estimate_cells(build, found, unit)))
             for time, found in sorted(did.events.items())
         ]
-        columns = [
-            Column(capitalised(names.label(did.time)), "label"),
-            *_estimate_columns(build, difference_header(build, speaker)),
-        ]
-        yield build.table(
-            speaker.say("table.events", reference=time_text(speaker, did.time, did.reference, named=True)),
-            columns,
-            rows,
-        )
+        columns = [Column(event_heading(speaker, did), "label")]
+        columns += _estimate_columns(build, difference_header(build, speaker))
+        reference, notes = event_label(speaker, did, did.reference, named=True), []
+        if did.two_way:
+            sizes = (
+                speaker.phrase("did.cohort", count=count, start=time_text(speaker, did.time, start, named=True))
+                for start, count in did.cohorts.items()
+            )
+            few = {"corrected": bool(speaker.model.fit.covariance.clusters)}
+            few["cut"] = any(found.unbounded for found in did.events.values())
+            reference, notes = "", [speaker.say("did.cohorts", cohorts=speaker.words.joined([*sizes], 30), **few)]
+        yield build.table(speaker.say("table.events", reference=reference), columns, rows, notes)
     elif all(mean.estimable for mean in did.means.values()):
         group, period = speaker.variables[did.group], speaker.variables[did.period]
 
@@ -273,6 +276,10 @@ def did_table(build: Builder, speaker: Speaker, did: TwoByTwo | EventStudy) -> I
 def first_stage_table(build: Builder, speaker: Speaker) -> Iterator[Block]:
     if not (stages := speaker.model.fit.first_stages[:6]):
         return
+    headers = [capitalised(stage_label(speaker, stage.term)) for stage in stages]
+    columns = [Column(header, group=build.say("column.first_stage")) for header in headers]
+    columns.append(Column(capitalised(fitted_outcome(speaker)), group=build.say("column.reduced_form")))
+    tested, stages = stages, (*stages, *filter(None, [speaker.model.fit.reduced_form]))
     rows = [
         Row(
             (
@@ -282,10 +289,8 @@ def first_stage_table(build: Builder, speaker: Speaker) -> Iterator[Block]:
         )
         for index, (term, _) in enumerate(stages[0].instruments)
     ]
-    statistics = (cells.number(build.names, stage.test.statistic, 1) if stage.test else Cell() for stage in stages)
-    rows.append(Row((Cell(build.say("table.first_stage")), *statistics), "summary"))
-    columns = [
-        Column(build.say("column.instrument"), "label"),
-        *(Column(capitalised(stage_label(speaker, s.term))) for s in stages),
-    ]
+    statistics = (cells.number(build.names, stage.test.statistic, 1) if stage.test else Cell() for stage in tested)
+    label = build.say("table.conditional_f" if tested[1:] else "table.first_stage")
+    rows.append(Row((Cell(label), *statistics, Cell()), "summary"))
+    columns.insert(0, Column(build.say("column.instrument"), "label"))
     yield build.table(speaker.say("table.first_stages"), columns, rows, [build.say("table.beneath", intervals=False)])

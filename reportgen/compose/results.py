@@ -367,6 +367,8 @@ def _did(speaker: Speaker, did: TwoByTwo | EventStudy) -> Json:
         return row | {"means": cells}
     events = [{"time": time, **_numbers(estimate)} for time, estimate in sorted(did.events.items())]
     units = {"treated_units": did.treated_units, "units": did.units}
+    row["cohorts"] = [{"start": start, "units": count} for start, count in did.cohorts.items()]
+    row |= {"two_way": _numbers(did.two_way)} if did.two_way else {}
     return row | units | {"reference": did.reference, "events": events, "pre_trend": _test(did.pre_trend)}
 
 
@@ -441,6 +443,12 @@ def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
         row["thresholds"] = _coefficients(speaker, [r for r in analysis.readings if r.is_cutpoint], analysis)
     if fit.groups:
         row |= {"variance": list(_variances(model)), "intraclass_correlation": intraclass_correlations(model)}
+    if model.setup.sample.draws:
+        row["imputed"] = {name: int(gap.sum()) for name, gap in model.setup.sample.gaps.items()}
+    if complete := analysis.complete:
+        own = enumerate(complete.design.column_names)
+        terms = [{"term": term, **_numbers(complete.fit.coefficient(i))} for i, term in [*own][complete.fit.reported]]
+        row["complete_cases"] = {"n": complete.count, "coefficients": terms}
     if analysis.did:
         row["did"] = _did(speaker, analysis.did)
     if fit.first_stages:
@@ -452,5 +460,8 @@ def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
             }
             for s in fit.first_stages
         ]
+        if fit.reduced_form:
+            row["reduced_form"] = [{"term": term, **_numbers(e)} for term, e in fit.reduced_form.instruments]
+        row |= {"anderson_rubin": _numbers(fit.anderson_rubin.estimate)} if fit.anderson_rubin else {}
         row["overidentification"] = _test(fit.overidentification)
     return row

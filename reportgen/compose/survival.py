@@ -11,8 +11,10 @@ from reportgen.compose import cells, observations, plotting
 from reportgen.compose.builder import Builder, Drawing
 from reportgen.compose.plotting import floats
 from reportgen.design.columns import Array
+from reportgen.design.sample import coded
 from reportgen.document.blocks import Block, Cell, Column, Row, Table
 from reportgen.document.charts import Chart, Counts, Line, Panel
+from reportgen.effects.engine import Model
 from reportgen.models.estimate import critical_value
 from reportgen.models.outcome import Durations
 from reportgen.models.risk_sets import Survival, kaplan_meier
@@ -48,10 +50,18 @@ def survival_blocks(build: Builder, speaker: Speaker, answers: Sequence[Answer])
     ]
     named = build.names.noun(by.name) if by else ""
     table = _table(build, speaker, durations, groups, named)
-    figures = build.figures([_curves(speaker, durations, groups[1:] or groups, named)])
+    figures = build.figures([] if _recurs(model) else [_curves(speaker, durations, groups[1:] or groups, named)])
     pointers = [build.pointer("survival.table_pointer", [table], by=named), build.pointer("survival.pointer", figures)]
     yield from build.paragraph(pointers)
     yield from (table, *figures)
+
+
+def _recurs(model: Model) -> bool:
+    """Whether a case can have the event again, so that a curve of all events is not one of survival."""
+    if not model.outcome.durations or model.outcome.durations.start is None:
+        return False
+    clusters = coded(model.setup.sample.columns, model.problem.se.cluster).values()
+    return any(np.bincount(by.codes, model.outcome.values).max() > 1 for by in clusters)
 
 
 def _table(build: Builder, speaker: Speaker, durations: Durations, groups: list[Group], by: str) -> Table:
@@ -91,6 +101,9 @@ def _table(build: Builder, speaker: Speaker, durations: Durations, groups: list[
     headers += [] if time is None else [build.say("survival.to", time=speaker.moment(time))]
     note = speaker.say("survival.note", weighted=bool(speaker.spec.weights), intervals=durations.start is not None)
     columns = [Column(build.say("survival.group"), "label"), *map(Column, headers)]
+    if _recurs(model):
+        columns, rows = columns[:-1], [replace(row, cells=row.cells[:-1]) for row in rows]
+        note = speaker.say("survival.recurring")
     return build.table(speaker.say("survival.table", by=by), columns, [*rows[1:], rows[0]], [note])
 
 

@@ -58,6 +58,10 @@ def _named_errors(value: object) -> object:
     return keys
 
 
+def _usual_number(value: object) -> object:
+    return {"true": 20, "yes": 20, "false": None, "no": None}.get(str(value).lower(), value)
+
+
 class DidConfig(ConfigSection):
     group: str | None = None
     """The two-valued column that marks the treated group. Its `reference` is the untreated one."""
@@ -68,7 +72,7 @@ class DidConfig(ConfigSection):
     time: str | None = None
     """For many periods: the time column."""
     start: Value | None = None
-    """For many periods: the first treated time, or a column that holds it and is empty for untreated units."""
+    """For many periods: the first treated time; or a column with each unit's (empty if none) or 1 once treated."""
 
     @model_validator(mode="after")
     def _one_design(self) -> Self:
@@ -103,6 +107,8 @@ class ModelConfig(ConfigSection):
     """The column of sampling or precision weights. For a share under `logit` or `probit`, its number of trials."""
     frequency: str | None = None
     """The column that says how many identical cases each row stands for."""
+    impute: Annotated[Annotated[int, Field(ge=2, le=200)] | None, BeforeValidator(_usual_number)] = None
+    """Keep incomplete rows, by imputing their missing values this many times. `true` means 20."""
     exposure: str | None = None
     """For a count: the column that measures the time or population at risk."""
     absorb: Names = ()
@@ -143,6 +149,10 @@ class ModelConfig(ConfigSection):
             yield "the trials of cbind(hits, misses) are the rows' weights. Remove weights."
         if formula.random and (self.absorb or self.instruments or (self.did and self.did.unit)):
             yield "random effects don't go with absorb, instruments or a did over many periods. Remove one of them."
+        if self.impute and (formula.random or self.absorb or (self.did and self.did.unit)):
+            yield "impute would ignore the groups of random effects, absorb or a did, and so bias them. Remove it."
+        if self.impute and self.instruments:
+            yield "tests of instruments can't be pooled over imputations. Remove impute."
         if self.instruments and self.did:
             yield "instruments don't go with did. Remove one of them."
         lone = len(predictors) == 1 and "." not in predictors

@@ -34,6 +34,31 @@ def _one_character(text: str) -> str:
     return character
 
 
+class SurveyConfig(ConfigSection):
+    weights: str | None = None
+    """The column of sampling weights. By default they are equal."""
+    strata: str | None = None
+    """The column of strata."""
+    clusters: str | None = None
+    """The column of first-stage clusters. The same value in two strata means two clusters."""
+    population: str | None = None
+    """The column with the number of clusters, or of cases, in each stratum's population, or the share sampled."""
+    lone_cluster: Literal["center", "certain"] | None = None
+    """For a stratum with one cluster: `center` measures it from the overall mean; `certain` gives it no variance."""
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not self.columns:
+            raise ValueError("give at least one of weights, strata, clusters and population.")
+        if self.population and self.strata and not self.weights:
+            raise ValueError("strata that are sampled at different rates need weights. Add their column.")
+        return self
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.weights, self.strata, self.clusters, self.population)))
+
+
 class DataConfig(ConfigSection):
     model_config = ConfigSection.model_config | {"hide_input_in_errors": True}  # the input may hold a password
 
@@ -79,6 +104,8 @@ class DataConfig(ConfigSection):
     """Keep only the rows where this holds."""
     time: str | None = None
     """The column that orders rows in time, for the serial-correlation note and `checks.max_age_days`."""
+    survey: SurveyConfig | None = None
+    """The design of a sample survey, which gives every model its weights and standard errors."""
 
     _folder: Path = PrivateAttr(Path())
 

@@ -1,13 +1,14 @@
 """The rows that a model uses, with every other row counted by cause."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from reportgen.config.model import ModelConfig
+from reportgen.config.source import SurveyConfig
 from reportgen.design.columns import Array, Coded, Column, categorical, is_missing
 from reportgen.design.evaluate import evaluate, numbers
 from reportgen.errors import InputError, listing
@@ -16,7 +17,7 @@ from reportgen.syntax.parser import parse
 from reportgen.syntax.tree import BASES, LOGICAL, Call, Name, Node, is_call, names, show, unwrap, walk
 
 MOST_CASES = 20_000_000
-Cause = Literal["filter", "missing", "outside", "zero_weight", "singleton", "all_zero"]
+Cause = Literal["filter", "missing", "outside", "zero_weight", "singleton", "all_zero", "always_treated", "all_treated"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,16 @@ class Dropped:
 
 
 @dataclass(frozen=True, eq=False)
+class Survey:
+    """The whole design, however few of its rows a sample keeps."""
+
+    strata: Array  # of each cluster
+    factors: Array  # of each stratum: its sum of squares times this is its variance
+    counts: Array  # of the clusters in each stratum, or infinite where they are measured from the overall mean
+    config: SurveyConfig
+
+
+@dataclass(frozen=True, eq=False)
 class Sample:
     columns: dict[str, Column]
     row_numbers: Array
@@ -34,6 +45,9 @@ class Sample:
     weight: Node | None = None
     dates: frozenset[str] = frozenset()  # the columns that hold days since 1970
     copies: int = 0  # the rows added, or for a frequency of zero removed, so that each is one case
+    survey: Survey | None = None
+    gaps: dict[str, Array] = field(default_factory=dict)  # the rows in which a column holds an imputed value
+    draws: tuple[dict[str, Column], ...] = ()  # those columns in each further imputation
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -61,8 +75,15 @@ class Sample:
         return periods
 
     def take(self, rows: Array | slice) -> "Sample":
-        columns = {name: values[rows] for name, values in self.columns.items()}
-        return replace(self, columns=columns, row_numbers=self.row_numbers[rows])
+        def taken(columns: Mapping[str, Any]) -> dict[str, Any]:
+            return {name: values[rows] for name, values in columns.items()}
+
+        imputed = replace(self, gaps=taken(self.gaps), draws=tuple(map(taken, self.draws)))
+        return replace(imputed, columns=taken(self.columns), row_numbers=self.row_numbers[rows])
+
+    def observed(self, name: str) -> Array:
+        """The rows in which a column has a value that was not imputed."""
+        return ~self.gaps[name] if name in self.gaps else ~is_missing(self.columns[name])
 
     def without(self, rows: Array, cause: Cause, subject: str) -> "Sample":
         if not (count := int(np.count_nonzero(rows))):
@@ -90,6 +111,7 @@ _NOTHING_LEFT = {
     "zero_weight": "'{subject}' is zero in all {rows} rows. Use a column of positive values.",
     "singleton": "every value of '{subject}' has one row, so nothing is left to compare. Absorb a coarser column.",
     "all_zero": "the outcome is zero in all {rows} rows, so there is nothing to model.",
+    "always_treated": "every unit is treated from its first row on, so none can show a change. Check did.start.",
 }
 
 

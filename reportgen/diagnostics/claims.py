@@ -17,8 +17,6 @@ from reportgen.effects.predictions import Prediction, outside_data, value_range
 from reportgen.effects.readings import Reading
 from reportgen.models.fit import Assumption
 
-WEAK_F = 10
-
 
 def intercept_outside_data(model: Model, readings: list[Reading]) -> Iterator[Note]:
     for reading in readings[:1]:
@@ -97,10 +95,11 @@ def _are_apart(model: Model, number: str, group: str) -> bool:
 
 
 def instruments(model: Model) -> Iterator[Note]:
-    for stage in model.fit.first_stages:
-        if stage.test is None or stage.test.statistic < WEAK_F:
-            facts = {"term": DesignColumn(stage.term), "statistic": stage.test.statistic if stage.test else None}
-            yield Note("weak_instrument", facts)
+    found = model.fit.anderson_rubin
+    variant = "" if not found else "empty" if found.is_empty else "unbounded" if found.estimate.unbounded else "bounded"
+    for stage in (stage for stage in model.fit.first_stages if stage.is_weak):
+        facts = {"term": DesignColumn(stage.term), "statistic": stage.test.statistic if stage.test else None}
+        yield Note("weak_instrument", facts, variant=variant)
     if model.rejects(test := model.fit.overidentification):
         yield Note("instruments_disagree", {"test": test})
 

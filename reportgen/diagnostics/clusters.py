@@ -27,7 +27,7 @@ def cluster_notes(model: Model, findings: dict[str, Finding], did: TwoByTwo | Ev
         yield from _few_treated(model, did)
         return
     for name, finding in findings.items():
-        if any(effect.estimate.unbounded for effect in finding.effects):
+        if any(effect.estimate.unbounded for effect in finding.effects) and (errors.clusters or errors.given):
             yield Note("few_clusters", {"variable": labels(name)}, name, "negative" if errors.given else "single")
         elif (model.problem.se.kind == "CR1" or model.fit.row_scores) and model.variables[name].levels:
             yield from _narrow_level(model, name)

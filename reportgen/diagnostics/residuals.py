@@ -18,6 +18,7 @@ from reportgen.models.links import IDENTITY
 from reportgen.models.sandwich import sandwich
 from reportgen.models.scores import Scores
 
+ALLOW_FOR_TIME = ("newey_west", "cluster", "survey")
 LEVEL = 0.01
 MOST_INFLUENTIAL = 3
 OVERDISPERSION = 1.5
@@ -132,7 +133,7 @@ def overdispersion(model: Model, scores: Scores) -> Iterator[Note]:
 
 def serial_correlation(model: Model, scores: Scores, time: str | None) -> Iterator[Note]:
     sample = model.setup.sample
-    if not time or model.fit.errors.kind in ("newey_west", "cluster") or is_missing(sample.columns[time]).any():
+    if not time or model.fit.errors.kind in ALLOW_FOR_TIME or is_missing(sample.columns[time]).any():
         return
     if not model.outcome.durations and (series := in_time(sample, time)):  # a hazard's residuals are too skewed
         residual, adjacent = scores.residual[series.order], np.diff(series.periods) < 1.5

@@ -93,6 +93,5 @@ def _few_events(model: Model) -> Iterator[Note]:
         coefficients = int(np.count_nonzero(~model.fit.aliased))
         slopes = coefficients - (model.design.has_intercept and not model.fit.aliased[0])
         if events < EVENTS_PER_COEFFICIENT * max(slopes, 1):
-            yield Note(
-                "few_events", {"events": events, "coefficients": coefficients, "timed": bool(model.outcome.durations)}
-            )
+            kind = {"timed": bool(model.outcome.durations), "several": model.is_one_of_many}
+            yield Note("few_events", {"events": events, "coefficients": coefficients} | kind)

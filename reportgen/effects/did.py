@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.config.model import DidConfig
-from reportgen.design.panel import EVENT, EVENT_WINDOW, TREATMENT, TreatedPanel, controls
+from reportgen.design.panel import COHORT_TIME, EVENT, EVENT_WINDOW, SINCE, TREATMENT, TreatedPanel, controls
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.moves import Move
 from reportgen.errors import InputError
+from reportgen.models.cohorts import CohortFit
 from reportgen.models.estimate import Estimate, JointTest
 from reportgen.syntax.formula import parse_formula
 from reportgen.syntax.tree import Name
@@ -43,6 +44,9 @@ class EventStudy:
     treated_units: int
     units: int
     pooled: bool  # whether the first and last estimates stand for all periods beyond them
+    cohorts: dict[float, int]
+    stand_in: float | None
+    two_way: Estimate | None = None  # where starts differ, and so the times are periods since the start
 
 
 def two_by_two(model: Model, group: str, period: str) -> TwoByTwo:
@@ -63,6 +67,8 @@ def two_by_two(model: Model, group: str, period: str) -> TwoByTwo:
 
 
 def event_study(model: Model, did: DidConfig, panel: TreatedPanel) -> EventStudy:
+    if len(panel.cohorts) > 1:
+        return _staggered(model, did, panel)
     formula = controls(parse_formula(model.setup.spec.formula), did).plus((Name(EVENT),))
     study = Model.fitted(replace(model.setup, formula=formula, sample=panel.with_events(model.setup.sample)))
     times = [float(level) for level in panel.times.levels]
@@ -79,4 +85,32 @@ def event_study(model: Model, did: DidConfig, panel: TreatedPanel) -> EventStudy
         panel.treated_units,
         panel.units,
         max(panel.start, len(times) - 1 - panel.start) > EVENT_WINDOW,
+        panel.cohorts,
+        panel.stand_in,
+    )
+
+
+def _staggered(model: Model, did: DidConfig, panel: TreatedPanel) -> EventStudy:
+    # The outer periods rest on the few units that start first or last, however many there are in all.
+    se, sample, move = model.problem.se, model.setup.sample, (Move(TREATMENT, "between", start=0, end=1),)
+    errors = se.model_copy(update={"kind": "CR2"}) if model.fit.covariance.clusters else se
+    full = CohortFit.of(replace(model.setup, errors=errors))
+    since = np.asarray(sample.columns[SINCE])
+    contrasts = {float(time): full.average(since == time) for time in np.unique(since[np.isfinite(since)])}
+    events = {time: model.scale.of(full.fit.estimate(contrast)) for time, contrast in contrasts.items()}
+    before = [contrast for time, contrast in contrasts.items() if time < 0 and not events[time].unbounded]
+    plain = replace(sample, columns={name: values for name, values in sample.columns.items() if name != COHORT_TIME})
+    return EventStudy(
+        str(did.time),
+        0,
+        -1,
+        model.effect({}, move),
+        events,
+        full.fit.joint_test(np.array(before)) if before else None,
+        panel.treated_units,
+        panel.units,
+        max(map(abs, contrasts)) == EVENT_WINDOW,
+        panel.cohorts,
+        panel.stand_in,
+        Model.fitted(replace(model.setup, sample=plain)).estimate({}, move),
     )

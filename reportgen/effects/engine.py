@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.design.columns import Array
-from reportgen.design.panel import TREATMENT
+from reportgen.design.panel import COHORT_TIME, TREATMENT
 from reportgen.design.terms import Factor, Piece, Rows, Term, combine, dense, totals
 from reportgen.effects.moves import (
     At,
@@ -22,9 +22,11 @@ from reportgen.effects.moves import (
     without_rounding,
 )
 from reportgen.errors import InputError, suggestion
+from reportgen.models.cohorts import fit_by_cohort
 from reportgen.models.estimate import Estimate, JointTest
 from reportgen.models.fit import Fit
 from reportgen.models.links import IDENTITY
+from reportgen.models.pooling import fit_imputed
 from reportgen.models.problem import Problem
 from reportgen.models.scales import Scale
 from reportgen.models.setup import Setup
@@ -66,7 +68,9 @@ class Model:
     @staticmethod
     def fitted(setup: Setup) -> "Model":
         problem = setup.problem()
-        return Model(setup, problem, setup.family.fit(problem))
+        if COHORT_TIME in setup.sample.columns and TREATMENT in problem.design.variables:
+            return Model(setup, problem, fit_by_cohort(setup, problem))
+        return Model(setup, problem, fit_imputed(setup, problem) if setup.sample.draws else setup.family.fit(problem))
 
     def without_scores(self) -> "Model":
         """They are as large as the data, and only the checks need them."""

@@ -128,7 +128,12 @@ def _scenario(model: Model, typed: Mapping[str, str], elsewhere: Collection[str]
     for group in model.design.categories:
         if len(raised := [name for name in group if at.get(name)]) > 1:
             raise InputError(f"{listing(raised)} are never 1 together in the data. Set only one of them to 1.")
-    scenario = _completed(model, at, sizes)
+    scenario, groups = _completed(model, at, sizes), dict(_known_groups(model, typed))
+    for grouping in (each for each in model.problem.random if ":".join(each.columns) in groups):
+        members = grouping.groups.codes == groups[":".join(grouping.columns)]
+        own = {name: model.rows[name][members] for name in scenario.filled if name in model.variables}
+        # What never varies within the named group is the group's own.
+        scenario = replace(scenario, at={**scenario.at, **{k: v[0].item() for k, v in own.items() if not np.ptp(v)}})
     if sizes.get(spec.weights or "", 1) <= 0 or not np.isfinite(_offset(model, scenario)):
         raise InputError(f"{listing(f'{name!r}' for name in sizes)} must be a number above zero.")
     name = "" if "name" in model.variables else typed.get("name", "")
@@ -138,7 +143,7 @@ def _scenario(model: Model, typed: Mapping[str, str], elsewhere: Collection[str]
         name=name,
         weight=sizes.get(spec.weights or ""),
         typed=banded,
-        groups=dict(_known_groups(model, typed)),
+        groups=groups,
     )
 
 

@@ -30,6 +30,7 @@ class Reading:
     at: At | None = None
     multiple: float = 1.0
     view: Model | None = None  # of the equation or the cutpoint that it belongs to, where there are several
+    careful: Estimate | None = None  # with the interval that weak instruments call for
 
     @property
     def is_cutpoint(self) -> bool:
@@ -37,7 +38,7 @@ class Reading:
 
     @property
     def index(self) -> Estimate:
-        return self.coefficient.mapped(lambda value: value * self.multiple)
+        return (self.careful or self.coefficient).mapped(lambda value: value * self.multiple)
 
 
 def read_coefficients(model: Model) -> list[Reading]:
@@ -72,7 +73,9 @@ class _CoefficientReader:
             rows = contrast_rows(self.design, self.model.probe, at, moves)
             multiple = float(rows[0, column])
             if 0 < abs(multiple) < np.inf and alike(multiple * unit, rows, self.model.spreads):
-                return Reading(column, coefficient, "read", moves, self.needed(at, moves, rows), multiple)
+                careful = fit.estimate(np.eye(len(fit.beta))[column]) if fit.anderson_rubin else None
+                at = self.needed(at, moves, rows)
+                return Reading(column, coefficient, "read", moves, at, multiple, careful=careful)
         return Reading(column, coefficient, "no_meaning")
 
     def needed(self, at: At, moves: Moves, rows: np.ndarray) -> At:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.design.columns import Array, categorical, is_missing
+from reportgen.design.columns import Array, categorical
 from reportgen.design.levels import discrete_form
 from reportgen.design.sample import estimation_sample
 from reportgen.design.variables import Variable
@@ -55,7 +55,7 @@ class Split:
 
 def partition(model: Model, name: str) -> Partition:
     column, spec = model.setup.sample.columns[name], model.setup.spec_of(name)
-    known = np.flatnonzero(~is_missing(column))
+    known = np.flatnonzero(model.setup.sample.observed(name))
     if not 1 < (count := len(categorical(column[known]).levels)) <= MOST_GROUPS:
         raise InputError(
             f"subgroups needs 2 to {MOST_GROUPS} groups, and '{name}' has {count:,} in the rows that this model uses. "
@@ -68,7 +68,7 @@ def partition(model: Model, name: str) -> Partition:
     for code in range(count):
         with suppress(InputError):  # the report then says that this group has no estimate
             models[code] = _within(model, known[by.values == code])
-    shared = bool(model.fit.errors.clusters or model.fit.errors.lags)
+    shared = bool(model.fit.errors.clusters or model.fit.errors.lags or model.fit.errors.design)
     scores = {
         code: (own.fit.row_scores or own.fit.scores) if shared and not own.fit.groups else None
         for code, own in models.items()

@@ -14,12 +14,14 @@ from reportgen.models.estimate import Estimate, JointTest, chi_squared_test, f_t
 class Errors:
     """Which standard errors a fit has."""
 
-    kind: str  # classical, HC0 to HC3, cluster, or newey_west
+    kind: str  # classical, HC0 to HC3, cluster, newey_west or survey
     clusters: dict[str, int] = field(default_factory=dict)
     time: str = ""
     lags: int = 0
     given: bool = False  # taken from a model fitted elsewhere, whose own name for them is `kind`
     corrected: bool = False  # clustered with CR2, so that each contrast has its own degrees of freedom
+    design: dict[str, int] = field(default_factory=dict)  # a survey's strata and clusters among the rows used
+    imputations: int = 0
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.design.columns import Array
 from reportgen.design.matrix import Design
 from reportgen.design.terms import Term
+from reportgen.models.anderson_rubin import AndersonRubin
 from reportgen.models.covariance import Covariance, Errors
 from reportgen.models.estimate import NOT_ESTIMABLE, Estimate, JointTest
 from reportgen.models.outcome import Outcome
@@ -22,7 +23,11 @@ if TYPE_CHECKING:  # it needs scipy.sparse, which most models never load
 class FirstStage:
     term: str
     instruments: tuple[tuple[str, Estimate], ...]
-    test: JointTest | None
+    test: JointTest | None  # with several endogenous terms, conditional on the others
+
+    @property
+    def is_weak(self) -> bool:
+        return self.test is None or self.test.statistic < 10
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,8 @@ class Fit:
     scores: Scores | None  # as large as the data, so kept only until the residuals are checked
     variance: Callable[[Array], Array] | None = None  # up to a factor, where it depends on the mean
     first_stages: tuple[FirstStage, ...] = ()
+    reduced_form: FirstStage | None = None
+    anderson_rubin: AndersonRubin | None = None
     overidentification: JointTest | None = None
     least_squares: bool = False
     further: tuple[Array, ...] = ()
@@ -117,7 +124,12 @@ class Fit:
 
     def estimate(self, gradient: Array, value: float | None = None) -> Estimate:
         """Of gradient·β, or of a nonlinear `value` with that gradient."""
-        return self._estimate(gradient, value) if self.identifies(gradient) else NOT_ESTIMABLE
+        if not self.identifies(gradient):
+            return NOT_ESTIMABLE
+        found = self._estimate(gradient, value)
+        if self.anderson_rubin and self.first_stages[0].is_weak:
+            return self.anderson_rubin.widened(found, gradient @ self.covariance.back)
+        return found
 
     def coefficient(self, column: int) -> Estimate:
         return NOT_ESTIMABLE if self.aliased[column] else self._estimate(np.eye(1, len(self.beta), column)[0])

@@ -1,12 +1,16 @@
 """Two-stage least squares, with its first stages and overidentification test."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from reportgen.design.columns import Array
 from reportgen.errors import InputError, listing
-from reportgen.models.estimate import JointTest, chi_squared_test
+from reportgen.models.anderson_rubin import anderson_rubin
+from reportgen.models.covariance import Covariance
+from reportgen.models.estimate import JointTest, chi_squared_test, f_test
 from reportgen.models.factor import REDUNDANT, ROUNDING, factor, independent, prepared, triangle
 from reportgen.models.fit import FirstStage, Fit
 from reportgen.models.linear import linear_fit
@@ -48,21 +52,49 @@ def fit_two_stage(problem: Problem) -> Fit:
     predicted = matrix.copy(order="F")
     predicted[:, endogenous] = basis @ (basis.T @ matrix[:, endogenous])
     fit = linear_fit(problem, factor(problem, predicted, response, spreads), matrix, response, regressors=predicted)
-    stages = [
-        _first_stage(problem, name, matrix[:, column], basis, back[len(exogenous) :], labels)
-        for name, column in zip(term_names, endogenous, strict=True)
-    ]
-    return replace(fit, first_stages=tuple(stages), overidentification=_overidentification(problem, fit, basis))
+    regress, own = partial(_regression, problem, basis, back[len(exogenous) :]), matrix[:, endogenous]
+    stages = tuple(_stage(name, labels, *regress(column)) for name, column in zip(term_names, own.T, strict=True))
+    fit = replace(
+        fit,
+        first_stages=stages,
+        reduced_form=_stage("", labels, *regress(response)),
+        overidentification=_overidentification(problem, fit, basis),
+    )
+    if len(endogenous) > 1:
+        tests = _conditional_tests(regress, own, (basis.T @ own)[len(exogenous) :])
+        return replace(fit, first_stages=tuple(replace(s, test=t) for s, t in zip(stages, tests, strict=True)))
+    if not 0 < (usual := fit.coefficient(endogenous[0])).std_error < np.inf:
+        return fit
+    found = anderson_rubin(
+        lambda a, b: regress(a * response + b * own[:, 0]), usual, fit.covariance.back[endogenous[0]]
+    )
+    return replace(fit, anderson_rubin=found)
 
 
-def _first_stage(
-    problem: Problem, term: str, values: Array, basis: Array, back: Array, labels: list[str]
-) -> FirstStage:
+def _regression(problem: Problem, basis: Array, back: Array, values: Array) -> tuple[Array, Covariance]:
+    """Of one column on all the instruments: the coefficients of the excluded ones."""
     coordinates, root_weights = basis.T @ values, None if problem.weights is None else np.sqrt(problem.weights)
-    covariance = sandwich(problem, problem.se, Scores(basis, back, values - basis @ coordinates, root_weights))
-    beta, each = back @ coordinates, np.eye(len(back))
+    scores = Scores(basis, back, values - basis @ coordinates, root_weights)
+    return back @ coordinates, sandwich(problem, problem.se, scores)
+
+
+def _stage(term: str, labels: list[str], beta: Array, covariance: Covariance) -> FirstStage:
+    each = np.eye(len(beta))
     estimates = [covariance.estimate(unit, float(unit @ beta)) for unit in each]
     return FirstStage(term, tuple(zip(labels, estimates, strict=True)), covariance.test(each, beta))
+
+
+def _conditional_tests(
+    regress: Callable[[Array], tuple[Array, Covariance]], columns: Array, moved: Array
+) -> Iterator[JointTest | None]:
+    """Sanderson and Windmeijer's (2016): what the instruments move in each column beyond what they move in the rest."""
+    instruments, count = moved.shape
+    for column in range(count):
+        others = np.arange(count) != column
+        shares = np.linalg.lstsq(moved[:, others], moved[:, column], rcond=None)[0]
+        beta, covariance = regress(columns[:, column] - columns[:, others] @ shares)
+        test, df = covariance.test(np.eye(instruments), beta), instruments - count + 1
+        yield test and f_test(test.statistic * instruments / df, df, test.df_denominator)
 
 
 def _overidentification(problem: Problem, fit: Fit, basis: Array) -> JointTest | None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.config.model import StandardErrors
+from reportgen.design import survey
 from reportgen.design.columns import Array, Coded, categorical
 from reportgen.design.periods import in_time
 from reportgen.design.sample import Sample, coded
@@ -21,6 +22,11 @@ def sandwich(problem: Problem, se: StandardErrors, scores: Scores, normal: bool 
     """`normal` asks for z in place of t, as a likelihood has."""
     rows, rank = scores.basis.shape
     df = rows - rank - problem.absorbed_parameters
+    if problem.design.sample.survey:
+        meat, errors = score_covariance(problem.design.sample, se, scores.basis, scores.residual)
+        if (df := errors.design["clusters"] - errors.design["strata"]) < 1:
+            raise InputError("these rows lie in one cluster of each stratum, which shows no variance. Use more rows.")
+        return Covariance(scores.back @ _root(meat), df, errors, scores.back, problem.confidence)
     if se.cluster:
         covariance = _clustered(problem, se, scores, df)
     elif se.kind == "classical":
@@ -58,6 +64,9 @@ def of_estimates(
 
 def score_covariance(sample: Sample, se: StandardErrors, basis: Array, residual: Array) -> tuple[Array, Errors]:
     """The covariance of the summed scores, with no small-sample factor."""
+    if sample.survey:
+        design = dict(zip(("strata", "clusters"), survey.sizes(sample), strict=True))
+        return survey.design_covariance(sample, basis, residual), Errors("survey", design=design)
     if se.newey_west:
         return _newey_west(sample, se.newey_west, se.lags, basis * residual[:, None])
     if not se.cluster:

@@ -95,6 +95,8 @@ class Setup:
 
     def default_errors(self, outcome: Outcome) -> StandardErrors:
         spec = self.spec
+        if self.sample.survey:
+            return StandardErrors(kind="HC0")  # any sandwich, since the design takes its place
         if spec.did and spec.did.unit:
             return StandardErrors(cluster=(spec.did.unit,))
         robust = (spec.weights and not outcome.trials) or self.family.needs_robust(outcome)

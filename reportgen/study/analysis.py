@@ -3,8 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+
+import numpy as np
 
 from reportgen.config.model import ModelConfig
 from reportgen.config.schema import Config
@@ -27,6 +30,7 @@ from reportgen.effects.subgroups import Partition, partition
 from reportgen.errors import InputError
 from reportgen.families import family_of
 from reportgen.models.fit import Assumption
+from reportgen.models.imputation import imputed, with_placeholders
 from reportgen.models.setup import Setup
 from reportgen.study.loading import Dataset
 from reportgen.syntax.formula import parse_formula
@@ -54,6 +58,7 @@ class Analysis:
     notes: list[Note]
     parts: "tuple[Analysis, ...]" = ()  # the findings and predictions for each category, or for each time
     assumption: Assumption | None = None
+    complete: Model | None = None  # of the rows in which nothing was imputed
     extends: "Analysis | None" = None  # the nearest earlier model that this one only adds to
 
     @property
@@ -113,7 +118,7 @@ def set_up(config: Config, typed: ModelConfig, dataset: Dataset) -> tuple[Setup,
         rows = repeated(rows, spec.frequency)
     if spec.filter:
         rows = filtered(rows, spec.filter, shown)
-    family = family_of(spec)
+    family, rows = family_of(spec), with_placeholders(rows, spec, definitions) if spec.impute else rows
     sample = estimation_sample(rows, spec, names(*definitions.values()), family.needs_events)
     variables = dict(config.variables)
     if spec.did:
@@ -122,11 +127,11 @@ def set_up(config: Config, typed: ModelConfig, dataset: Dataset) -> tuple[Setup,
                 variables[name] = settled(name, sample.columns[name], config.variable(name))
     spec_of = config.model_copy(update={"variables": variables}).variable
     if spec.did and spec.did.unit:
-        panel = make_panel(spec.did, sample, spec_of(spec.did.group or ""))
-        formula, sample = controls(formula, spec.did).plus((Name(TREATMENT),)), panel.with_treatment(sample)
-    return Setup(
-        spec.model_copy(update={"filter": shown}), family, formula, sample, definitions, spec_of, config.confidence
-    ), panel
+        panel, sample = make_panel(spec.did, sample, spec_of(spec.did.group or ""))
+        formula = controls(formula, spec.did).plus((Name(TREATMENT),))
+    spec = spec.model_copy(update={"filter": shown})
+    setup = Setup(spec, family, formula, sample, definitions, spec_of, config.confidence)
+    return replace(setup, sample=imputed(setup)) if spec.impute else setup, panel
 
 
 def analyse(
@@ -157,6 +162,7 @@ def analyse(
         partitions=[partition(light, name) for name in spec.subgroups],
         parts=parts,
         assumption=model.fit.assumption() if model.fit.assumption else None,
+        complete=_complete_cases(model.setup),
         extends=next((other for other in reversed(earlier) if nested.nests(other.model, model)), None),
     )
     return replace(analysis, notes=[*_notes(config, dataset, model, analysis), *_comparisons(analysis, earlier)])
@@ -170,6 +176,14 @@ def _predicted(model: Model, elsewhere: Collection[str]) -> Analysis:
     return Analysis(
         model, [], findings, focus, interactions(model, findings), predict(model, scenarios), None, None, None, [], []
     )
+
+
+def _complete_cases(setup: Setup) -> Model | None:
+    if setup.sample.draws:
+        with suppress(InputError):  # too few of them
+            sample = setup.sample.without(np.any([*setup.sample.gaps.values()], axis=0), "missing", "")
+            return Model.fitted(replace(setup, sample=replace(sample, gaps={}, draws=()))).without_scores()
+    return None
 
 
 def _require_times(model: Model) -> None:
@@ -200,7 +214,7 @@ def _notes(config: Config, dataset: Dataset, model: Model, analysis: Analysis) -
     yield from claims.instruments(model)
     yield from claims.unmet_assumption(analysis.assumption, focus)
     yield from group_notes(model, focus)
-    yield from claims.staggered_timing(model, focus)
+    yield from claims.staggered_timing(model, [name for name in focus if name != TREATMENT])
     yield from cluster_notes(model, findings, analysis.did)
     if isinstance(analysis.did, EventStudy):
         yield from claims.pre_trend(model, analysis.did)

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.config.schema import Config
 from reportgen.config.tables import DescribeConfig
-from reportgen.design.columns import Array, Coded, is_missing
+from reportgen.design.columns import Array, Coded
 from reportgen.design.levels import discrete_form
 from reportgen.design.panel import TREATMENT
 from reportgen.design.variables import Variable
@@ -70,7 +70,7 @@ def describe(config: Config, model: Model) -> Description:
             raise InputError(f"medians lists '{name}', which is not among the numbers that are described.")
     variables = []
     for overall, known in found:
-        groups = tuple(_part(overall, codes[known] == code) for code in range(len(by.levels) if by else 0))
+        groups = tuple(part(overall, codes[known] == code) for code in range(len(by.levels) if by else 0))
         long_tail = settings.medians is None and not overall.levels and abs(overall.skewness) > LONG_TAIL
         by_median = long_tail or overall.is_date or overall.name in (settings.medians or ())
         variables.append(Described(overall, known, groups, by_median))
@@ -80,9 +80,10 @@ def describe(config: Config, model: Model) -> Description:
 def _variable(model: Model, name: str, grouping: bool = False) -> tuple[Variable, Array]:
     sample, modelled = model.setup.sample, model.variables.get(name)
     if modelled and not modelled.cuts and (modelled.levels or not grouping):
-        return modelled, np.ones(model.count, bool)
+        known = sample.observed(name) if name in sample.gaps else np.ones(model.count, bool)
+        return modelled if known.all() else part(modelled, known), known
     column, spec = sample.columns[name], model.setup.spec_of(name)
-    if not (known := ~is_missing(column) if isinstance(column, Coded) else np.isfinite(column)).any():
+    if not (known := sample.observed(name) & (isinstance(column, Coded) or np.isfinite(column))).any():
         raise InputError(f"'{name}' is missing in all {model.count:,} rows of the main model. Leave it out.")
     weights = None if sample.weights is None else sample.weights[known]
     column = discrete_form(name, column[known], spec, grouping)[0]
@@ -102,7 +103,7 @@ def _groups(model: Model, name: str) -> tuple[Variable, Array]:
     return by, codes
 
 
-def _part(variable: Variable, rows: Array) -> Variable:
+def part(variable: Variable, rows: Array) -> Variable:
     return replace(
         variable, column=variable.column[rows], weights=None if variable.weights is None else variable.weights[rows]
     )

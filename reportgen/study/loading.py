@@ -15,6 +15,7 @@ from reportgen.design.dates import check_dates, is_date
 from reportgen.design.evaluate import evaluate
 from reportgen.design.sample import Sample, filtered
 from reportgen.design.stored import disagreements, recognise
+from reportgen.design.survey import with_survey
 from reportgen.errors import InputError, listing, located, suggestion
 from reportgen.study.dataset import Dataset
 from reportgen.study.discretion import owners
@@ -40,6 +41,10 @@ def load(typed: Config, frame: pd.DataFrame | None = None, parameters: Mapping[s
     behind = names(*(node for formula in formulas for node in recognise(formula, preview, shortlist=True).values()))
     table = source.read(extra=[name for name in behind if name not in wanted.columns])
     everything = _with_derived(config, table)
+    if config.data.survey:
+        _refuse_beside_survey(typed)
+        with located(config.place("data", "survey")):
+            everything = with_survey(everything, config.data.survey)
     columns = everything.columns
     declared = _declared(config, everything)
     definitions = {model.name: _definitions(config, model.formula, columns, declared) for model in config.models}
@@ -63,6 +68,17 @@ def load(typed: Config, frame: pd.DataFrame | None = None, parameters: Mapping[s
         (*table.remarks, *_merged_remarks(table)),
         owners(everything, config.by, printed) if config.by else {},
     )
+
+
+def _refuse_beside_survey(config: Config) -> None:
+    for index, model in enumerate(config.models):
+        formula, survey = parse_formula(model.formula), config.data.survey
+        own: dict[str, object] = {"weights": survey and model.weights not in (None, survey.weights), "se": model.se}
+        own |= {"frequency": model.frequency, "cbind()": formula.trials, "random effects": formula.random}
+        for key in (key for key in own if own[key]):
+            raise InputError(
+                f"{config.place('models', index)}: data.survey sets the weights and standard errors. Remove {key}."
+            )
 
 
 def _merged_remarks(table: DataTable) -> Iterator[str]:
@@ -105,6 +121,8 @@ def _wanted(config: Config) -> Wanted:
         derived.add(name)
     need(names(parse(config.data.filter or "1")), "data", "filter")
     need((config.data.time,), "data", "time")
+    survey = config.data.survey
+    need(survey.columns if survey else (), "data", "survey")
     need((config.by,), "by")
     need(config.describe.columns if config.describe else (), "describe")
     for index, model in enumerate(config.models):
@@ -131,6 +149,7 @@ def _wanted(config: Config) -> Wanted:
             *times,
         }
     grouping = [config.by, *(name for model in config.models for name in model.grouping_columns)]
+    grouping += [survey.strata, survey.clusters] if survey else []
     kinds: dict[str, Kind] = {name: "identifier" for name in grouping if name and name not in computed_with}
     kinds |= {name: spec.type for name, spec in config.variables.items() if spec.type and name not in derived}
     return Wanted(

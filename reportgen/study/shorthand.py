@@ -15,9 +15,14 @@ _BEFORE_A_VALUE = ("==", "!=", ",")
 
 
 def spelled_out(config: Config, header: Collection[str]) -> Config:
-    """With `.` as all other columns, and R's T and F as TRUE and FALSE unless a column has that name."""
+    """With `.` as all other columns, and R's T and F as TRUE and FALSE unless a column has that name.
+
+    A survey's weights become each model's.
+    """
     columns = [*header, *config.data.derive]
     truths = {word[0]: word for word in ("TRUE", "FALSE") if word[0].casefold() not in map(str.casefold, columns)}
+
+    survey, designed = config.data.survey, config.data.survey.columns if config.data.survey else ()
 
     def spelled(text: str, others: str = ".") -> str:
         def word(token: re.Match[str]) -> str:
@@ -28,9 +33,9 @@ def spelled_out(config: Config, header: Collection[str]) -> Config:
         return TOKEN.sub(word, text)
 
     def model(spec: ModelConfig) -> ModelConfig:
-        others = " + ".join(map(quote, _other_columns(spec, config.by, columns))) or "."
+        others = " + ".join(map(quote, _other_columns(spec, (config.by or "", *designed), columns))) or "."
         keys = {"formula": spelled(spec.formula, f"({others})"), "filter": spec.filter and spelled(spec.filter)}
-        return spec.model_copy(update=keys)
+        return spec.model_copy(update=keys | ({"weights": survey.weights} if survey else {}))
 
     derive = {name: spelled(text) for name, text in config.data.derive.items()}
     data = config.data.model_copy(
@@ -39,10 +44,10 @@ def spelled_out(config: Config, header: Collection[str]) -> Config:
     return config.model_copy(update={"data": data, "models": tuple(map(model, config.models))})
 
 
-def _other_columns(spec: ModelConfig, by: str | None, columns: Iterable[str]) -> list[str]:
+def _other_columns(spec: ModelConfig, reserved: Iterable[str], columns: Iterable[str]) -> list[str]:
     """Those that have no other job in the model."""
     formula = parse_formula(spec.formula)
-    employed = {*names(formula.outcome, *formula.times), *(set(spec.columns) - set(formula.predictors)), by or ""}
+    employed = {*names(formula.outcome, *formula.times), *(set(spec.columns) - set(formula.predictors)), *reserved}
     taken = set(map(str.casefold, employed))
     typed = {name.casefold(): name for name in formula.predictors}  # so that `. - ID` removes the column `id`
     free = (name for name in columns if name.casefold() not in taken and "`" not in name)

@@ -188,7 +188,8 @@ def is_told_as_gap(speaker: Speaker, answer: Answer) -> bool:
 
 def before_adjustment(speaker: Speaker, answer: Answer, spelled_out: bool) -> str:
     """The comparison is `spelled_out` where it is not the one just made."""
-    if not (raw := answer.raw):
+    # An ordered model of one category does not reproduce its raw shares, which are given in its place.
+    if not (raw := answer.raw) or (answer.model.cutpoints and answer.shape in ("groups", "levels")):
         return ""
     ours, part = answer.effect.estimate, answer.main_control if answer.is_explained else None
     rounded_alike = replace(

@@ -13,10 +13,12 @@ from reportgen.wording.speaker import Speaker
 
 
 def many(speaker: Speaker, grouping: str) -> str:
-    """The groups, in the plural. Those of a:b are named for b, which lies within a."""
-    return speaker.names.many(
-        grouping.split(":")[-1] if grouping not in speaker.model.setup.sample.columns else grouping
-    )
+    """The groups, in the plural. Those of a:b are named for b, unless b has a part of its own in the model."""
+    columns = [grouping] if grouping in speaker.model.setup.sample.columns else grouping.split(":")
+    alone = {*speaker.variables, *(":".join(each.columns) for each in speaker.model.problem.random)}
+    if columns[1:] and columns[-1] in alone:
+        return speaker.phrase("spread.pairs", groups=speaker.names.labels(columns))
+    return speaker.names.many(columns[-1])
 
 
 def spreads_of(speaker: Speaker, answers: Sequence[Answer]) -> list[Spread]:

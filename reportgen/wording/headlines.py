@@ -91,7 +91,7 @@ def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> It
         value = speaker.names.value(speaker.variables[answer.variable], answer.turn)
         yield speaker.say("support.turn", peak=answer.stretches[0].direction > 0, value=value)
     yield _estimate(speaker, answer, _basis(speaker, answer) if in_full else "")
-    others = list(filter(None, [parts.in_each_part(speaker, answer), *shapes.sides(speaker, answer)]))
+    others = list(filter(None, [*shapes.sides(speaker, answer), parts.in_each_part(speaker, answer)]))
     others += groups.of_finding(speaker, answer, technical=speaker.names.config.template == "appendix")
     if (other := answer.opposite) and answer.direction == "mixed" and not others and other.estimate.direction:
         others = [speaker.say("change.next_clear", **speaker.slots(other, named=False))]

@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.answers.answer import Question
 from reportgen.config.model import ModelConfig
+from reportgen.effects.did import EventStudy
 from reportgen.effects.sensitivity import EValue, Robustness
 from reportgen.models.links import LOG
 from reportgen.study.analysis import Study
@@ -66,7 +67,9 @@ def _of_fitting(study: Study) -> Applies:
     models = [analysis.model for analysis in study.analyses]
     errors = [model.fit.errors for model in models if not model.fit.errors.given]
     return {
-        "methods.missing": True,
+        "methods.missing": not any(each.imputations for each in errors),
+        "methods.imputed": any(each.imputations for each in errors),
+        "methods.survey": any(each.design for each in errors),
         "methods.weights": any(model.setup.spec.weights and not model.outcome.trials for model in models),
         "methods.frequency": any(model.setup.spec.frequency for model in models),
         "methods.absorbed": any(model.fixed_effects for model in models),
@@ -82,13 +85,17 @@ def _of_fitting(study: Study) -> Applies:
         "methods.corrected": any(each.corrected for each in errors),
         "methods.newey_west": any(each.time for each in errors),
         "methods.t": any(
-            model.fit.covariance.df < np.inf and not (model.fit.errors.corrected or model.fit.covariance.degrees)
+            model.fit.covariance.df < np.inf
+            and not (model.fit.errors.corrected or model.fit.covariance.degrees or model.fit.errors.design)
             for model in models
         ),
-        "methods.z": any(model.fit.covariance.df == np.inf for model in models),
+        "methods.z": any(model.fit.covariance.df == np.inf and not model.fit.errors.imputations for model in models),
         "methods.first_stage": any(model.fit.first_stages for model in models),
+        "methods.anderson_rubin": any(model.fit.anderson_rubin for model in models),
+        "methods.conditional": any(model.fit.first_stages[1:] for model in models),
         "methods.overidentification": any(model.fit.overidentification for model in models),
         "methods.did": any(analysis.did for analysis in study.analyses),
+        "methods.staggered": any(isinstance(a.did, EventStudy) and a.did.two_way for a in study.analyses),
     }
 
 

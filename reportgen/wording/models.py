@@ -11,6 +11,7 @@ from reportgen.study.analysis import Analysis
 from reportgen.syntax.tree import Name
 from reportgen.syntax.tree import names as columns_of
 from reportgen.wording.names import Names
+from reportgen.wording.numbers import places_of
 from reportgen.wording.scope import scope
 from reportgen.wording.speaker import Speaker
 
@@ -54,7 +55,13 @@ def errors_phrase(speaker: Speaker) -> str:
         "lags": errors.lags,
         "one": errors.lags == 1,
     }
-    return speaker.phrase("errors.given" if errors.given else key, time=names.label(errors.time), **slots)
+    if survey := speaker.model.setup.sample.survey:
+        key, given = "errors.survey", survey.config
+        counts = (("errors.strata", given.strata, "strata"), ("errors.clusters", given.clusters, "clusters"))
+        parts = [speaker.phrase(k, count=speaker.numbers.count(errors.design[of])) for k, named, of in counts if named]
+        slots["design"] = speaker.words.joined(parts + [speaker.phrase("errors.finite")] * bool(given.population))
+    phrase = speaker.phrase("errors.given" if errors.given else key, time=names.label(errors.time), **slots)
+    return speaker.phrase("errors.pooled", errors=phrase, count=errors.imputations) if errors.imputations else phrase
 
 
 def fitted_outcome(speaker: Speaker) -> str:
@@ -161,7 +168,7 @@ def conditions(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
         yield speaker.say("model.strata", groups=names.labels([*model.problem.strata])) if model.problem.strata else ""
         yield speaker.say("model.intervals") if durations.start is not None else ""
     if model.meaning.explanation and (model.variables or not model.scale.through):
-        yield speaker.say(model.meaning.explanation)
+        yield speaker.say(model.meaning.explanation, parts=bool(model.parts))
     if trials := model.fit.statistics.get("trials"):
         yield speaker.say("model.trials", count=speaker.numbers.count(trials))
     if exposure := model.setup.exposure:
@@ -179,9 +186,12 @@ def conditions(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
 def instrument_tests(speaker: Speaker) -> Iterator[str]:
     fit = speaker.model.fit
     for stage in (stage for stage in fit.first_stages if stage.test):
-        yield speaker.say(
-            "model.first_stage", term=stage_label(speaker, stage.term), test=speaker.numbers.test(stage.test)
-        )
+        slots = {"term": stage_label(speaker, stage.term), "conditional": len(fit.first_stages) > 1}
+        yield speaker.say("model.first_stage", test=speaker.numbers.test(stage.test), **slots)
+    found = fit.anderson_rubin and fit.anderson_rubin.estimate
+    if found and not (found.unbounded or fit.first_stages[0].is_weak):  # under a weak one it is the finding's own
+        low, high = (speaker.numbers.fixed(end, max(places_of(found), 0)) for end in (found.low, found.high))
+        yield speaker.say("model.anderson_rubin", low=low, high=high)
     if test := fit.overidentification:
         yield speaker.say("model.overidentified", clear=speaker.model.rejects(test), test=speaker.numbers.test(test))
 

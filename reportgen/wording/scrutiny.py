@@ -72,6 +72,7 @@ def fragility(speaker: Speaker, answer: Answer, technical: bool) -> str:
     if isinstance(found, EValue):
         values = {"value": found.value, "limit": found.of_interval, "of_control": found.of_control}
         texts = {key: numbers.fixed(value, 2 if value < 3 else 1 if value < 20 else 0) for key, value in values.items()}
+        slots["blurs"] = found.of_control > found.of_interval
         return speaker.say(
             "fragility.ratio", variable=names.noun(answer.variable), absence=found.of_absence, **texts, **slots
         )

@@ -64,11 +64,10 @@ class Subjects:
         return slots | {"time": "" if outcome.time is None else self.moment(outcome.time)}
 
     def moment(self, time: float) -> str:
-        """With its unit, or else with its label."""
         assert self.model.outcome.durations
         end = self.model.outcome.durations.end
         text = self.names.value(end, time)
-        return text if self.names.unit(end.name).name else f"{self.names.label(end.name)} {text}"
+        return text if self.names.unit(end.name).name else self.words.phrase("subject.moment", time=text)
 
     def including(self, *variables: Variable | None) -> Self:
         """The same voice, able to speak of columns that are not among the model's predictors."""

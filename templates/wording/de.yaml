@@ -92,6 +92,7 @@ subject:
   hazard: "die Hazardrate für „{outcome}“"
   survival: "die Überlebenswahrscheinlichkeit bis {time}"
   the_event: "Ereignis"
+  moment: "Zeitpunkt {time}"
 odds:
   event: "für „{outcome}“"
   event_level: "für „{outcome}“ = {level}"
@@ -228,8 +229,8 @@ did:
   changes: "Zwischen den beiden Perioden änderte sich {subject} {adjusted?unter sonst gleichen Bedingungen }{treated_where} um {treated} und {control_where} um {control}."
   effect: "{proportional?Aus dem Verhältnis dieser Änderungen ergibt sich als Differenz der Differenzen|Die Differenz der Differenzen beträgt} {signed}[ ({signed_interval})]{clear?|; die Daten lassen ihre Richtung also offen}."
   assumption: "Das ist nur dann der Effekt der Maßnahme, wenn sich beide Gruppen ohne sie {proportional?prozentual }gleich entwickelt hätten; mit den zwei Perioden in {model} lässt sich das nicht prüfen."
-  panel: "Ab {start} liegt {subject} in den behandelten Einheiten um {amount} {up?höher|niedriger}, als der Verlauf der übrigen erwarten ließe[ ({interval})]."
-  panel_unclear: "Die Daten lassen offen, ob {subject} ab {start} in den behandelten Einheiten höher oder niedriger liegt, als der Verlauf der übrigen erwarten ließe: Die Schätzung beträgt {signed} ({signed_interval})."
+  panel: "{staggered?Nach dem jeweiligen Beginn|Ab {start}} liegt {subject} in den behandelten Einheiten {staggered?im Mittel }um {amount} {up?höher|niedriger}, als der Verlauf der übrigen erwarten ließe[ ({interval})]."
+  panel_unclear: "Die Daten lassen offen, ob {subject} {staggered?nach dem jeweiligen Beginn|ab {start}} in den behandelten Einheiten höher oder niedriger liegt, als der Verlauf der übrigen erwarten ließe: Die Schätzung beträgt {signed} ({signed_interval})."
   panel_assumption: "Das ist nur dann der Effekt der Maßnahme, wenn sich die {one?behandelte Einheit|{treated} behandelten Einheiten} ohne sie wie die übrigen {untreated} entwickelt {one?hätte|hätten}."
   pre_trend_found: "Schon vor dem Beginn entwickelten sich die beiden Gruppen unterschiedlich[ ({test})], was gegen diese Annahme spricht."
   pre_trend_unclear: "Für die Zeit vor dem Beginn findet ein gemeinsamer Test keinen eindeutigen Trendunterschied[ ({test})]; das ist mit der Annahme vereinbar, beweist sie aber nicht."
@@ -238,6 +239,11 @@ did:
   role_gap: "Das ist der Abstand der Gruppen vor der Maßnahme."
   role_change: "Das ist die Veränderung in der Kontrollgruppe."
   role_effect: "Das ist die Differenz der Differenzen."
+  stand_in: "Keine Einheit bleibt unbehandelt; daher dienen die zuletzt beginnenden als Vergleich, und die Perioden ab {start} entfallen."
+  two_way: "Die Maßnahme beginnt zu {count} Zeitpunkten, von {first} bis {last}; keine Einheit wird mit einer bereits behandelten verglichen. Ein einfaches Modell mit zweifachen festen Effekten, das solche Vergleiche anstellt, ergibt {estimate}."
+  since: "Perioden seit dem Beginn"
+  cohort: "{count} ({start})"
+  cohorts: "Zahl der beginnenden Einheiten: {cohorts}. Jede Zeile mittelt die Kohorten, die so weit vom Beginn beobachtet sind; die äußeren Zeilen beruhen daher auf wenigen Einheiten{cut?, manche auf zu wenigen für ein Intervall}.{corrected? Die Intervalle und der Test früherer Trends sind dafür korrigiert (CR2).}"
 
 reading:
   mean: "Über alle Beobachtungen (N = {count}) beträgt {subject} {value}[ ({interval})]."
@@ -339,6 +345,7 @@ evidence:
   average_amount: "{amount}"
   quarters: "In den {weighted?gewichteten }Rohdaten beträgt {subject} {end_level} bei „{variable}“ ab {high} und {start_level} bei Werten bis {low}."
   same_caution: "Derselbe Hinweis gilt auch hier: {models}."
+  complete_cases: "In den {count} vollständigen Beobachtungen allein beträgt die Schätzung {estimate}."
 
 role:
   step: "{model}[ ({title})] {departures?{departures}|ist dasselbe Modell}."
@@ -376,7 +383,7 @@ pointer:
   subgroups: "{blocks} {one?zeigt|zeigen} diesen Unterschied getrennt nach {groups}."
   lines: "{blocks} zeigt die geschätzten Linien."
   effects: "{blocks} {one?enthält|enthalten} die marginalen Effekte."
-  first_stage: "{blocks} enthält die erste Stufe."
+  first_stage: "{blocks} enthält die erste Stufe und die reduzierte Form."
   rivals: "{blocks} vergleicht die Modelle."
   readings: "{blocks} erläutert jeden Koeffizienten in der Gleichung von {model}:"
   predictions: "{blocks} {one?enthält|enthalten} die Vorhersagen."
@@ -450,7 +457,7 @@ subgroups:
 
 fragility:
   linear: "Um diesen Befund aufzuheben, müsste eine nicht gemessene Störgröße {value} der verbleibenden Variation sowohl in „{variable}“ als auch in „{outcome}“ erklären[; eine so starke wie die stärkste gemessene, „{control}“ ({of_exposure} und {of_outcome}), würde dafür {enough?|nicht }genügen]."
-  ratio: "Um diesen Befund aufzuheben, bräuchte eine nicht gemessene Störgröße ein Risikoverhältnis von {value} sowohl mit „{variable}“ als auch mit {absence?dem Ausbleiben }der Zielgröße (E-Wert; {limit} für die Konfidenzgrenze)[; eine so starke wie die stärkste gemessene, „{control}“ ({of_control}), würde dafür {enough?|nicht }genügen]."
+  ratio: "Um diesen Befund aufzuheben, bräuchte eine nicht gemessene Störgröße ein Risikoverhältnis von {value} sowohl mit „{variable}“ als auch mit {absence?dem Ausbleiben }der Zielgröße (E-Wert; {limit} für die Konfidenzgrenze)[; eine so starke wie die stärkste gemessene, „{control}“ ({of_control}), würde dafür {enough?|nicht }genügen{enough?|{blurs?, könnte die Richtung aber unklar machen}}]."
   slight: "unter 0,1\u00a0%"
   plain: "Ein in den Daten fehlender Faktor könnte den Zusammenhang mit „{variable}“ {enough?|nicht }erklären, wenn er so stark wäre wie „{control}“, der stärkste berücksichtigte."
 
@@ -521,11 +528,12 @@ survival:
   median: "Mediane Überlebenszeit"
   to: "Überleben bis {time}"
   unreached: "nicht erreicht"
-  note: "Das Überleben ist die unbereinigte Kaplan-Meier-Schätzung{weighted?; sie ist gewichtet, die Anzahlen nicht}.{intervals? N zählt Risikozeiträume; ein Fall gehört jeweils zu seiner aktuellen Gruppe.}"
+  note: "Das Überleben ist die unbereinigte Kaplan-Meier-Schätzung{weighted?; sie ist gewichtet, die Anzahlen nicht}.{intervals? N zählt Risikozeiträume; ein Fall gehört jeweils zu seiner aktuellen Gruppe und hat nach Annahme höchstens ein Ereignis.}"
   axis: "Überleben"
   numbers: "Anzahl unter Risiko"
   figure: "Kaplan-Meier-{by?Kurven|Kurve} für „{outcome}“[ nach „{by}“]."
   figure_note: "{bands?Die Schattierung zeigt {confidence}%-Konfidenzintervalle.}"
+  recurring: "N zählt Risikozeiträume. Das Ereignis kann sich wiederholen; eine Überlebenskurve entfällt daher."
 
 spread:
   title: "Unterschiede zwischen den Gruppen"
@@ -537,6 +545,18 @@ spread:
   pointer: "{blocks} zeigt die Schätzung für jede Gruppe."
   axis: "{ratio?{ratio_name}|Steigung}: {step}"
   figure: "Schätzungen für die einzelnen {groups}, aufsteigend geordnet."
+  pairs: "Kombinationen von {groups}"
+
+imputed:
+  kept: "Bei {rows} Beobachtungen ({share}) fehlt {variables}. Die Werte werden {count}-mal imputiert, was die Intervalle berücksichtigen."
+  assumption: "Das setzt voraus, dass die übrigen Variablen des Modells erklären, welche Werte fehlen. Rohwerte und die Punkte in Grafiken beruhen auf einer typischen Imputation."
+  pointer: "{blocks} zeigt, was fehlte."
+  table: "Fehlende und imputierte Werte"
+  missing: "Fehlend"
+  share: "Anteil"
+  observed: "Beobachtet"
+  imputed: "Imputiert"
+  note: "Mittelwerte sind ungewichtet und nur für Zahlen angegeben. Sie können abweichen, da unvollständige Beobachtungen den übrigen nicht gleichen müssen."
 
 family:
   ols: "lineares Regressionsmodell"
@@ -574,6 +594,11 @@ errors:
   cluster_count: "„{variable}“ ({count} Cluster)"
   newey_west: "Newey-West-Standardfehlern ({lags} {one?Lag|Lags}, geordnet nach „{time}“)"
   given: "der Kovarianzmatrix der übergebenen Schätzung ({kind})"
+  survey: "designbasierten Standardfehlern[ ({design})]"
+  strata: "{count} Schichten"
+  clusters: "{count} Cluster"
+  finite: "Endlichkeitskorrektur"
+  pooled: "über {count} Imputationen gepoolten, {errors}"
 
 model:
   name: "Modell {number}"
@@ -590,7 +615,7 @@ model:
   offset: "{model} enthält {offset} als Offset, dessen Koeffizient auf 1 festgelegt ist. Vergleiche halten ihn konstant, und die Konstante gilt für einen Offset von null."
   association: "{mixed?Wo keine Annahme genannt ist, handelt es|Es handelt} sich um Zusammenhänge: Verglichen werden {cases}, die sich unterscheiden; was ein Eingriff ändern würde, folgt daraus nicht."
   instruments: "{model} nutzt nur die Variation in {variables}, die auf {instruments} zurückgeht. Das Ergebnis ist nur dann ein kausaler Effekt, wenn {one?dieses Instrument|diese Instrumente} auf keinem anderen Weg mit der Zielgröße {one?zusammenhängt|zusammenhängen}. Es gilt dann für {cases}, deren Wert von {variables} auf {one?das Instrument|die Instrumente} reagiert, und kann für andere abweichen."
-  first_stage: "In der ersten Stufe für „{term}“ ergibt der Test der Instrumente {test}."
+  first_stage: "In der ersten Stufe für „{term}“ ergibt der {conditional?auf die übrigen instrumentierten Terme bedingte }Test der Instrumente {test}."
   overidentified: "Der Überidentifikationstest für {model} verwirft die Übereinstimmung der Instrumente{clear?| nicht} ({test})."
   fixed_effects: "feste Effekte für {groups}"
   level_effects: "(Terme für {variable})"
@@ -611,13 +636,14 @@ model:
   time_to: "Zeit bis {outcome}"
   ordered: "Unterschiede in der Wahrscheinlichkeit sind über die Beobachtungen gemittelt und summieren sich über die Kategorien zu null."
   nominal: "Unterschiede in der Wahrscheinlichkeit sind über die Beobachtungen gemittelt und summieren sich über die Kategorien zu null. Anders als die Koeffizienten hängen sie nicht von der Referenzkategorie ab und können das umgekehrte Vorzeichen haben."
-  hazard: "Die Hazardrate ist die Rate, mit der „{outcome}“ unter den noch Gefährdeten eintritt, und keine Wahrscheinlichkeit; die Überlebenswahrscheinlichkeit ist die, dass es noch nicht eingetreten ist."
+  hazard: "Die Hazardrate ist die Rate, mit der „{outcome}“ unter den noch Gefährdeten eintritt, und keine Wahrscheinlichkeit{parts?; die Überlebenswahrscheinlichkeit ist die, dass es noch nicht eingetreten ist}."
   event: "Eine Zeile endet mit dem Ereignis, wenn {column?die Spalte „{column}“ den Wert {value} hat|{condition} gilt}; sonst ist sie zensiert."
   strata: "Der Basishazard darf sich nach {groups} unterscheiden."
-  intervals: "Jede Zeile ist ein Risikozeitraum, und Prädiktoren können sich zwischen ihnen ändern; bereinigte Überlebenswahrscheinlichkeiten entfallen daher."
+  intervals: "Jede Zeile ist ein Risikozeitraum; in Anzahlen und Anteilen zählt ein Fall daher mehrfach. Prädiktoren können sich zwischen den Zeiträumen ändern; bereinigte Überlebenswahrscheinlichkeiten entfallen daher."
   random: "{intercept?eine zufällige Konstante{slopes? und eine {independent?davon unabhängige }Steigung für {slopes}}|eine zufällige Steigung für {slopes}} je {groups} ({count} Gruppen)"
   nested: " innerhalb von "
   mixed: "Es enthält {effects}.{averaged? Unterschiede und Niveaus sind über diese Effekte gemittelt.}"
+  anderson_rubin: "Das {confidence}%-Intervall nach Anderson und Rubin, das auch bei schwacher erster Stufe gilt, reicht für den Koeffizienten von {low} bis {high}."
 
 section:
   summary: "Zentrale Befunde"
@@ -670,6 +696,8 @@ cause:
   singleton: "allein in ihrer Gruppe von „{subject}“"
   all_zero: "in Gruppen von „{subject}“ mit Zielgröße stets null"
   counted: "{rows} {cause}"
+  always_treated: "von der ersten Periode an behandelt"
+  all_treated: "aus Perioden, in denen alle Einheiten behandelt sind"
 
 column:
   variable: "Variable"
@@ -714,6 +742,8 @@ column:
   crude: "Unbereinigt"
   predictor: "Prädiktor"
   hazard_ratio: "Hazard Ratio"
+  first_stage: "Erste Stufe"
+  reduced_form: "Reduzierte Form"
 
 table:
   comparison: "{scale}[ für {outcomes}]{crude?, unbereinigt und bereinigt}[ ({models})]"
@@ -754,8 +784,8 @@ table:
   lines_note: "In jeder Zeile ergibt sich {index} als Konstante + Steigung × {variable}; Standardfehler stehen in Klammern{others?. Die übrigen Prädiktoren sind auf ihre Stichprobenmittel gesetzt}."
   did: "{model}: {subject} nach Gruppe und Periode"
   did_note: "In eckigen Klammern stehen {confidence}%-Konfidenzintervalle{adjusted?; die Zellen sind um die übrigen Prädiktoren von {model} bereinigt}. Die letzte Zelle ist die Differenz der Differenzen."
-  first_stages: "{model}: erste Stufe"
-  events: "{model}: behandelte minus unbehandelte Einheiten je Periode, relativ zu {reference}"
+  first_stages: "{model}: erste Stufe und reduzierte Form"
+  events: "{model}: behandelte minus unbehandelte Einheiten je Periode, relativ {reference?zu {reference}|zur letzten vor dem Beginn}"
   predictions: "{model}: {subject} laut Vorhersage"
   typical: "Typischer Fall"
   shared: "{one?Für das Szenario|Für alle Zeilen zu {model}} gilt: {values}."
@@ -793,6 +823,7 @@ table:
   within_groups: "Die Koeffizienten vergleichen Fälle derselben Gruppe und können daher größer sein, als die über Gruppen gemittelten Unterschiede erwarten lassen."
   new_group: "{known?Nennt ein Szenario keine Gruppe, ist seine Vorhersage|Jede Vorhersage ist} das Mittel über alle Gruppen{single?; das PI gilt für einen Fall in einer neuen Gruppe}."
   group_term: "{term?Steigung für „{term}“|Konstante}"
+  conditional_f: "Bedingtes F"
 
 predictions:
   intro: "Ein Konfidenzintervall (KI) gilt für die mittlere Zielgröße aller Fälle, die einem Szenario entsprechen."
@@ -834,8 +865,8 @@ figure:
   did: "Hätte sich die behandelte Gruppe wie die Kontrollgruppe entwickelt, betrüge {subject} danach {counterfactual} statt geschätzt {actual}{adjusted?, unter sonst gleichen Bedingungen}."
   did_note: "Die Fehlerbalken sind {confidence}%-Konfidenzintervalle. Die gepunktete Linie ist angenommen, nicht beobachtet.{adjusted? Für beide Gruppen gelten die Werte der übrigen Prädiktoren in der ganzen Stichprobe.}"
   counterfactual: "Kontrafaktisch"
-  events: "Wie weit {topic} in den behandelten Einheiten von den übrigen abweicht, je Periode."
-  events_note: "Die Punkte sind Unterschiede relativ zu {reference}, der letzten Periode vor dem Beginn, mit {confidence}%-Konfidenzintervallen.{pooled? Die äußersten Punkte fassen alle weiter entfernten Perioden zusammen.}"
+  events: "Wie weit {topic} in den behandelten Einheiten von den übrigen abweicht, {staggered?nach der Zeit seit dem Beginn|je Periode}."
+  events_note: "Die Punkte sind Unterschiede relativ zu [{reference}, ]der letzten Periode vor dem Beginn, mit {confidence}%-Konfidenzintervallen.{cut? Perioden mit zu wenigen behandelten Einheiten für ein Intervall fehlen.}{pooled? Die äußersten Punkte fassen alle weiter entfernten Perioden zusammen.}"
   start: "Beginn"
   residuals: "{models}: Prüfung der Residuen."
   residuals_note: "{numbers?Passen die Residuen zum Modell, bilden {averaged?ihre Mittelwerte|sie} ein waagerechtes Band{normal? und folgen in der zweiten Grafik der Linie}. }{chances?Beobachtete Anteile nahe der Diagonale passen zu den vorhergesagten Wahrscheinlichkeiten; ihre Fehlerbalken sind {confidence}%-Intervalle.}"
@@ -902,11 +933,11 @@ note:
     advice: "Der Logarithmus von {variable} könnte besser passen, ändert aber, was geschätzt wird."
   few_events:
     title: "Wenige Ereignisse"
-    text: "{timed?Das Ereignis|Die seltenere Ausprägung} tritt nur {events}-mal auf, wenig für ein Modell dieser Größe. Die Schätzungen können überzeichnet und ihre Intervalle unzuverlässig sein."
+    text: "{timed?Das Ereignis|Die {several?seltenste|seltenere} Ausprägung} tritt nur {events}-mal auf, wenig für ein Modell dieser Größe. Die Schätzungen können überzeichnet und ihre Intervalle unzuverlässig sein."
     advice: "Verwenden Sie weniger als {coefficients} Koeffizienten."
   few_clusters:
     title: "Wenige Cluster"
-    text: "Bei nur {count} Clustern von {variable} können die Intervalle etwas zu schmal sein."
+    text: "Bei nur {count} Clustern von {variable} können die Intervalle zu schmal sein."
     level: "Der Vergleich für {variable} beruht auf wenigen Clustern: {level} kommt nur in {count} von ihnen vor. Sein Intervall ist wahrscheinlich viel zu schmal."
     corrected: "Wenige Cluster von {variable} tragen einen großen Teil der Evidenz, daher wären übliche geclusterte Intervalle zu schmal. Alle Intervalle dieses Modells verwenden die CR2-Korrektur mit Freiheitsgraden nach Satterthwaite."
     single: "Bei einem Vergleich für {variable} steht auf einer Seite nur ein Cluster. Wie weit ein einzelnes Cluster zufällig abweicht, zeigen die Daten nicht; dieser Vergleich hat daher weder Intervall noch Test."
@@ -977,7 +1008,7 @@ note:
     advice: "Prüfen Sie {one?Zeile|die Zeilen} {rows}."
   overdispersion:
     title: "Überdispersion"
-    classical: "Die Varianz der Zählwerte ist {dispersion}-mal so groß, wie ein {trials?Binomial|Poisson}-Modell annimmt; diese klassischen Intervalle sind daher zu schmal."
+    classical: "Die Varianz der Zählwerte ist {dispersion}-mal so groß, wie ein {trials?Binomial|Poisson}-Modell annimmt; diese klassischen Intervalle sind daher zu schmal{mixed?: Eindeutig wirkende Befunde sind es womöglich nicht, und der Anteil der Gruppen an der Variation ist überschätzt}."
     robust: "Die Varianz der Zählwerte ist {dispersion}-mal so groß, wie ein {trials?Binomial|Poisson}-Modell annimmt. Die robusten Intervalle berücksichtigen das."
     classical_advice: "{mixed?Ergänzen Sie eine zufällige Konstante für eine Spalte, die die Zeilen nummeriert|Verwenden Sie robuste Standardfehler{trials?| oder family: negative_binomial}}."
   serial_correlation:
@@ -988,6 +1019,9 @@ note:
     title: "Schwaches Instrument"
     text: "Die Instrumente sagen wenig über „{term}“ aus{statistic? (F der ersten Stufe = {statistic}, unter der üblichen Schwelle von 10)}; die Schätzung kann daher verzerrt und ihr Intervall zu schmal sein."
     advice: "Suchen Sie ein stärkeres Instrument."
+    bounded: "Die Instrumente sagen wenig über „{term}“ aus{statistic? (F der ersten Stufe = {statistic}, unter der üblichen Schwelle von 10)}; die Schätzung kann daher verzerrt sein. Ihr Intervall ist das nach Anderson und Rubin, das dies anders als der Standardfehler berücksichtigt."
+    unbounded: "Die Instrumente sagen so wenig über „{term}“ aus{statistic? (F der ersten Stufe = {statistic})}, dass das Intervall nach Anderson und Rubin unbeschränkt ist: Die Daten lassen beliebig große Effekte in beide Richtungen zu, was immer der Standardfehler nahelegt."
+    empty: "Die Instrumente sagen wenig über „{term}“ aus{statistic? (F der ersten Stufe = {statistic})}, und der Anderson-Rubin-Test verwirft jeden Wert des Effekts; sie können also nicht alle gültig sein."
   instruments_disagree:
     title: "Widersprüchliche Instrumente"
     text: "Die Instrumente legen verschiedene Effekte nahe[ ({test})]. Entweder ist eines ungültig, oder sie wirken auf verschiedene Gruppen."
@@ -1005,7 +1039,7 @@ note:
   staggered_timing:
     title: "Gestaffelter Beginn"
     text: "{variable} beginnt zu {count} verschiedenen Zeitpunkten; späte Einheiten werden daher zum Teil mit frühen verglichen. Ändert sich der Effekt mit der Zeit, ist diese Schätzung verzerrt und kann sogar das falsche Vorzeichen haben."
-    advice: "Schätzen Sie ein did je Startzeitpunkt, gegen die nie behandelten Einheiten."
+    advice: "Verwenden Sie did mit dieser Spalte als start; dann wird jede Kohorte nur mit unbehandelten Einheiten verglichen."
   proportional_odds:
     title: "Steigungen, die von der Schwelle abhängen"
     text: "Der Zusammenhang mit {variable} ändert sich entlang der Skala, was das Modell nicht vorsieht[ ({test})]; die Werte einzelner Kategorien können daher deutlich danebenliegen."
@@ -1046,7 +1080,7 @@ methods:
   config_hash: "SHA-256 der Konfiguration"
   libraries: "Installierte Bibliotheken"
   decomposition: "Die Änderung vom unbereinigten zum bereinigten Wert wurde unabhängig von der Reihenfolge auf die Kontrollvariablen verteilt ({gelbach})."
-  raw: "Ein unbereinigter Unterschied verwendet dieselben Zeilen, Gewichte und dieselbe Modellfamilie, aber keinen weiteren Prädiktor."
+  raw: "Ein unbereinigter Unterschied verwendet dieselben Zeilen, Gewichte und dieselbe Modellfamilie, aber keinen weiteren Prädiktor und keine Gruppeneffekte."
   terms: "{main?Das Hauptmodell, {model},|{model}} erklärt {outcome} durch {terms} und stützt sich auf {count} {cases}."
   frequency: "Jede Zeile zählt so oft, wie sie Fälle vertritt."
   risk_ratio: "Die Poisson-Regression einer binären Zielgröße schätzt Risikoverhältnisse ({zou})."
@@ -1071,6 +1105,11 @@ methods:
   cutpoints: "Geordnete Kategorien wurden über ihre kumulierten Wahrscheinlichkeiten modelliert, mit gemeinsamen Steigungen für alle Schwellen ({mccullagh})."
   durations: "Bindungen wurden mit Efrons Näherung behandelt ({efron}); die Proportionalität wurde mit einem Score-Test gegen die Kaplan-Meier-Zeit geprüft ({grambsch})."
   survival: "Die bereinigte Überlebenswahrscheinlichkeit mittelt die Überlebenskurven des Modells über alle Fälle, wobei ein Prädiktor nacheinander auf jeden Wert gesetzt wird."
+  imputed: "Fehlende Werte wurden mit verketteten Gleichungen und Predictive Mean Matching imputiert ({van_buuren}), aus den Termen und der Zielgröße des Modells. Koeffizienten und Kovarianz wurden nach Rubins Regeln gepoolt, mit Freiheitsgraden für kleine Stichproben ({barnard}); alle Unterschiede und Vorhersagen beruhen darauf. Beobachtungen, denen ein anderer Wert fehlt, entfallen."
+  survey: "Die Standardfehler sind über das Stichprobendesign linearisiert ({binder}), Teilmengen gelten als Teilpopulationen, und die Intervalle beruhen auf der t-Verteilung mit der Zahl der Auswahleinheiten minus der Zahl der Schichten."
+  anderson_rubin: "In diesem Fall beruhen die Befunde auf dem Intervall, das den Anderson-Rubin-Test umkehrt ({anderson})."
+  conditional: "Bei mehreren instrumentierten Termen ist jedes F auf die übrigen bedingt ({sanderson})."
+  staggered: "Da der Beginn variiert, wurde für jede Kohorte und Periode ein Effekt gegenüber den unbehandelten Einheiten geschätzt und über die behandelten Beobachtungen gemittelt ({sun})."
 
 update:
   lead: "{one?Für die eine seit dem letzten Lauf verfolgte Schätzung hat sich die Schlussfolgerung {changed?|nicht }geändert|Bei {changed?{changed}|keiner} der {count} seit dem letzten Lauf verfolgten Schätzungen hat sich die Schlussfolgerung geändert}."

@@ -95,6 +95,7 @@ subject:
   hazard: "the hazard of {outcome}"
   survival: "survival to {time}"
   the_event: "the event"
+  moment: "time {time}"
 odds:
   event: "of {outcome}"
   event_level: "that {outcome} {plural?are|is} {level}"
@@ -232,8 +233,8 @@ did:
   changes: "Between the two periods{adjusted?, other things equal}, {subject} changed by {treated} {treated_where} and by {control} {control_where}."
   effect: "The {proportional?ratio of those changes gives a }difference-in-differences {proportional?of|is} {signed}[ ({signed_interval})]{clear?|, so the data cannot say in which direction it lies}."
   assumption: "That is the effect of the treatment only if, without it, both groups would have moved alike{proportional? in proportional terms}, which the two periods in {model} cannot test."
-  panel: "From {start} on, {subject} {plural?are|is} {amount} {up?higher|lower} in the treated units than the other units' path would imply[ ({interval})]."
-  panel_unclear: "The data cannot say whether, from {start} on, {subject} {plural?are|is} higher or lower in the treated units than the other units' path would imply: the estimate is {amount} {up?higher|lower} ({span})."
+  panel: "{staggered?On average after their own start|From {start} on}, {subject} {plural?are|is} {amount} {up?higher|lower} in the treated units than the other units' path would imply[ ({interval})]."
+  panel_unclear: "The data cannot say whether, {staggered?on average after their own start|from {start} on}, {subject} {plural?are|is} higher or lower in the treated units than the other units' path would imply: the estimate is {amount} {up?higher|lower} ({span})."
   panel_assumption: "That is the effect of the treatment only if, without it, the {one?treated unit|{treated} treated units} would have moved like the other {untreated}."
   pre_trend_found: "Before the start, the two groups were already moving differently[ ({test})], which counts against that assumption."
   pre_trend_unclear: "Before the start, a joint test finds no clear difference in trends[ ({test})], which is consistent with that assumption but does not prove it."
@@ -242,6 +243,11 @@ did:
   role_gap: "It is the gap between the groups before the treatment."
   role_change: "It is the change in the untreated group."
   role_effect: "It is the difference-in-differences."
+  stand_in: "No unit stays untreated, so those that start last serve as the comparison, and the periods from {start} on are left out."
+  two_way: "Treatment starts at {count} different times, from {first} to {last}, and no unit is compared with one that is already treated. A plain two-way fixed-effects model, which does make such comparisons, gives {estimate}."
+  since: "Periods since the start"
+  cohort: "{count} in {start}"
+  cohorts: "Number of units that start: {cohorts}. Each row averages the cohorts that are observed that far from their start, so the outer rows rest on few units{cut?, some on too few for an interval}.{corrected? The intervals and the test of earlier trends are corrected for that (CR2).}"
 
 reading:
   mean: "Over all {count} {cases}, {subject} {plural?are|is} {value}[ ({interval})]."
@@ -343,6 +349,7 @@ evidence:
   average_amount: "on average {amount}"
   quarters: "In the {weighted?weighted }raw data, {stated} {end_level} where {variable} {variable_plural?are|is} {high} or more, and {start_level} where {variable_plural?they are|it is} {low} or less."
   same_caution: "The same caution applies to {models}."
+  complete_cases: "Among the {count} {cases} with no missing value, the estimate is {estimate}."
 
 role:
   step: "{model}[ ({title})] {departures?{departures}|is the same model}."
@@ -380,7 +387,7 @@ pointer:
   subgroups: "{blocks} {one?shows|show} how this difference varies by {groups}."
   lines: "{blocks} shows the fitted lines."
   effects: "{blocks} {one?gives|give} the marginal effects."
-  first_stage: "{blocks} gives the first stage."
+  first_stage: "{blocks} gives the first stage and the reduced form."
   rivals: "{blocks} compares the models."
   readings: "{blocks} interprets each coefficient in the equation of {model}:"
   predictions: "{blocks} {one?gives|give} the predictions."
@@ -454,7 +461,7 @@ subgroups:
 
 fragility:
   linear: "To erase this finding, an unmeasured confounder would have to explain {value} of the remaining variation in both {variable} and {outcome}[; one as strong as {control}, the strongest measured control ({of_exposure} and {of_outcome}), {enough?could|could not} do so]."
-  ratio: "To erase this finding, an unmeasured confounder would need a risk ratio of {value} with both {variable} and {absence?the absence of }the outcome (the E-value; {limit} for the confidence limit)[; one as strong as {control}, the strongest measured control ({of_control}), {enough?could|could not} do so]."
+  ratio: "To erase this finding, an unmeasured confounder would need a risk ratio of {value} with both {variable} and {absence?the absence of }the outcome (the E-value; {limit} for the confidence limit)[; one as strong as {control}, the strongest measured control ({of_control}), {enough?could|could not} do so{enough?|{blurs?, though it could leave the direction unclear}}]."
   slight: "under 0.1%"
   plain: "A factor missing from the data {enough?could|could not} account for the link with {variable} if it were as strong as {control}, the strongest one that we allowed for."
 
@@ -521,15 +528,16 @@ survival:
   table: "Events and time at risk[, by {by}]"
   group: "Group"
   at_risk: "Time at risk"
-  rate: "Events per[ {per}] {unit?{unit}|{per?units|unit} of time}"
+  rate: "Events per[ {per}] {unit?{unit}|{per?units|unit} of time} at risk"
   median: "Median survival"
   to: "Survival to {time}"
   unreached: "not reached"
-  note: "Survival is the Kaplan–Meier estimate, with no adjustment{weighted?; it is weighted, and the counts are not}.{intervals? N counts periods at risk, and a case is in whichever group it belongs to at the time.}"
+  note: "Survival is the Kaplan–Meier estimate, with no adjustment{weighted?; it is weighted, and the counts are not}.{intervals? N counts periods at risk, and a case is in whichever group it belongs to at the time. It takes each case to have at most one event.}"
   axis: "Survival"
   numbers: "Number at risk"
   figure: "Kaplan–Meier {by?curves|curve} for {outcome}[, by {by}]."
   figure_note: "{bands?Shading gives {confidence}% confidence intervals.}"
+  recurring: "N counts periods at risk. The event can recur, so there is no curve of survival."
 
 spread:
   title: "Differences between groups"
@@ -541,6 +549,18 @@ spread:
   pointer: "{blocks} shows each group’s own estimate."
   axis: "{ratio?{ratio_name}|Slope}: {step}"
   figure: "Estimates for individual {groups}, from lowest to highest."
+  pairs: "combinations of {groups}"
+
+imputed:
+  kept: "For {rows} of the {cases} ({share}), a value of {variables} is missing. {one?It is|They are} kept by imputing those values {count} times, and the intervals allow for that."
+  assumption: "This assumes that the model’s other variables account for which values are missing. Raw figures and the dots in charts use one typical imputation."
+  pointer: "{blocks} shows what was missing."
+  table: "Missing and imputed values"
+  missing: "Missing"
+  share: "Share"
+  observed: "Observed"
+  imputed: "Imputed"
+  note: "Means are unweighted, and are given for numbers only. They may well differ, since incomplete rows need not resemble the rest."
 
 family:
   ols: "linear regression"
@@ -577,6 +597,11 @@ errors:
   cluster_count: "{variable} ({count} clusters)"
   newey_west: "Newey–West standard errors ({lags} {one?lag|lags}, ordered by {time})"
   given: "the covariance of the supplied fit ({kind})"
+  survey: "design-based standard errors[ ({design})]"
+  strata: "{count} strata"
+  clusters: "{count} clusters"
+  finite: "a finite-population correction"
+  pooled: "{errors}, pooled over {count} imputations"
 
 model:
   name: "Model {number}"
@@ -593,7 +618,7 @@ model:
   offset: "{model} has {offset} as an offset, with its coefficient fixed at 1. Comparisons hold it constant, and the intercept is for an offset of zero."
   association: "{mixed?Findings with no stated assumption|These} are associations: they compare different {cases}, and do not say what an intervention would change."
   instruments: "{model} uses only the variation in {variables} that comes from {instruments}. The result is a causal effect only if {one?that instrument bears|those instruments bear} on the outcome in no other way. It is then the effect for {cases} whose {variables} the {one?instrument moves|instruments move}, and may differ for others."
-  first_stage: "In the first stage for {term}, the test of the instruments gives {test}."
+  first_stage: "In the first stage for {term}, the test of the instruments{conditional?, given the other instrumented terms,} gives {test}."
   overidentified: "The overidentification test for {model} {clear?rejects|does not reject} that the instruments agree ({test})."
   fixed_effects: "fixed effects for {groups}"
   level_effects: "({variable} terms)"
@@ -614,13 +639,14 @@ model:
   time_to: "the time to {outcome}"
   ordered: "Differences in chance are averages over the {cases}, and across the categories they sum to zero."
   nominal: "Differences in chance are averages over the {cases} and sum to zero across the categories. Unlike the coefficients, they do not depend on the reference category, and they can have the opposite sign."
-  hazard: "The hazard is the rate at which {outcome} occurs among those still at risk. It is not a chance; survival is the chance that {outcome} has not yet occurred."
+  hazard: "The hazard is the rate at which {outcome} occurs among those still at risk. It is not a chance{parts?; survival is the chance that {outcome} has not yet occurred}."
   event: "A row ends in {outcome} where {column?the column {column} is {value}|{condition}}, and is otherwise censored."
   strata: "The baseline hazard is free to differ by {groups}."
-  intervals: "Each row is a period at risk, and predictors can change from one to the next, so no adjusted survival is given."
+  intervals: "Each row is a period at risk, so counts and shares of rows give a case with several periods more weight. Predictors can change from one period to the next, so no adjusted survival is given."
   random: "{intercept?a random intercept{slopes? and {independent?an independent|a} slope for {slopes}}|a random slope for {slopes}} for each {groups} ({count} in all)"
   nested: " within "
   mixed: "It has {effects}.{averaged? Differences and levels are averaged over those effects.}"
+  anderson_rubin: "The Anderson–Rubin {confidence}% interval for the coefficient, which holds however weak the first stage is, runs from {low} to {high}."
 
 section:
   summary: "Key findings"
@@ -673,6 +699,8 @@ cause:
   singleton: "alone in their {subject}"
   all_zero: "outcome always zero in their {subject}"
   counted: "{rows} {cause}"
+  always_treated: "treated from their first period on"
+  all_treated: "from periods in which every unit is treated"
 
 column:
   variable: "Variable"
@@ -717,6 +745,8 @@ column:
   crude: "Crude"
   predictor: "Predictor"
   hazard_ratio: "Hazard ratio"
+  first_stage: "First stage"
+  reduced_form: "Reduced form"
 
 table:
   comparison: "{crude?Crude and adjusted }{scale}[ for {outcomes}][ in {models}]"
@@ -757,8 +787,8 @@ table:
   lines_note: "Each row gives {index} as intercept + slope × {variable}, with standard errors in parentheses{others?. Other predictors are at their sample averages}."
   did: "{model}: {subject} by group and period"
   did_note: "Brackets hold {confidence}% confidence intervals{adjusted?, and the cells are adjusted for the other predictors of {model}}. The last cell is the difference-in-differences."
-  first_stages: "{model}: first stage"
-  events: "{model}: treated minus untreated units in each period, relative to {reference}"
+  first_stages: "{model}: first stage and reduced form"
+  events: "{model}: treated minus untreated units in each period, relative to {reference?{reference}|the last before the start}"
   predictions: "{model}: predictions of {subject}"
   typical: "Typical case"
   shared: "{one?The scenario has these values:|Common to every row for {model}:} {values}."
@@ -796,6 +826,7 @@ table:
   within_groups: "The coefficients compare cases in the same group, so they can be larger than the differences averaged over groups would suggest."
   new_group: "{known?Where a scenario names no group, its|Each} prediction is the average over all groups{single?, and its PI is for one case in a new group}."
   group_term: "{term?slope for {term}|intercept}"
+  conditional_f: "Conditional F"
 
 predictions:
   intro: "A confidence interval (CI) covers the average outcome of all {cases} that match a scenario."
@@ -837,8 +868,8 @@ figure:
   did: "Had the treated group moved like the other, {subject} would have been {counterfactual} afterwards, against an estimated {actual}{adjusted?, other things equal}."
   did_note: "Whiskers are {confidence}% confidence intervals. The dotted line is assumed, not observed.{adjusted? Both groups are given the whole sample’s values of the other predictors.}"
   counterfactual: "Counterfactual"
-  events: "The gap in {topic} between the treated units and the others, in each period."
-  events_note: "Points are differences relative to {reference}, the last period before the start, with {confidence}% confidence intervals.{pooled? The outermost points pool all periods beyond them.}"
+  events: "The gap in {topic} between the treated units and the others, {staggered?by time since the start|in each period}."
+  events_note: "Points are differences relative to [{reference}, ]the last period before the start, with {confidence}% confidence intervals.{cut? Periods that rest on too few treated units for an interval are left out.}{pooled? The outermost points pool all periods beyond them.}"
   start: "Start"
   residuals: "Residual checks for {models}."
   residuals_note: "{numbers?Residuals that suit a model form a level band{averaged? of averages| of even width}{normal? in the first panel, and follow the line in the second}. }{chances?Observed shares near the diagonal match the predicted chances; their whiskers are {confidence}% intervals.}"
@@ -905,11 +936,11 @@ note:
     advice: "The log of {variable} may suit better, though that changes what is estimated."
   few_events:
     title: "Few events"
-    text: "{timed?The event|The rarer outcome} occurs only {events} {one?time|times}, which is few for a model of this size. The estimates may be exaggerated and their intervals unreliable."
+    text: "{timed?The event|{several?The rarest category|The rarer outcome}} occurs only {events} {one?time|times}, which is few for a model of this size. The estimates may be exaggerated and their intervals unreliable."
     advice: "Use fewer than {coefficients} coefficients."
   few_clusters:
     title: "Few clusters"
-    text: "With only {count} clusters (by {variable}), the intervals may be somewhat too narrow."
+    text: "With only {count} clusters (by {variable}), the intervals may be too narrow."
     level: "The comparison for {variable} rests on few clusters: {level} occurs in only {count} of them. Its interval is likely to be much too narrow."
     corrected: "A few of the clusters (by {variable}) carry much of the evidence, so conventional clustered intervals would be too narrow. All intervals of this model use the CR2 correction with Satterthwaite degrees of freedom."
     single: "A comparison for {variable} has only one cluster on one side of it. The data cannot show how far one cluster strays by chance, so that comparison has no interval and no test."
@@ -980,7 +1011,7 @@ note:
     advice: "Check {one?row|rows} {rows}."
   overdispersion:
     title: "Overdispersion"
-    classical: "The variance of the counts is {dispersion} times what a {trials?binomial|Poisson} model assumes, so these classical intervals are too narrow."
+    classical: "The variance of the counts is {dispersion} times what a {trials?binomial|Poisson} model assumes, so these classical intervals are too narrow{mixed?: a finding that looks clear may not be, and the groups’ share of the variation is overstated}."
     robust: "The variance of the counts is {dispersion} times what a {trials?binomial|Poisson} model assumes. The robust intervals allow for that."
     classical_advice: "{mixed?Add a random intercept for a column that numbers the rows|Use robust errors{trials?| or family: negative_binomial}}."
   serial_correlation:
@@ -991,6 +1022,9 @@ note:
     title: "A weak instrument"
     text: "The instruments say little about {term}{statistic? (first-stage F = {statistic}, below the usual bar of 10)}, so the estimate may be biased and its interval too narrow."
     advice: "Look for a stronger instrument."
+    bounded: "The instruments say little about {term}{statistic? (first-stage F = {statistic}, below the usual bar of 10)}, so the estimate may be biased. Its interval is Anderson and Rubin’s, which allows for that, as its standard error does not."
+    unbounded: "The instruments say so little about {term}{statistic? (first-stage F = {statistic})} that the Anderson–Rubin interval is unbounded: the data allow arbitrarily large effects in either direction, whatever the standard error suggests."
+    empty: "The instruments say little about {term}{statistic? (first-stage F = {statistic})}, and the Anderson–Rubin test rejects every value of the effect, so they cannot all be valid."
   instruments_disagree:
     title: "Instruments that disagree"
     text: "The instruments imply different effects[ ({test})]. Either one of them is invalid, or they move different groups."
@@ -1008,7 +1042,7 @@ note:
   staggered_timing:
     title: "Staggered timing"
     text: "{variable} starts at {count} different times, so late adopters are partly compared with early ones. If the effect changes over time, this estimate is biased and can even have the wrong sign."
-    advice: "Give each start date its own model with the did key, against the units that are never treated."
+    advice: "Use did, with this column as its start, which compares each cohort only with untreated units."
   proportional_odds:
     title: "Slopes that differ by cutpoint"
     text: "The link with {variable} varies along the scale, which the model does not allow for[ ({test})], so the figures for single categories may be well off."
@@ -1049,7 +1083,7 @@ methods:
   config_hash: "Config SHA-256"
   libraries: "Installed libraries"
   decomposition: "The change from the raw to the adjusted difference was divided among the controls in a way that does not depend on their order ({gelbach})."
-  raw: "A raw difference uses the same rows, weights and family, with no other predictor."
+  raw: "A raw difference uses the same rows, weights and family, with no other predictor and no effects for groups."
   terms: "{main?The main model, {model},|{model}} relates {outcome} to {terms} in {count} {cases}."
   frequency: "Each row was counted once for every case that it stands for."
   risk_ratio: "Poisson regression of a binary outcome estimates risk ratios ({zou})."
@@ -1074,6 +1108,11 @@ methods:
   cutpoints: "Ordered categories were modelled by their cumulative probabilities, with slopes common to all cutpoints ({mccullagh})."
   durations: "Tied event times were handled by Efron’s approximation ({efron}), and proportional hazards were checked with a score test against Kaplan–Meier time ({grambsch})."
   survival: "Adjusted survival is the average of the model’s survival curves over all {cases}, with a predictor set to each value in turn."
+  imputed: "Missing values were imputed by chained equations with predictive mean matching ({van_buuren}), from the model’s terms and its outcome. Coefficients and their covariance were pooled by Rubin’s rules, with small-sample degrees of freedom ({barnard}), and every difference and prediction was computed from them. Rows that lack any other value were left out."
+  survey: "Standard errors were linearized over the survey’s design ({binder}), with any subset treated as a subpopulation, and intervals use the t distribution on the number of sampling units less the number of strata."
+  anderson_rubin: "Where they are, findings use the interval that inverts the Anderson–Rubin test ({anderson})."
+  conditional: "With several instrumented terms, each F is conditional on the others ({sanderson})."
+  staggered: "Since starts differ, an effect was estimated for each cohort in each period against the untreated units, and those were averaged over the treated rows ({sun})."
 
 update:
   lead: "Of {count} {one?estimate|estimates} followed since the last run, {changed?{changed} changed {one_changed?its|their} conclusion|none changed its conclusion}."

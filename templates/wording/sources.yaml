@@ -72,3 +72,21 @@ efron:
 grambsch:
   cited: Grambsch & Therneau, 1994
   entry: "Grambsch, P. M., & Therneau, T. M. (1994). Proportional hazards tests and diagnostics based on weighted residuals. Biometrika, 81, 515–526."
+binder:
+  cited: Binder, 1983
+  entry: "Binder, D. A. (1983). On the variances of asymptotically normal estimators from complex surveys. International Statistical Review, 51, 279–292."
+van_buuren:
+  cited: van Buuren & Groothuis-Oudshoorn, 2011
+  entry: "van Buuren, S., & Groothuis-Oudshoorn, K. (2011). mice: Multivariate imputation by chained equations in R. Journal of Statistical Software, 45(3), 1–67."
+barnard:
+  cited: Barnard & Rubin, 1999
+  entry: "Barnard, J., & Rubin, D. B. (1999). Small-sample degrees of freedom with multiple imputation. Biometrika, 86, 948–955."
+sun:
+  cited: Sun & Abraham, 2021
+  entry: "Sun, L., & Abraham, S. (2021). Estimating dynamic treatment effects in event studies with heterogeneous treatment effects. Journal of Econometrics, 225, 175–199."
+anderson:
+  cited: Anderson & Rubin, 1949
+  entry: "Anderson, T. W., & Rubin, H. (1949). Estimation of the parameters of a single equation in a complete system of stochastic equations. Annals of Mathematical Statistics, 20, 46–63."
+sanderson:
+  cited: Sanderson & Windmeijer, 2016
+  entry: "Sanderson, E., & Windmeijer, F. (2016). A weak instrument F-test in linear IV models with multiple endogenous variables. Journal of Econometrics, 190, 212–221."

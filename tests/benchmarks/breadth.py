@@ -104,6 +104,25 @@ def further(folder):
         scaled(folder, name, 10_000, ["--format", "json"], models=[model])
 
 
+def designs(folder):
+    frame = survey(100_000).assign(stratum=lambda rows: rows.firm // 100)
+    plain = {"path": save(frame, folder / "data.csv")}
+    designed = plain | {"survey": {"weights": "weight", "strata": "stratum", "clusters": "firm"}}
+    random = np.random.default_rng(8)
+    patchy = frame.assign(
+        **{name: frame[name].mask(random.uniform(size=len(frame)) < 0.15) for name in ("x", "z", "group")}
+    )
+    configs = {
+        "no design": {"data": plain, "models": [MODEL]},
+        "survey": {"data": designed, "models": [MODEL]},
+        "20 imputations": {"data": save(patchy, folder / "patchy.csv"), "models": [MODEL | {"impute": 20}]},
+    }
+    for name, config in configs.items():
+        (folder / f"{name}.yaml").write_text(yaml.safe_dump(config))
+    for name, cost in race({name: build(f"{name}.yaml") for name in configs}, folder, 3).items():
+        print(f"{name}, 100,000 rows: {cost}", flush=True)
+
+
 def outputs(folder):
     config = configured(folder, survey(30_000), [MODEL, {"formula": f"event ~ {FORMULA}", "family": "logit"}])
     commands = {name: build(config, "--format", name) for name in ("json", "html", "pdf", "docx", "tex", "xlsx")}
@@ -158,7 +177,7 @@ def groups(folder):
             )
 
 
-CASES = {case.__name__: case for case in (inputs, families, further, outputs, shapes, absorb, groups)}
+CASES = {case.__name__: case for case in (inputs, families, further, designs, outputs, shapes, absorb, groups)}
 
 if __name__ == "__main__":
     for chosen in sys.argv[1:] or CASES:

@@ -94,7 +94,7 @@ rows <- function(table) {
 }
 
 # `fit` makes the model m, `table` its coefficients and `extra` anything else. .() in them takes the caller's values.
-case <- function(name, data, model, fit, table = coeftable(m), extra = none, derive = none, variables = none, tolerance = 2e-6) {
+case <- function(name, data, model, fit, table = coeftable(m), extra = none, derive = none, variables = none, tolerance = 2e-6, survey = NULL) {
   calls <- lapply(list(substitute(fit), substitute(table), substitute(extra)),
                   function(call) do.call(bquote, list(call, globalenv())))
   scope <- new.env()
@@ -103,7 +103,7 @@ case <- function(name, data, model, fit, table = coeftable(m), extra = none, der
   scope$m <- eval(calls[[1]], scope)
   method <- paste0("m <- ", code(calls[[1]]), "; ", code(calls[[2]]), if (!missing(extra)) paste0("; ", code(calls[[3]])))
   cases[[length(cases) + 1]] <<- list(
-    name = name, method = method, data = data, derive = derive, variables = variables, model = model, tolerance = tolerance,
+    name = name, method = method, data = data, derive = derive, variables = variables, model = model, tolerance = tolerance, survey = if (is.null(survey)) none else survey,
     n = if (inherits(scope$m, c("coxph", "svyolr", "multinom"))) nrow(scope$d) else nobs(scope$m), coefficients = rows(eval(calls[[2]], scope)), extra = eval(calls[[3]], scope))
 }
 
@@ -338,6 +338,35 @@ case("cox-survival", grouped, list(formula = "Surv(time, died) ~ x + kind", fami
      coxph(Surv(time, died) ~ x + kind, d, eps = 1e-11), coeftest(m, df = Inf), variables = list(time = list(at = I(15))),
      list(survival = with(summary(survfit(m, data.frame(x = 1, kind = "b"), conf.type = "log-log"), times = 15),
                           list(estimate = c(surv), conf_low = c(lower), conf_high = c(upper)))))
+
+# Surveys. Intervals have the design's degrees of freedom, where svyglm's own also subtract the coefficients.
+
+library(survey)
+plan <- list(weights = "w", strata = "stratum", clusters = "site"); strata <- list(stratum = "floor((site - 1) / 3)", all = "12 + 0 * site")
+designed <- quote(svydesign(~site, strata = ~stratum, weights = ~w, data = d))
+by_design <- function(m) coeftest(list(coefficients = coef(m)), vcov(m), df = degf(m$survey.design))
+case("survey-linear", grouped, list(formula = "y ~ x + kind"), svyglm(y ~ x + kind, .(designed)), by_design(m), derive = strata, survey = plan)
+case("survey-finite", grouped, list(formula = "y ~ x"), svyglm(y ~ x, svydesign(~site, strata = ~stratum, weights = ~w, fpc = ~all, data = d)),
+     by_design(m), derive = strata, survey = c(plan, population = "all"))
+case("survey-part", grouped, list(formula = "yes ~ x", family = "logit", filter = "rater == 1 | site > 20"),
+     svyglm(yes ~ x, subset(.(designed), rater == 1 | site > 20), family = quasibinomial, control = tight), by_design(m), derive = strata, survey = plan)
+case("survey-cox", grouped, list(formula = "Surv(time, died) ~ x", family = "cox"), svycoxph(Surv(time, died) ~ x, .(designed)),
+     by_design(m), derive = strata, survey = plan)
+for (rule in c("center", "certain")) {
+  options(survey.lonely.psu = c(center = "adjust", certain = "certainty")[[rule]])
+  case(label("survey", rule), grouped, list(formula = "y ~ x"), svyglm(y ~ x, .(designed)), by_design(m),
+       derive = list(stratum = "floor((site + 1) / 3)"), survey = c(plan, lone_cluster = rule))
+}
+
+# Staggered adoption
+
+for (family in c("ols", "poisson"))
+  case(label("staggered", family), "examples/castle.csv",
+       list(formula = "homicide ~ unemployrt", family = family, weights = "popwt", did = list(unit = "sid", time = "year", start = "start"), se = cluster("sid")),
+       .(if (family == "ols") quote(feols) else quote(fepois))(homicide ~ unemployrt + sunab(cohort, year) | sid + year,
+         transform(d, cohort = ifelse(is.na(start), 9999, start)), weights = ~popwt, vcov = ~sid),
+       `rownames<-`(coeftable(summary(m, agg = "att")), c("unemployrt", "did")), tolerance = 1e-4,
+       extra = if (family == "ols") list(event_study = cbind(time = c(-10:-2, 0:4), rows(coeftable(m))[-1, -1])) else none)
 
 packages <- c("lme4", "lmerTest", "glmmTMB", "ordinal", "survey", "nnet", "survival", "fixest", "sandwich", "clubSandwich", "lmtest", "MASS", "marginaleffects", "jsonlite")
 versions <- c(list(R = as.character(getRversion())), sapply(packages, function(name) as.character(packageVersion(name)), simplify = FALSE))

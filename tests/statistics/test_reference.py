@@ -24,7 +24,8 @@ def same(ours, theirs, fields, tolerance=2e-6, times=1):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_matches_r(case):
     frame = pd.read_csv(ROOT / case["data"])
-    model = fit(frame, variables=case["variables"], data={"derive": case["derive"]}, **case["model"])
+    data = {"derive": case["derive"], "survey": case["survey"] or None}
+    model = fit(frame, variables=case["variables"], data=data, **case["model"])
     assert model["n"] == case["n"]
     rows = (row for row in model["coefficients"] if row["estimate"] is not None)
     ours = {bare(":".join(filter(None, [row.get("category"), row["term"]]))): row for row in rows}

@@ -92,7 +92,7 @@ REFUSALS = [
     ("y ~ x", {"instruments": {"x": ["y"]}}, "outcome"),
     ("y ~ d + yes", {"did": {"group": "d", "period": "yes"}}, "interaction"),
     ("y ~ d * x", {"did": {"group": "d", "period": "g"}}, "two values"),
-    ("y ~ x", {"did": PANEL | {"start": "start"}}, "staggered"),
+    ("y ~ x", {"absorb": ["unit"], "impute": 5}, "ignore the groups"),
     ("y ~ x", {"did": PANEL | {"group": "d"}}, "changes over time"),
     ("y ~ x", {"did": PANEL | {"start": 0}}, "before"),
     ("y ~ x", {"focus": ["z"]}, "not a predictor"),
