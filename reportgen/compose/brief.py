@@ -106,7 +106,9 @@ def _caveats(build: Builder, content: Content) -> Iterator[Block]:
     ):
         speaker = Speaker(build.names, analysis.model)
         lost = (note_text(speaker, note) for note in analysis.notes if note.code == "rows_dropped")
-        items += [(Span(text),) for s in (*models.conditions(speaker, analysis), *lost) if (text := build.fresh([s]))]
+        design = speaker.say("model.survey", errors=models.errors_phrase(speaker)) if build.config.data.survey else ""
+        said = (*models.conditions(speaker, analysis), design, *lost)
+        items += [(Span(text),) for sentence in said if (text := build.fresh([sentence]))]
     yield from build.paragraph([filter_sentence(build, content.study.dataset), build.say("summary.scope")])
     if items:
         yield Items(tuple(items))

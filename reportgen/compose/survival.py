@@ -101,10 +101,11 @@ def _table(build: Builder, speaker: Speaker, durations: Durations, groups: list[
     headers += [] if time is None else [build.say("survival.to", time=speaker.moment(time))]
     note = speaker.say("survival.note", weighted=bool(speaker.spec.weights), intervals=durations.start is not None)
     columns = [Column(build.say("survival.group"), "label"), *map(Column, headers)]
+    filled = build.say("imputed.counts") if model.setup.sample.draws else ""
     if _recurs(model):
         columns, rows = columns[:-1], [replace(row, cells=row.cells[:-1]) for row in rows]
         note = speaker.say("survival.recurring")
-    return build.table(speaker.say("survival.table", by=by), columns, [*rows[1:], rows[0]], [note])
+    return build.table(speaker.say("survival.table", by=by), columns, [*rows[1:], rows[0]], [note, filled])
 
 
 def _steps(speaker: Speaker, durations: Durations, group: Group, banded: bool, multiple: float) -> Line:

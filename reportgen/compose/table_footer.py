@@ -179,6 +179,8 @@ def notes(build: Builder, plan: Plan) -> Iterator[str]:
     for (key, text), specs in facts.items():
         slots = dict.fromkeys(("errors", "filter", "weights", "instruments", "strata"), text)
         yield build.say(key, models=build.names.models(specs), one=len(specs) == 1, **slots)
+    if plan.scale == "ratios" and any(speaker.model.setup.sample.draws for speaker in speakers):
+        yield build.say("imputed.counts")
     scales = ({(a.model.outcome.fitted, a.model.meaning.link) for a in panel} for panel in plan.panels.values())
     if plan.scale == "coefficients" and any(len(each) > 1 for each in scales):
         yield build.say("table.scales")

@@ -163,7 +163,7 @@ class ModelConfig(ConfigSection):
         for name in (name for name in self.subgroups if name in self.focus and len(self.focus) == 1):
             yield f"'{name}' is the focus, so it can't vary within its own subgroups. Remove it from subgroups."
         for name in (name for name in self.instruments if not {name, "."} & set(predictors)):
-            yield f"'{name}' has instruments but is not a predictor. {suggestion(name, predictors)}"
+            yield f"'{name}' has instruments but is not a predictor's column. {suggestion(name, predictors)}"
 
     @property
     def instrument_terms(self) -> tuple[Factors, ...]:

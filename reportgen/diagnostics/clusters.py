@@ -48,7 +48,9 @@ def _few_treated(model: Model, did: TwoByTwo | EventStudy) -> Iterator[Note]:
     else:
         return
     if did.effect.estimate.unbounded:
-        yield Note("few_treated_clusters", variant="single")
+        yield Note(
+            "few_treated_clusters", variant="cohorts" if isinstance(did, EventStudy) and did.two_way else "single"
+        )
     elif treated < min(FEW_TREATED, total):
         checked = bool(errors.clusters) and model.problem.se.kind != "CR1"
         yield Note("few_treated_clusters", {"count": treated}, variant="checked" if checked else "")

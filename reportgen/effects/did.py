@@ -14,6 +14,8 @@ from reportgen.models.estimate import Estimate, JointTest
 from reportgen.syntax.formula import parse_formula
 from reportgen.syntax.tree import Name
 
+MOST_LEADS = 5  # in a test of earlier trends where starts differ. Further ones rest on ever fewer units
+
 
 @dataclass(frozen=True)
 class TwoByTwo:
@@ -98,7 +100,7 @@ def _staggered(model: Model, did: DidConfig, panel: TreatedPanel) -> EventStudy:
     since = np.asarray(sample.columns[SINCE])
     contrasts = {float(time): full.average(since == time) for time in np.unique(since[np.isfinite(since)])}
     events = {time: model.scale.of(full.fit.estimate(contrast)) for time, contrast in contrasts.items()}
-    before = [contrast for time, contrast in contrasts.items() if time < 0 and not events[time].unbounded]
+    before = [contrasts[time] for time in events if time < 0 and not events[time].unbounded][-MOST_LEADS:]
     plain = replace(sample, columns={name: values for name, values in sample.columns.items() if name != COHORT_TIME})
     return EventStudy(
         str(did.time),

@@ -13,10 +13,8 @@ from reportgen.models.fixed_effects import demeaned
 from reportgen.models.scores import Scores, gram
 
 # Where no cluster has this much leverage, no CR2 interval is even a quarter wider than the conventional one.
-FEW_CLUSTERS = 30
 HARMLESS_LEVERAGE = 0.1
-# Residuals say nothing of a direction that one cluster fits exactly, so only this share of a variance may lie there.
-MOST_UNSEEN = 0.1
+FEW_CLUSTERS = 30
 MOST_DUMMIES, MOST_DUMMY_CELLS = 300, 20_000_000
 
 
@@ -48,10 +46,10 @@ class Clusters:
         seen, unseen = self.scores[self.gain > 0], self.scores[self.gain == 0]
         return seen.T @ seen, unseen.T @ unseen
 
-    def can_bound(self, contrasts: Array) -> bool:
-        """False for a comparison with one cluster on one side, which even CR2 would call clear most of the time."""
+    def unseen(self, contrasts: Array) -> Array:
+        """The share of each one's variance that no residual shows. With one cluster on a side, that is most of it."""
         seen, unseen = (np.sum(contrasts @ part * contrasts, axis=1) for part in self._variances)
-        return bool(np.all(unseen <= MOST_UNSEEN * (seen + unseen)))
+        return unseen / np.maximum(seen + unseen, 1e-300)
 
     def df(self, contrasts: Array) -> float:
         """Of the Wishart distribution with the mean and total variance that these contrasts' covariance has."""

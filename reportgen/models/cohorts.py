@@ -21,7 +21,8 @@ class CohortFit:
     def of(setup: Setup) -> "CohortFit":
         controls = tuple(term for term in setup.formula.terms if term != (Name(TREATMENT),))
         problem = replace(setup, formula=replace(setup.formula, terms=controls).plus((Name(COHORT_TIME),))).problem()
-        return CohortFit(problem, setup.family.fit(problem))
+        fit = setup.family.fit(problem)  # in which a cohort of one unit has no residuals
+        return CohortFit(problem, replace(fit, covariance=replace(fit.covariance, borrows=True)))
 
     def average(self, rows: Array) -> Array:
         """The contrast that gives the mean effect in these rows."""

@@ -9,6 +9,10 @@ from reportgen.design.columns import Array
 from reportgen.models.clusters import Clusters
 from reportgen.models.estimate import Estimate, JointTest, chi_squared_test, f_test, interval
 
+# Residuals say nothing of a direction that one cluster fits exactly, so only this share of a variance may lie there;
+# or up to half, where that share is made up from the other clusters.
+MOST_UNSEEN, MOST_BORROWED = 0.1, 0.5
+
 
 @dataclass(frozen=True)
 class Errors:
@@ -36,6 +40,7 @@ class Covariance:
     clusters: tuple[Clusters, ...] = ()  # where some are large enough to matter
     negative: Array | None = None  # a two-way covariance from elsewhere need not be positive definite
     degrees: Callable[[Array], float] | None = None  # of some contrasts in the basis of `back`, where they differ
+    borrows: bool = False  # a cluster that is fitted exactly is taken to vary as the others do
 
     def changed(self, change: Array) -> "Covariance":
         """Of these combinations of the parameters."""
@@ -48,7 +53,7 @@ class Covariance:
         if self.negative is not None:
             variance = error**2 - np.sum((gradient @ self.negative) ** 2)
             return float(np.sqrt(variance)) if variance >= 0 else np.inf
-        return error if self._can_bound(gradient[None]) else np.inf
+        return np.inf if (widening := self._widening(gradient[None])) == np.inf else error * widening
 
     def df_of(self, contrasts: Array) -> float:
         if self.degrees and contrasts.any():
@@ -78,14 +83,18 @@ class Covariance:
         white = whiten @ contrasts
         taken = np.zeros((count, 0)) if self.negative is None else white @ self.negative
         variance = np.eye(count) - taken @ taken.T
-        if not self._can_bound(white) or np.linalg.eigvalsh(variance)[0] <= 0:
+        if (widening := self._widening(white)) == np.inf or np.linalg.eigvalsh(variance)[0] <= 0:
             return None
-        chi_squared = float(whiten @ values @ np.linalg.solve(variance, whiten @ values))
+        chi_squared = float(whiten @ values @ np.linalg.solve(variance, whiten @ values)) / widening**2
         df = self.df_of(white)
         if self.errors.corrected:  # Hotelling's T², as an F
             spare = df - count + 1
             return f_test(chi_squared / count * spare / df, count, spare) if spare > 0 else None
         return f_test(chi_squared / count, count, df) if np.isfinite(df) else chi_squared_test(chi_squared, count)
 
-    def _can_bound(self, contrasts: Array) -> bool:
-        return all(clusters.can_bound(contrasts @ self.back) for clusters in self.clusters)
+    def _widening(self, contrasts: Array) -> float:
+        """For the variance that no residual shows. Infinite where there is too much of it."""
+        shares = np.max([np.zeros(len(contrasts)), *(c.unseen(contrasts @ self.back) for c in self.clusters)], axis=0)
+        if shares.max() > (MOST_BORROWED if self.borrows else MOST_UNSEEN):
+            return np.inf
+        return float((1 - shares.mean()) ** -0.5) if self.borrows else 1.0

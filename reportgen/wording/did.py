@@ -38,6 +38,7 @@ def did_sentences(speaker: Speaker, analysis: Analysis) -> Iterator[str]:
         if did.two_way:
             ends = (time_text(speaker, did.time, end(did.cohorts), named=True) for end in (min, max))
             slots = dict(zip(("first", "last"), ends, strict=True)) | {"count": len(did.cohorts)}
+            slots["cut"] = did.stand_in is not None
             yield speaker.say(
                 "did.two_way", estimate=speaker.signed(replace(did.effect, estimate=did.two_way)), **slots
             )

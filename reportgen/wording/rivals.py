@@ -39,7 +39,11 @@ def rival_name(speaker: Speaker, rival: Rival) -> str:
 def robustness(speaker: Speaker, answer: Answer) -> Iterator[str]:
     if answer.analysis.complete and answer.complete and answer.complete.estimate.estimable:
         count = speaker.numbers.count(answer.analysis.complete.count)
-        yield speaker.say("evidence.complete_cases", count=count, estimate=speaker.signed(answer.complete))
+        slots = {
+            "estimate": speaker.signed(answer.complete),
+            "difference": speaker.slots(answer.complete)["difference"],
+        }
+        yield speaker.say("evidence.complete_cases", count=count, **slots)
     if checks := [r for r in answer.rivals if r.role == "check" and r.analysis is not answer.analysis]:
         yield _checks(speaker, answer, checks)
     direction = answer.effect.estimate.direction

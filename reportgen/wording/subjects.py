@@ -96,6 +96,7 @@ class Subjects:
             "plural": self.plural,
             "model": self.title,
             "cases": self.names.cases,
+            "filled": bool(self.model.setup.sample.draws),
             "adjusted": len(self.model.variables) > 1,
         }
 

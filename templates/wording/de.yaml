@@ -240,7 +240,7 @@ did:
   role_change: "Das ist die Veränderung in der Kontrollgruppe."
   role_effect: "Das ist die Differenz der Differenzen."
   stand_in: "Keine Einheit bleibt unbehandelt; daher dienen die zuletzt beginnenden als Vergleich, und die Perioden ab {start} entfallen."
-  two_way: "Die Maßnahme beginnt zu {count} Zeitpunkten, von {first} bis {last}; keine Einheit wird mit einer bereits behandelten verglichen. Ein einfaches Modell mit zweifachen festen Effekten, das solche Vergleiche anstellt, ergibt {estimate}."
+  two_way: "Die Maßnahme beginnt {cut?in den verwendeten Perioden }zu {count} Zeitpunkten, von {first} bis {last}; keine Einheit wird mit einer bereits behandelten verglichen. Ein einfaches Modell mit zweifachen festen Effekten, das solche Vergleiche anstellt, ergibt {estimate}."
   since: "Perioden seit dem Beginn"
   cohort: "{count} ({start})"
   cohorts: "Zahl der beginnenden Einheiten: {cohorts}. Jede Zeile mittelt die Kohorten, die so weit vom Beginn beobachtet sind; die äußeren Zeilen beruhen daher auf wenigen Einheiten{cut?, manche auf zu wenigen für ein Intervall}.{corrected? Die Intervalle und der Test früherer Trends sind dafür korrigiert (CR2).}"
@@ -317,7 +317,7 @@ risk:
 
 evidence:
   estimate: "Ergebnis in {model}{averaged?, im Mittel}: {sentence}"
-  observed: "In den Rohdaten beträgt {subject}{weighted? gewichtet} {end_level} {end_where} (N = {end_count}) und {start_level} {start_where} (N = {start_count})."
+  observed: "In den Rohdaten{filled? mit imputierten Lücken} beträgt {subject}{weighted? gewichtet} {end_level} {end_where} (N = {end_count}) und {start_level} {start_where} (N = {start_count})."
   raw: "{instruments?Ohne Instrumente und Kontrollvariablen|Unbereinigt} {reverses?kehrt sich der Unterschied{named? {difference}} auf {signed} um|{alike?ist der Unterschied{named? {difference}} mit {signed} ähnlich|beträgt der Unterschied{named? {difference}} {signed}}}{clear?|, bei unklarer Richtung}[; {more?mehr als die gesamte|der größte Teil der} Änderung entfällt auf {control}]."
   lasting: "feste Unterschiede nach {groups}"
   varying: "Die Schätzung beruht auf den {varying} der {count} {groups}, in denen „{variable}“ variiert."
@@ -339,13 +339,13 @@ evidence:
   side: "{signed} {where}[ ({signed_interval}{clear?|; Richtung unklar})]"
   sides: "Der Unterschied[ {difference}] {extremes?reicht von|beträgt} {first} {extremes?bis|und} {second}."
   by_outcome: "dem Modell für „{outcome}“"
-  observed_levels: "In den {weighted?gewichteten }Rohdaten reicht {subject} von {end_level} {end_where} bis hinab zu {start_level} {start_where}."
+  observed_levels: "In den {weighted?gewichteten }Rohdaten{filled? mit imputierten Lücken} reicht {subject} von {end_level} {end_where} bis hinab zu {start_level} {start_where}."
   step_reverses: "Mit weniger Kontrollvariablen, in {check}, kehrt sich die Richtung um."
   raw_alike: "Unbereinigt ist der Unterschied {difference} mit {signed} ähnlich{clear?|, bei unklarer Richtung}."
   average_amount: "{amount}"
-  quarters: "In den {weighted?gewichteten }Rohdaten beträgt {subject} {end_level} bei „{variable}“ ab {high} und {start_level} bei Werten bis {low}."
+  quarters: "In den {weighted?gewichteten }Rohdaten{filled? mit imputierten Lücken} beträgt {subject} {end_level} bei „{variable}“ ab {high} und {start_level} bei Werten bis {low}."
   same_caution: "Derselbe Hinweis gilt auch hier: {models}."
-  complete_cases: "In den {count} vollständigen Beobachtungen allein beträgt die Schätzung {estimate}."
+  complete_cases: "In den {count} vollständigen Beobachtungen allein schätzt dasselbe Modell den Unterschied {difference} auf {estimate}."
 
 role:
   step: "{model}[ ({title})] {departures?{departures}|ist dasselbe Modell}."
@@ -557,6 +557,7 @@ imputed:
   observed: "Beobachtet"
   imputed: "Imputiert"
   note: "Mittelwerte sind ungewichtet und nur für Zahlen angegeben. Sie können abweichen, da unvollständige Beobachtungen den übrigen nicht gleichen müssen."
+  counts: "Die Anzahlen enthalten die Werte einer typischen Imputation."
 
 family:
   ols: "lineares Regressionsmodell"
@@ -598,7 +599,7 @@ errors:
   strata: "{count} Schichten"
   clusters: "{count} Cluster"
   finite: "Endlichkeitskorrektur"
-  pooled: "über {count} Imputationen gepoolten, {errors}"
+  pooled: "{errors} (gepoolt aus {count} Imputationen)"
 
 model:
   name: "Modell {number}"
@@ -644,6 +645,7 @@ model:
   nested: " innerhalb von "
   mixed: "Es enthält {effects}.{averaged? Unterschiede und Niveaus sind über diese Effekte gemittelt.}"
   anderson_rubin: "Das {confidence}%-Intervall nach Anderson und Rubin, das auch bei schwacher erster Stufe gilt, reicht für den Koeffizienten von {low} bis {high}."
+  survey: "Die Intervalle berücksichtigen das Stichprobendesign, mit {errors}."
 
 section:
   summary: "Zentrale Befunde"
@@ -853,7 +855,7 @@ figure:
   overview: "Wie sich {subject} unterscheidet, Merkmal für Merkmal."
   overview_note: "Jede Schätzung gilt für die daneben genannte Änderung; die Fehlerbalken sind {confidence}%-Konfidenzintervalle.{cut? Gezeigt sind nur die größten Unterschiede.}"
   curve: "{predicted?{subject}|Wie sich {subject} unterscheidet,} entlang von {variables}{adjusted?, unter sonst gleichen Bedingungen}."
-  curve_note: "Das Band ist ein {confidence}%-Konfidenzintervall.{observed? {averaged?Die Punkte sind Mittelwerte von mindestens fünf Beobachtungen|{dense?Die Schattierung zeigt, wo die Beobachtungen liegen|Die Punkte sind einzelne Beobachtungen}}{adjusted?, ohne Bereinigung}.}{slope? Die zweite Grafik zeigt die Steigung.}{trimmed? Die extremsten Werte liegen außerhalb der Skala.}"
+  curve_note: "Das Band ist ein {confidence}%-Konfidenzintervall.{observed? {averaged?Die Punkte sind Mittelwerte von mindestens fünf Beobachtungen|{dense?Die Schattierung zeigt, wo die Beobachtungen liegen|Die Punkte sind einzelne Beobachtungen}}{adjusted?, ohne Bereinigung}.}{observed?{filled? Imputierte Werte sind enthalten.}}{slope? Die zweite Grafik zeigt die Steigung.}{trimmed? Die extremsten Werte liegen außerhalb der Skala.}"
   lines_note: "Jede Linie deckt den Bereich von „{variable}“ in ihrer Gruppe ab{bands? und hat ein {confidence}%-Konfidenzband}.{averaged? Die Punkte sind unbereinigte Mittelwerte von mindestens fünf Beobachtungen.}{gap? Die zweite Grafik zeigt den Abstand der beiden Gruppen.}{cut? Gezeigt sind nur die größten Gruppen.}"
   subgroups: "Wie {topic} mit „{variable}“ zusammenhängt, kehrt sich je nach „{group}“ um."
   subgroups_note: "Die Punkte sind Unterschiede {difference} innerhalb jeder Kategorie von „{group}“; die {confidence}%-Konfidenzintervalle berücksichtigen die Suche nicht."
@@ -861,7 +863,7 @@ figure:
   moderated_note: "Das Band ist ein {confidence}%-Konfidenzintervall.{surface? Die zweite Grafik zeigt Höhenlinien der Vorhersage über {averaged?Mittelwerten von mindestens fünf|den} Beobachtungen.}"
   cells: "{subject} nach „{first}“ und „{second}“."
   levels: "Wie sich {subject} nach „{variable}“ {reference?von der Referenz ({reference})|vom Durchschnitt} unterscheidet{adjusted?, unter sonst gleichen Bedingungen}."
-  levels_note: "{raw?Neben jedem Namen steht {subject} in den Rohdaten. }Die Fehlerbalken sind {confidence}%-Konfidenzintervalle.{cut? Gezeigt sind nur die höchsten und die niedrigsten.}"
+  levels_note: "{raw?Neben jedem Namen steht {subject} in den Rohdaten{filled? mit imputierten Lücken}. }Die Fehlerbalken sind {confidence}%-Konfidenzintervalle.{cut? Gezeigt sind nur die höchsten und die niedrigsten.}"
   did: "Hätte sich die behandelte Gruppe wie die Kontrollgruppe entwickelt, betrüge {subject} danach {counterfactual} statt geschätzt {actual}{adjusted?, unter sonst gleichen Bedingungen}."
   did_note: "Die Fehlerbalken sind {confidence}%-Konfidenzintervalle. Die gepunktete Linie ist angenommen, nicht beobachtet.{adjusted? Für beide Gruppen gelten die Werte der übrigen Prädiktoren in der ganzen Stichprobe.}"
   counterfactual: "Kontrafaktisch"
@@ -949,6 +951,8 @@ note:
     checked: "Nur {one?eine Einheit ist|{count} Einheiten sind} behandelt; das Ergebnis spiegelt daher auch alles andere, was dort geschah, und sein Intervall gilt nur näherungsweise."
     single: "Eine der beiden Gruppen besteht aus einer einzigen Einheit. Wie weit eine Einheit zufällig abweicht, zeigen die Daten nicht; die Schätzung hat daher weder Intervall noch Test."
     advice: "Placebotests mit den unbehandelten Einheiten sind eine sinnvolle Gegenprobe."
+    cohorts: "Die Schätzung beruht überwiegend auf Einheiten, die allein beginnen. Wie weit eine einzelne zufällig abweicht, zeigen die Daten nicht; es gibt daher weder Intervall noch Test."
+    cohorts_advice: "Verwenden Sie längere Perioden, damit mehr Einheiten gemeinsam beginnen."
   pre_trend:
     title: "Frühere Trends"
     text: "Die Gruppen entwickelten sich schon vor dem Beginn unterschiedlich[ ({test})], sodass ein Teil der Schätzung auf diesen Trend zurückgehen kann."
@@ -1105,11 +1109,11 @@ methods:
   cutpoints: "Geordnete Kategorien wurden über ihre kumulierten Wahrscheinlichkeiten modelliert, mit gemeinsamen Steigungen für alle Schwellen ({mccullagh})."
   durations: "Bindungen wurden mit Efrons Näherung behandelt ({efron}); die Proportionalität wurde mit einem Score-Test gegen die Kaplan-Meier-Zeit geprüft ({grambsch})."
   survival: "Die bereinigte Überlebenswahrscheinlichkeit mittelt die Überlebenskurven des Modells über alle Fälle, wobei ein Prädiktor nacheinander auf jeden Wert gesetzt wird."
-  imputed: "Fehlende Werte wurden mit verketteten Gleichungen und Predictive Mean Matching imputiert ({van_buuren}), aus den Termen und der Zielgröße des Modells. Koeffizienten und Kovarianz wurden nach Rubins Regeln gepoolt, mit Freiheitsgraden für kleine Stichproben ({barnard}); alle Unterschiede und Vorhersagen beruhen darauf. Beobachtungen, denen ein anderer Wert fehlt, entfallen."
+  imputed: "Fehlende Werte wurden mit verketteten Gleichungen und Predictive Mean Matching imputiert ({van_buuren}), aus den Termen und der Zielgröße des Modells. Koeffizienten und Kovarianz wurden nach Rubins Regeln gepoolt, mit Freiheitsgraden für kleine Stichproben ({barnard}); alle Unterschiede und Vorhersagen beruhen darauf."
   survey: "Die Standardfehler sind über das Stichprobendesign linearisiert ({binder}), Teilmengen gelten als Teilpopulationen, und die Intervalle beruhen auf der t-Verteilung mit der Zahl der Auswahleinheiten minus der Zahl der Schichten."
   anderson_rubin: "In diesem Fall beruhen die Befunde auf dem Intervall, das den Anderson-Rubin-Test umkehrt ({anderson})."
   conditional: "Bei mehreren instrumentierten Termen ist jedes F auf die übrigen bedingt ({sanderson})."
-  staggered: "Da der Beginn variiert, wurde für jede Kohorte und Periode ein Effekt gegenüber den unbehandelten Einheiten geschätzt und über die behandelten Beobachtungen gemittelt ({sun})."
+  staggered: "Da der Beginn variiert, wurde für jede Kohorte und Periode ein Effekt gegenüber den unbehandelten Einheiten geschätzt und über die behandelten Beobachtungen gemittelt ({sun}). Der Test früherer Trends umfasst bis zu fünf Perioden vor der Referenz."
 
 update:
   lead: "{one?Für die eine seit dem letzten Lauf verfolgte Schätzung hat sich die Schlussfolgerung {changed?|nicht }geändert|Bei {changed?{changed}|keiner} der {count} seit dem letzten Lauf verfolgten Schätzungen hat sich die Schlussfolgerung geändert}."

@@ -244,7 +244,7 @@ did:
   role_change: "It is the change in the untreated group."
   role_effect: "It is the difference-in-differences."
   stand_in: "No unit stays untreated, so those that start last serve as the comparison, and the periods from {start} on are left out."
-  two_way: "Treatment starts at {count} different times, from {first} to {last}, and no unit is compared with one that is already treated. A plain two-way fixed-effects model, which does make such comparisons, gives {estimate}."
+  two_way: "{cut?In the periods used, treatment|Treatment} starts at {count} different times, from {first} to {last}, and no unit is compared with one that is already treated. A plain two-way fixed-effects model, which does make such comparisons, gives {estimate}."
   since: "Periods since the start"
   cohort: "{count} in {start}"
   cohorts: "Number of units that start: {cohorts}. Each row averages the cohorts that are observed that far from their start, so the outer rows rest on few units{cut?, some on too few for an interval}.{corrected? The intervals and the test of earlier trends are corrected for that (CR2).}"
@@ -321,7 +321,7 @@ risk:
 
 evidence:
   estimate: "In {model}, {clause}"
-  observed: "In the {weighted?weighted }raw data, {stated} {end_level} {end_where} ({grouped?n\u00a0=\u00a0{end_count}|{end_count} {cases}}) and {start_level} {start_where} ({grouped?n\u00a0=\u00a0}{start_count})."
+  observed: "In the {weighted?weighted }raw data{filled? with its gaps filled}, {stated} {end_level} {end_where} ({grouped?n\u00a0=\u00a0{end_count}|{end_count} {cases}}) and {start_level} {start_where} ({grouped?n\u00a0=\u00a0}{start_count})."
   raw: "{instruments?With no instruments or controls|Before adjustment}{reverses? the direction is reversed:|,} {gap?{alike?it is {same?the same|much the same, at {amount}}|it is {amount}}|{alike?the estimate is {same?the same|much the same: {amount} {up?higher|lower}}|{named?{subject} {plural?are|is}|{plural?they are|it is}} {amount} {up?higher|lower}{named? {comparison}}}}{clear?|, which could be chance}[; {control} {more?more than {controls?account|accounts} for the|{controls?account|accounts} for most of the} change]."
   lasting: "fixed differences by {groups}{many? together}"
   varying: "The estimate rests on the {varying} {groups}, out of {count}, within which {variable} {plural?vary|varies}."
@@ -343,13 +343,13 @@ evidence:
   side: "{signed} {where}[ ({signed_interval}{clear?|, so the direction is unclear})]"
   sides: "{difference?{difference}, the|The} difference {extremes?ranges from|is} {first} {extremes?to|and} {second}."
   by_outcome: "the model of {topic}"
-  observed_levels: "In the {weighted?weighted }raw data, {subject} {plural?range|ranges} from {end_level} {end_where} down to {start_level} {start_where}."
+  observed_levels: "In the {weighted?weighted }raw data{filled? with its gaps filled}, {subject} {plural?range|ranges} from {end_level} {end_where} down to {start_level} {start_where}."
   step_reverses: "With fewer controls, in {check}, the direction is reversed."
   raw_alike: "The raw difference {difference} is much the same as the adjusted one, at {signed}{clear?|, but could be chance}."
   average_amount: "on average {amount}"
-  quarters: "In the {weighted?weighted }raw data, {stated} {end_level} where {variable} {variable_plural?are|is} {high} or more, and {start_level} where {variable_plural?they are|it is} {low} or less."
+  quarters: "In the {weighted?weighted }raw data{filled? with its gaps filled}, {stated} {end_level} where {variable} {variable_plural?are|is} {high} or more, and {start_level} where {variable_plural?they are|it is} {low} or less."
   same_caution: "The same caution applies to {models}."
-  complete_cases: "Among the {count} {cases} with no missing value, the estimate is {estimate}."
+  complete_cases: "Among the {count} {cases} with no missing value, the same model puts the difference {difference} at {estimate}."
 
 role:
   step: "{model}[ ({title})] {departures?{departures}|is the same model}."
@@ -561,6 +561,7 @@ imputed:
   observed: "Observed"
   imputed: "Imputed"
   note: "Means are unweighted, and are given for numbers only. They may well differ, since incomplete rows need not resemble the rest."
+  counts: "Counts include the values of one typical imputation."
 
 family:
   ols: "linear regression"
@@ -647,6 +648,7 @@ model:
   nested: " within "
   mixed: "It has {effects}.{averaged? Differences and levels are averaged over those effects.}"
   anderson_rubin: "The Anderson–Rubin {confidence}% interval for the coefficient, which holds however weak the first stage is, runs from {low} to {high}."
+  survey: "The intervals allow for how the survey was drawn, by way of {errors}."
 
 section:
   summary: "Key findings"
@@ -856,7 +858,7 @@ figure:
   overview: "Differences in {subject}, factor by factor."
   overview_note: "Each estimate is for the change named beside it, and whiskers are {confidence}% confidence intervals.{cut? Only the largest are shown.}"
   curve: "{predicted?{subject}|Differences in {topic}} by {variables}{adjusted?, other things equal}."
-  curve_note: "The band is a {confidence}% confidence interval.{observed? {averaged?Dots are raw averages of five or more {cases}|{dense?Shading shows where the {cases} lie|Dots are single {cases}}}{adjusted?, with no adjustment}.}{slope? The second panel shows the slope.}{trimmed? The most extreme values lie off the scale.}"
+  curve_note: "The band is a {confidence}% confidence interval.{observed? {averaged?Dots are raw averages of five or more {cases}|{dense?Shading shows where the {cases} lie|Dots are single {cases}}}{adjusted?, with no adjustment}.{filled? Imputed values are included.}}{slope? The second panel shows the slope.}{trimmed? The most extreme values lie off the scale.}"
   lines_note: "Each line covers the range of {variable} in its own group{bands?, with a {confidence}% confidence band}.{averaged? Dots are raw averages of five or more {cases}.}{gap? The second panel shows the gap between the two groups.}{cut? Only the largest groups are shown.}"
   subgroups: "The link between {variable} and {topic} runs in opposite directions by {group}."
   subgroups_note: "Points are differences {difference} within each level of {group}, with {confidence}% confidence intervals that do not allow for the search."
@@ -864,7 +866,7 @@ figure:
   moderated_note: "The band is a {confidence}% confidence interval.{surface? The second panel shows contours of the prediction over {averaged?averages of five or more {cases}|the data}.}"
   cells: "{subject} by {first} and {second}."
   levels: "Differences in {subject} by {variable}, {reference?relative to {reference}|measured from the average}{adjusted?, other things equal}."
-  levels_note: "{raw?Beside each name {plural?are|is} {subject} in the raw data. }Whiskers are {confidence}% confidence intervals.{cut? Only the highest and lowest are shown.}"
+  levels_note: "{raw?Beside each name {plural?are|is} {subject} in the raw data{filled? with its gaps filled}. }Whiskers are {confidence}% confidence intervals.{cut? Only the highest and lowest are shown.}"
   did: "Had the treated group moved like the other, {subject} would have been {counterfactual} afterwards, against an estimated {actual}{adjusted?, other things equal}."
   did_note: "Whiskers are {confidence}% confidence intervals. The dotted line is assumed, not observed.{adjusted? Both groups are given the whole sample’s values of the other predictors.}"
   counterfactual: "Counterfactual"
@@ -952,6 +954,8 @@ note:
     checked: "Only {count} {one?unit is|units are} treated, so the result reflects whatever else happened to {one?it|them}, and its interval is approximate."
     single: "One of the two groups is a single unit. The data cannot show how far one unit strays by chance, so the estimate has no interval and no test."
     advice: "Placebo tests on the untreated units are a useful guide."
+    cohorts: "The estimate rests mostly on units that start alone, and the data cannot show how far one unit strays by chance, so it has no interval and no test."
+    cohorts_advice: "Use longer periods, so that more units share a start."
   pre_trend:
     title: "Earlier trends"
     text: "The groups were already moving differently before the start[ ({test})], so part of the estimate may be that trend."
@@ -1108,11 +1112,11 @@ methods:
   cutpoints: "Ordered categories were modelled by their cumulative probabilities, with slopes common to all cutpoints ({mccullagh})."
   durations: "Tied event times were handled by Efron’s approximation ({efron}), and proportional hazards were checked with a score test against Kaplan–Meier time ({grambsch})."
   survival: "Adjusted survival is the average of the model’s survival curves over all {cases}, with a predictor set to each value in turn."
-  imputed: "Missing values were imputed by chained equations with predictive mean matching ({van_buuren}), from the model’s terms and its outcome. Coefficients and their covariance were pooled by Rubin’s rules, with small-sample degrees of freedom ({barnard}), and every difference and prediction was computed from them. Rows that lack any other value were left out."
+  imputed: "Missing values were imputed by chained equations with predictive mean matching ({van_buuren}), from the model’s terms and its outcome. Coefficients and their covariance were pooled by Rubin’s rules, with small-sample degrees of freedom ({barnard}), and every difference and prediction was computed from them."
   survey: "Standard errors were linearized over the survey’s design ({binder}), with any subset treated as a subpopulation, and intervals use the t distribution on the number of sampling units less the number of strata."
   anderson_rubin: "Where they are, findings use the interval that inverts the Anderson–Rubin test ({anderson})."
   conditional: "With several instrumented terms, each F is conditional on the others ({sanderson})."
-  staggered: "Since starts differ, an effect was estimated for each cohort in each period against the untreated units, and those were averaged over the treated rows ({sun})."
+  staggered: "Since starts differ, an effect was estimated for each cohort in each period against the untreated units, and those were averaged over the treated rows ({sun}). The test of earlier trends covers up to five periods before the reference."
 
 update:
   lead: "Of {count} {one?estimate|estimates} followed since the last run, {changed?{changed} changed {one_changed?its|their} conclusion|none changed its conclusion}."

@@ -51,9 +51,9 @@ def imputation(random):
 
 
 def staggered(random):
-    """Four cohorts of ten and ten units never treated, with an effect that grows after each start."""
+    """Four large cohorts, three of one unit, and ten units never treated. The effect grows after each start."""
     unit, time = np.divmod(np.arange(500), 10)
-    start = np.array([2, 4, 6, 8, np.nan])[unit % 5]
+    start = np.where(unit < 3, 3 + 2 * unit, np.array([2, 4, 6, 8, np.nan])[unit % 5])
     effect = 0.5 * np.where(time >= start, time - start + 1, 0)
     noise = random.normal(size=500) + random.normal(0, 0.3, (50, 10)).cumsum(axis=1).ravel()
     frame = pd.DataFrame({"y": effect + unit / 10 + time / 5 + noise, "unit": unit, "time": time, "start": start})

@@ -171,3 +171,13 @@ def test_two_terms_that_the_instruments_move_alike_have_a_weak_conditional_f():
     rest = smf.ols("rest ~ z + other", frame.assign(rest=frame.x - share * frame.twin)).fit()
     assert model["first_stages"][0]["test"]["statistic"] == approx(2 * rest.fvalue)
     assert "weak_instrument" in codes(model)
+
+
+def test_cohorts_of_one_unit_widen_the_interval_and_do_not_remove_it():
+    castle = example("castle")
+    castle["start"] = castle.start.mask(castle.sid == 4, 2002).mask(castle.sid == 5, 2003).mask(castle.sid == 6, 2004)
+    ours, plain = (
+        fit(castle, "homicide ~ 1", did=DID, se=se)["did"] for se in (None, {"cluster": "sid", "kind": "CR1"})
+    )
+    assert ours["estimate"] == approx(plain["estimate"])
+    assert plain["std_error"] < ours["std_error"] < 2 * plain["std_error"]

@@ -176,3 +176,14 @@ def test_each_feature_gives_a_whole_result(frame, variant, template):
     robust = variant in ("weights", "weighted logit") or "poisson" in variant
     clustered = variant in ("absorb", "panel did")
     assert model["errors"]["kind"] == ("HC1" if robust else "cluster" if clustered else "classical")
+
+
+def test_a_named_group_keeps_its_own_value_of_what_never_varies_in_it(frame):
+    model = fit(frame, "y ~ x + treated + (1 | site)", predict=[{"site": 0}, {"site": 49}])
+    assert [row["at"]["treated"] for row in model["predictions"]] == [1, 0]
+
+
+def test_events_that_recur_get_no_curve_of_survival(frame):
+    frame, formula = frame.eval("stop = year + 1"), "Surv(year, stop, yes) ~ d"
+    text = all_text(build(frame, formula, family="cox", se={"cluster": "site"}).document)
+    assert "can recur" in text and "Median survival" not in text and "Kaplan–Meier curve" not in text
