@@ -66,7 +66,7 @@ def _parser() -> argparse.ArgumentParser:
     add = command(_build, "build", "build the report that a config describes")
     add("config", type=Path, metavar="CONFIG", help="a YAML file")
     add("--out", type=Path, metavar="DIR", help="the folder to write (default: reports/<config name>)")
-    add("--format", default=",".join(DEFAULT_FORMATS), help=f"any of {','.join(FORMATS)} (default: %(default)s)")
+    add("--format", action="append", help=f"any of {','.join(FORMATS)} (default: {','.join(DEFAULT_FORMATS)})")
     add("--template", choices=["appendix", "brief", "update"], help="use this template, whatever the config says")
     add("--set", help="a value for a :name in the query; may be repeated", **pairs)
     add("--since", type=Path, metavar="RESULTS", help="an earlier run's results.json or folder, for an update")
@@ -93,7 +93,8 @@ def _parser() -> argparse.ArgumentParser:
 def _build(args: argparse.Namespace) -> int:
     from reportgen.build_command import build, watch
 
-    out, formats = args.out or Path("reports", args.config.stem), checked_formats(args.format)
+    out = args.out or Path("reports", args.config.stem)
+    formats = checked_formats(",".join(args.format or DEFAULT_FORMATS))
     request = Request(out, formats, dict(args.set), args.since, args.jobs, args.scheduler, args.force)
     return (watch if args.watch else build)(args.config, args.template, request, args.open)
 

@@ -1,6 +1,7 @@
 """Marginal-effect figures: the prediction along a number, over the data behind it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from reportgen.compose.parts import part_name
 from reportgen.compose.plotting import band, difference_axis, floats, outcome_axis, variable_axis
 from reportgen.design.columns import Array
 from reportgen.design.variables import Variable
-from reportgen.document.charts import Chart, Density, Line, Panel, Rule
+from reportgen.document.charts import Axis, Chart, Density, Line, Panel, Rule
 from reportgen.effects.curves import Trace, grid
 from reportgen.effects.moves import At, Move
 from reportgen.effects.predictions import value_range
@@ -20,6 +21,7 @@ from reportgen.models.estimate import Estimate
 from reportgen.wording.speaker import Speaker
 
 MOST_PANELS, MOST_BANDS, MOST_LINES = 3, 4, 6
+STEEP = 300  # past this rise in percent, an even axis would flatten every fall
 
 
 def predictions_along(speaker: Speaker, variable: Variable, x: Sequence[float], at: At) -> list[Estimate]:
@@ -30,10 +32,19 @@ def predictions_along(speaker: Speaker, variable: Variable, x: Sequence[float], 
     return [model.level({**at, variable.name: value}) for value in x]
 
 
+def _as_ratio(line: Line) -> Line:
+    y, low, high = (tuple(max(1 + percent / 100, 1e-6) for percent in part) for part in (line.y, line.low, line.high))
+    return replace(line, y=y, low=low, high=high)
+
+
 def fitted_panel(speaker: Speaker, variable: Variable, lines: list[Line], group: Variable | None = None) -> Panel:
     names, beneath = speaker.names, observations.distribution(speaker.names, variable)
     if not speaker.model.predicts:
-        y = difference_axis(speaker, speaker.say("figure.relative", value=names.value(variable, variable.typical)))
+        typical = names.value(variable, variable.typical)
+        if speaker.model.scale.is_percent and any(end > STEEP for line in lines for end in (*line.y, *line.high)):
+            y = Axis(speaker.say("figure.relative_ratio", value=typical), log=True)
+            return Panel(variable_axis(names, variable), y, (Rule(y=1), *map(_as_ratio, lines), beneath))
+        y = difference_axis(speaker, speaker.say("figure.relative", value=typical))
         return Panel(variable_axis(names, variable), y, (Rule(y=0), *lines, beneath))
     many = group is not None and len(group.levels) > 3
     data, limits = ([], None) if many else observations.observed(speaker, variable, lines, group)

@@ -7,7 +7,7 @@ import yaml
 from reportgen.compose.builder import Builder
 from reportgen.compose.content import Content
 from reportgen.compose.results import provenance
-from reportgen.config.model import ModelConfig
+from reportgen.config.model import FITTING_KEYS, ModelConfig
 from reportgen.document.blocks import Block, Paragraph, Span
 from reportgen.wording import methods
 from reportgen.wording.catalogue import built_in
@@ -15,11 +15,7 @@ from reportgen.wording.catalogue import built_in
 
 def _as_typed(spec: ModelConfig) -> str:
     """The formula, with the keys that change what it fits."""
-    keys = spec.model_dump(
-        mode="json",
-        include={"family", "filter", "did", "weights", "frequency", "exposure", "absorb", "instruments"},
-        exclude_defaults=True,
-    )
+    keys = spec.model_dump(mode="json", include=FITTING_KEYS, exclude_defaults=True)
     flow = yaml.safe_dump(keys, default_flow_style=True, allow_unicode=True, width=10**6).strip()[1:-1]
     return "; ".join(filter(None, [" ".join(spec.formula.split()), flow]))
 

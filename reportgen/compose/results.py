@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.compose.content import Content
+from reportgen.config.model import FITTING_KEYS
 from reportgen.design.columns import Level, moment
 from reportgen.design.panel import TREATMENT
 from reportgen.design.variables import Variable
@@ -38,18 +39,6 @@ from reportgen.wording.speaker import Speaker
 
 Json = dict[str, Any]
 # The keys that define a model. A change in any of them makes two runs' estimates answer different questions.
-SPECIFICATION = {
-    "formula",
-    "family",
-    "se",
-    "filter",
-    "did",
-    "weights",
-    "frequency",
-    "exposure",
-    "absorb",
-    "instruments",
-}
 
 
 def provenance(study: Study) -> Json:
@@ -388,10 +377,12 @@ def _tests(analysis: Analysis) -> Iterator[Json]:
 
 def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
     model, fit, centering = analysis.model, analysis.model.fit, analysis.centering
-    specification = analysis.spec.model_dump(mode="json", include=SPECIFICATION, exclude_defaults=True)
+    specification = analysis.spec.model_dump(
+        mode="json", include={"formula", "se", *FITTING_KEYS}, exclude_defaults=True
+    )
     specification |= study.config.model_dump(include={"confidence"}, exclude_defaults=True)
     printable = study.config.data.model_copy(update={"filter": study.dataset.filter, "derive": study.dataset.derived})
-    data = printable.model_dump(mode="json", include={"filter", "derive", "missing"}, exclude_defaults=True)
+    data = printable.model_dump(mode="json", include={"filter", "derive", "missing", "survey"}, exclude_defaults=True)
     traces = [finding.slope for finding in analysis.findings.values() if finding.slope]
     views = [(speaker.of(own.model), own) for own in (analysis, *analysis.parts)[model.is_one_of_many :]]
     row = {

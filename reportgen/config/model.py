@@ -27,6 +27,7 @@ R_SPELLINGS |= dict.fromkeys(("ordered", "ordinal", "ologit", "polr", "clm"), "o
     "oprobit": "ordered_probit"
 }
 R_SPELLINGS |= dict.fromkeys(("multinomial_logit", "multinom", "mlogit", "mnlogit"), "multinomial") | {"coxph": "cox"}
+FITTING_KEYS = {"family", "filter", "did", "weights", "frequency", "impute", "exposure", "absorb", "instruments"}
 
 
 class StandardErrors(ConfigSection):

@@ -98,7 +98,11 @@ def instruments(model: Model) -> Iterator[Note]:
     found = model.fit.anderson_rubin
     variant = "" if not found else "empty" if found.is_empty else "unbounded" if found.estimate.unbounded else "bounded"
     for stage in (stage for stage in model.fit.first_stages if stage.is_weak):
-        facts = {"term": DesignColumn(stage.term), "statistic": stage.test.statistic if stage.test else None}
+        facts: dict[str, object] = {
+            "term": DesignColumn(stage.term),
+            "statistic": stage.test.statistic if stage.test else None,
+        }
+        facts["single"] = len(stage.instruments) == 1
         yield Note("weak_instrument", facts, variant=variant)
     if model.rejects(test := model.fit.overidentification):
         yield Note("instruments_disagree", {"test": test})

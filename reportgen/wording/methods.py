@@ -35,6 +35,7 @@ def paragraphs(
             m.fit.errors.clusters and not m.fit.errors.corrected and m.fit.covariance.df < np.inf for m in models
         ),
         "logged": any(model.meaning.log_unit for model in models),
+        "grouped": any(model.fixed_effects or model.problem.random for model in models),
         "holm_chosen": study.config.multiplicity == "holm",
         "adjusted": bool(study.config.multiplicity),
     }

@@ -899,6 +899,7 @@ figure:
   lines: "{predicted?{subject}|Wie sich {subject} unterscheidet,} entlang von „{variable}“, nach „{group}“."
   the_did: "die Maßnahme"
   chance: "Wahrscheinlichkeit"
+  relative_ratio: "Verhältnis zum Wert bei {value}"
 
 note:
   rows_dropped:
@@ -1023,8 +1024,8 @@ note:
     title: "Schwaches Instrument"
     text: "Die Instrumente sagen wenig über „{term}“ aus{statistic? (F der ersten Stufe = {statistic}, unter der üblichen Schwelle von 10)}; die Schätzung kann daher verzerrt und ihr Intervall zu schmal sein."
     advice: "Suchen Sie ein stärkeres Instrument."
-    bounded: "Die Instrumente sagen wenig über „{term}“ aus{statistic? (F der ersten Stufe = {statistic}, unter der üblichen Schwelle von 10)}; die Schätzung kann daher verzerrt sein. Ihr Intervall ist das nach Anderson und Rubin, das dies anders als der Standardfehler berücksichtigt."
-    unbounded: "Die Instrumente sagen so wenig über „{term}“ aus{statistic? (F der ersten Stufe = {statistic})}, dass das Intervall nach Anderson und Rubin unbeschränkt ist: Die Daten lassen beliebig große Effekte in beide Richtungen zu, was immer der Standardfehler nahelegt."
+    bounded: "{single?Das Instrument sagt|Die Instrumente sagen} wenig über „{term}“ aus{statistic? (F der ersten Stufe = {statistic}, unter der üblichen Schwelle von 10)}; die Schätzung kann daher verzerrt sein. Ihr Intervall ist das nach Anderson und Rubin, das dies anders als der Standardfehler berücksichtigt."
+    unbounded: "{single?Das Instrument sagt|Die Instrumente sagen} so wenig über „{term}“ aus{statistic? (F der ersten Stufe = {statistic})}, dass das Intervall nach Anderson und Rubin unbeschränkt ist: Die Daten lassen beliebig große Effekte in beide Richtungen zu, was immer der Standardfehler nahelegt."
     empty: "Die Instrumente sagen wenig über „{term}“ aus{statistic? (F der ersten Stufe = {statistic})}, und der Anderson-Rubin-Test verwirft jeden Wert des Effekts; sie können also nicht alle gültig sein."
   instruments_disagree:
     title: "Widersprüchliche Instrumente"
@@ -1084,7 +1085,7 @@ methods:
   config_hash: "SHA-256 der Konfiguration"
   libraries: "Installierte Bibliotheken"
   decomposition: "Die Änderung vom unbereinigten zum bereinigten Wert wurde unabhängig von der Reihenfolge auf die Kontrollvariablen verteilt ({gelbach})."
-  raw: "Ein unbereinigter Unterschied verwendet dieselben Zeilen, Gewichte und dieselbe Modellfamilie, aber keinen weiteren Prädiktor und keine Gruppeneffekte."
+  raw: "Ein unbereinigter Unterschied verwendet dieselben Zeilen, Gewichte und dieselbe Modellfamilie, aber keinen weiteren Prädiktor{grouped? und keine Gruppeneffekte}."
   terms: "{main?Das Hauptmodell, {model},|{model}} erklärt {outcome} durch {terms} und stützt sich auf {count} {cases}."
   frequency: "Jede Zeile zählt so oft, wie sie Fälle vertritt."
   risk_ratio: "Die Poisson-Regression einer binären Zielgröße schätzt Risikoverhältnisse ({zou})."

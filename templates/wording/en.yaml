@@ -902,6 +902,7 @@ figure:
   lines: "{predicted?{subject}|Differences in {topic}} by {variable} and {group}."
   the_did: "the treatment"
   chance: "chance"
+  relative_ratio: "Ratio to that at {value}"
 
 note:
   rows_dropped:
@@ -1026,8 +1027,8 @@ note:
     title: "A weak instrument"
     text: "The instruments say little about {term}{statistic? (first-stage F = {statistic}, below the usual bar of 10)}, so the estimate may be biased and its interval too narrow."
     advice: "Look for a stronger instrument."
-    bounded: "The instruments say little about {term}{statistic? (first-stage F = {statistic}, below the usual bar of 10)}, so the estimate may be biased. Its interval is Anderson and Rubin’s, which allows for that, as its standard error does not."
-    unbounded: "The instruments say so little about {term}{statistic? (first-stage F = {statistic})} that the Anderson–Rubin interval is unbounded: the data allow arbitrarily large effects in either direction, whatever the standard error suggests."
+    bounded: "The {single?instrument says|instruments say} little about {term}{statistic? (first-stage F = {statistic}, below the usual bar of 10)}, so the estimate may be biased. Its interval is Anderson and Rubin’s, which allows for that, as its standard error does not."
+    unbounded: "The {single?instrument says|instruments say} so little about {term}{statistic? (first-stage F = {statistic})} that the Anderson–Rubin interval is unbounded: the data allow arbitrarily large effects in either direction, whatever the standard error suggests."
     empty: "The instruments say little about {term}{statistic? (first-stage F = {statistic})}, and the Anderson–Rubin test rejects every value of the effect, so they cannot all be valid."
   instruments_disagree:
     title: "Instruments that disagree"
@@ -1087,7 +1088,7 @@ methods:
   config_hash: "Config SHA-256"
   libraries: "Installed libraries"
   decomposition: "The change from the raw to the adjusted difference was divided among the controls in a way that does not depend on their order ({gelbach})."
-  raw: "A raw difference uses the same rows, weights and family, with no other predictor and no effects for groups."
+  raw: "A raw difference uses the same rows, weights and family, with no other predictor{grouped? and no effects for groups}."
   terms: "{main?The main model, {model},|{model}} relates {outcome} to {terms} in {count} {cases}."
   frequency: "Each row was counted once for every case that it stands for."
   risk_ratio: "Poisson regression of a binary outcome estimates risk ratios ({zou})."

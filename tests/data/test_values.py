@@ -54,6 +54,11 @@ def test_one_stray_value_is_named(column, stray):
     assert "row" in message and "'x'" in message
 
 
+def test_a_short_scale_with_an_open_top_is_a_category(column):
+    assert cells(column(["0", "1", "3+", "2", "1"])) == ["0", "1", "3+", "2", "1"]
+    assert "'90+'" in refusal(column, [*map(str, range(40)), "90+"])
+
+
 def test_units_and_currencies(column):
     weights = [f"{number} kg" for number in range(20)]
     assert "type: numeric" in refusal(column, weights)
