@@ -88,6 +88,11 @@ class System:
     def start(self) -> Array:
         return 0.7 * np.eye(len(self.free))[self.free]
 
+    def rough_errors(self) -> Array:
+        """Of the parameters, from the number of groups that bear on each."""
+        counts = np.repeat([block.count for block in self.blocks], [block.width for block in self.blocks])
+        return np.diag(counts[np.nonzero(self.free)[0]] ** -0.5)
+
     def by_block(self, root: Array) -> Iterator[tuple[Block, Array]]:
         ends = np.cumsum([block.width for block in self.blocks])
         return (

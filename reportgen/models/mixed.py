@@ -131,7 +131,7 @@ def fit_linear_mixed(problem: Problem) -> Fit:
     response = problem.outcome.values - problem.offset - x @ plain
     if response.std() < 1e-9 * problem.outcome.values.std():
         raise InputError("the predictors reproduce the outcome exactly, which leaves the groups nothing. Remove one.")
-    restricted, guess = _Restricted(basis, system, response), np.eye(system.free.sum())
+    restricted, guess = _Restricted(basis, system, response), system.rough_errors()
     if problem.given:  # of one bracket: a root of its covariance, in units of the residuals'
         theirs = np.linalg.inv(system.blocks[0].to_own) @ np.reshape(problem.given.others, system.free.shape)
         parameters, spread = np.arcsinh(np.linalg.qr(theirs.T).R.T[system.free]), 0 * guess
@@ -139,7 +139,7 @@ def fit_linear_mixed(problem: Problem) -> Fit:
         parameters, spread = _minimum(
             lambda point: (float(restricted.profiled(point)), _derivatives(restricted.profiled, point, 1e-4)),
             system.start(),
-            guess / np.sqrt(system.blocks[-1].count),
+            guess,
         )
     upper, root = restricted.at(tuple(parameters))[1], system.root(parameters)
     sigma, back = float(upper[-1, -1] / np.sqrt(restricted.df)), np.linalg.inv(upper[:-1, :-1])
@@ -256,7 +256,7 @@ def fit_mixed(problem: Problem, law: Law, start: Array, noise: Callable[[Array],
     eta, loaded, precision = laplace.at_modes(first)
     weighted = basis.columns * laplace.weights(eta)[:, None]
     information = basis.columns.T @ weighted - (loaded.T @ weighted).T @ precision.solve(loaded.T @ weighted)
-    guess = np.eye(len(first)) / np.sqrt(system.blocks[-1].count)
+    guess = np.pad(system.rough_errors(), (len(first) - count, 0))
     guess[:-count, :-count] = np.linalg.inv(np.linalg.cholesky(information)).T
     parameters, spread = _minimum(laplace, first, guess)
     if np.abs(system.root(parameters[-count:])).max() > 25:

@@ -6,7 +6,9 @@ Exits 1 if a figure misses its target.
 
 import sys
 from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -159,7 +161,8 @@ def _covered_in_units(design, analysis, columns, random):
                 yield "one case", prediction.single, case
 
 
-def simulate(design, repeats, random):
+def simulate(design, repeats):
+    random = np.random.default_rng([*design.name.encode()])
     scenario = SCENARIO | ({"w": 2} if "weights" in design.settings else {})
     models = [
         {"formula": f"{design.outcome} ~ {TERMS}{design.random}", "name": "m", "predict": [scenario], **design.settings}
@@ -180,10 +183,11 @@ def simulate(design, repeats, random):
 
 
 def main(repeats=600, word=""):
-    random, everything, coverage, alarms = np.random.default_rng(0), defaultdict(list), {}, {}
-    repeats = int(repeats)
-    for design in (design for design in DESIGNS if word in design.name):
-        hits, counts = simulate(design, repeats, random)
+    everything, coverage, alarms, repeats = defaultdict(list), {}, {}, int(repeats)
+    designs = [design for design in DESIGNS if word in design.name]
+    with ProcessPoolExecutor() as pool:
+        results = list(pool.map(partial(simulate, repeats=repeats), designs))
+    for design, (hits, counts) in zip(designs, results, strict=True):
         coverage[design.name] = {kind: 100 * np.mean(held) for kind, held in hits.items()}
         alarms[design.name] = {code: 100 * count / repeats for code, count in counts.items()}
         for kind, held in hits.items():
