@@ -1,6 +1,6 @@
 """Missing values drawn by chained equations. Each is another row's value, matched on its predicted mean."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -113,43 +113,57 @@ class _Chain:
                 self._draw(name, sources, random)
         return sources
 
-    def _predictors(self, name: str, sources: dict[str, Array]) -> Iterator[Array]:
-        """The model's other terms, the outcome, and what they leave of it times whatever this column interacts with."""
+    def _predictors(self, name: str, sources: dict[str, Array]) -> tuple[Array, Array | None]:
+        """What a column is predicted from, and its part in the outcome if that is a curve."""
         design, count = self.design, self.problem.rows
         rows = design.rows | {other: design.rows[other][sources[other]] for other in sources.keys() & design.rows}
         outcome = self.outcome[sources[self.outcome_name]] if self.outcome_name else self.outcome
-
-        matrix = dense(design.pieces(rows), count, design.width)
-        apart = [column for term in design.terms if name not in term.variables for column in term.columns]
-        yield from (*self.known, *matrix.T[apart], *(outcome.T if name != self.outcome_name else ()))
-        terms = (
-            Term(tuple(f for f in term.factors if name not in f.variables), 0) for term in design.terms_of.get(name, ())
-        )
-        if partners := [dense(design.pieces(rows, [t]), count, len(t.columns)) for t in terms if t.factors]:
-            unexplained = outcome - matrix[:, apart] @ np.linalg.lstsq(matrix, outcome, rcond=None)[0][apart]
-            yield from (column * part for column in np.hstack(partners).T for part in unexplained.T)
+        matrix, own = dense(design.pieces(rows), count, design.width), design.terms_of.get(name, [])
+        apart = [column for term in design.terms if term not in own for column in term.columns]
+        alone = [column for term in own if term.variables == (name,) for column in term.columns]
+        columns = [*self.known, *matrix.T[apart], *(outcome.T if name != self.outcome_name else ())]
+        partners = [Term(tuple(f for f in term.factors if name not in f.variables), 0) for term in own]
+        partners, is_curve = [term for term in partners if term.factors], len(alone) > 1 and not self._levels(name)
+        if not (partners or is_curve):
+            return np.array(columns), None
+        beta = np.linalg.lstsq(matrix, outcome, rcond=None)[0]
+        unexplained = outcome - matrix[:, apart] @ beta[apart]
+        for term in partners:  # the column's slope, and so what the outcome says of it, varies with these
+            others = dense(design.pieces(rows, [term]), count, len(term.columns))
+            columns += [column * part for column in others.T for part in unexplained.T]
+        return np.array(columns), matrix[:, alone] @ beta[alone, 0] if is_curve else None
 
     def _draw(self, name: str, sources: dict[str, Array], random: np.random.Generator) -> None:
         """The donors are a resample of the observed rows, which carries the uncertainty of the equation."""
-        x, values, gap = np.array([*self._predictors(name, sources)]), self.values(name), self.gaps[name]
+        (x, curve), values, gap = self._predictors(name, sources), self.values(name), self.gaps[name]
         x[1:] -= x[1:].mean(axis=1, keepdims=True)
         x /= np.sqrt(np.einsum("ij,ij->i", x, x))[:, None] + 1e-300
         pool = np.sort(random.choice(np.flatnonzero(~gap), np.count_nonzero(~gap)))
         wanting, levels = np.flatnonzero(gap), self._levels(name)
+        if not levels:
+            targets = [values[pool]] if curve is None else [curve[pool], values[pool]]
+            sources[name][wanting] = pool[_matched(x[:, pool], targets, x[:, wanting], random)]
         # A category is settled one level at a time: this one, or one of those that remain.
-        for level in range(levels - 1) if levels else [None]:
-            if not len(wanting):
-                break
-            target = values[pool] if level is None else 1.0 * (values[pool] == level)
-            sources[name][wanting] = donors = pool[_matched(x[:, pool], target, x[:, wanting], random)]
-            pool, wanting = pool[target == 0], wanting[values[donors] != level]
+        for level in range(levels - 1):
+            if len(wanting):
+                target = 1.0 * (values[pool] == level)
+                sources[name][wanting] = donors = pool[_matched(x[:, pool], [target], x[:, wanting], random)]
+                pool, wanting = pool[target == 0], wanting[values[donors] != level]
 
 
-def _matched(known: Array, target: Array, unknown: Array, random: np.random.Generator) -> Array:
-    """For each unknown row, one of the known rows whose predictions lie nearest to its own."""
-    beta = np.linalg.lstsq(known @ known.T, known @ target, rcond=1e-12)[0]
-    noise = 1e-7 * (target.std() or 1)  # breaks ties at random
-    theirs, own = (beta @ rows + random.normal(0, noise, rows.shape[1]) for rows in (known, unknown))
-    order, width = np.argsort(theirs), min(DONORS, len(target))
+def _matched(known: Array, targets: list[Array], unknown: Array, random: np.random.Generator) -> Array:
+    """For each unknown row, a known one whose prediction lies near its own. A second target picks among those."""
+
+    def predicted(target: Array) -> list[Array]:
+        beta = np.linalg.lstsq(known @ known.T, known @ target, rcond=1e-12)[0]
+        noise = 1e-7 * (target.std() or 1)  # breaks ties at random
+        return [beta @ rows + random.normal(0, noise, rows.shape[1]) for rows in (known, unknown)]
+
+    theirs, own = predicted(targets[0])
+    order, width = np.argsort(theirs), min(DONORS * len(targets) ** 2, len(theirs))
     first = np.searchsorted(theirs[order], own) - (width + random.integers(2, size=len(own))) // 2
-    return order[np.clip(first, 0, len(order) - width) + random.integers(width, size=len(own))]
+    first = np.clip(first, 0, len(order) - width)
+    if len(targets) == 1:
+        return order[first + random.integers(width, size=len(own))]
+    (theirs, own), near = predicted(targets[1]), order[first[:, None] + np.arange(width)]
+    return near[np.arange(len(own)), np.abs(theirs[near] - own[:, None]).argmin(axis=1)]

@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 
 from reportgen.design.columns import Array
+from reportgen.errors import InputError
 from reportgen.models.covariance import Covariance
 from reportgen.models.fit import Assumption, Fit
 from reportgen.models.problem import Problem
@@ -28,8 +29,15 @@ def _further(setup: Setup, first: Problem) -> Iterator[Problem]:
     """Knots, centres and the outcome's split stay as they are, so that a coefficient means the same in each."""
     for draw in setup.sample.draws:
         problem = replace(setup, sample=replace(setup.sample, columns=setup.sample.columns | draw)).problem()
+        if _levels(problem) != _levels(first):
+            raise InputError("a level occurs in these rows only where it was imputed. Merge it with another.")
         outcome = replace(problem.outcome, modelled=first.outcome.modelled)
         yield replace(problem, design=replace(problem.design, terms=first.design.terms), outcome=outcome)
+
+
+def _levels(problem: Problem) -> list[object]:
+    columns = (problem.outcome.levels, *problem.design.variables.values())
+    return [column and column.levels for column in columns]
 
 
 def _without_rows(fit: Fit, first: Fit) -> Fit:

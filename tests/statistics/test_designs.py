@@ -111,6 +111,32 @@ def test_imputation_keeps_an_interaction_and_a_category():
     assert [found[term] for term in ("x:d", "g[b]", "g[c]")] == approx([2, 2, 0], abs=0.15)
 
 
+def test_imputation_keeps_a_curve():
+    frame = simulated(6000).eval("y = 0.3 * (x - 5) ** 2 + z + noise")
+    model = fit(frame.assign(x=frame.x.mask(frame.chance < 0.35)), "y ~ x + I(x^2) + z", impute=5)
+    assert column(model["coefficients"])[2:] == approx([0.3, 1], abs=0.03)
+
+
+@pytest.mark.parametrize("seed", [*range(47), 312])
+def test_odd_data_give_a_report_or_a_refusal(seed):
+    random = np.random.default_rng(seed)
+    frame = simulated(random.choice([12, 25, 60]), seed).eval("site = site % 6").eval("stratum = site % 2")
+    frame = frame.assign(yes=1 * (frame.y > 11.5), count=frame.y.round() - 7, rating=np.digitize(frame.y, [10.5, 12.5]))
+    frame = frame.assign(**{name: frame[name].mask(random.uniform(size=len(frame)) < 0.15) for name in "xg"})
+    family, terms = (
+        list(OUTCOMES)[seed % 6],
+        random.choice(["x", "x * d", "g + log(z)", "x + I(x^2) + g", "d + (x | site) + x"]),
+    )
+    settings = [{}, {"impute": 2}, {"data": {"survey": SURVEY}}, {"se": {"cluster": "site"}}][random.integers(4)]
+    settings |= {"template": random.choice(["appendix", "brief"]), "language": random.choice(["en", "de"])}
+    try:
+        report = build(frame, f"{OUTCOMES[family]} ~ {terms}", family=family, **settings)
+    except InputError as error:
+        assert "models[1]" in str(error) or "data.survey" in str(error)
+    else:
+        assert not UNFIT_TO_PRINT.search(all_text(report.document).partition("SHA-256")[0])
+
+
 def test_with_nothing_missing_impute_changes_nothing(frame):
     assert fit(frame, "y ~ x + g", impute=5)["coefficients"] == fit(frame, "y ~ x + g")["coefficients"]
 
