@@ -46,7 +46,7 @@ def places_of(estimate: Estimate) -> int:
     """Two significant digits of the interval's width, within what the estimate can bear."""
     width, size = estimate.high - estimate.low, abs(estimate.value)
     if not width > 1e-9 * size or not math.isfinite(width):
-        return places_for(size, 4)
+        return places_for(size, 2 if estimate.unbounded else 4)
     places = places_for(width, 2)
     if places < 0:
         places = min(places + 1, 0)

@@ -371,6 +371,7 @@ departure:
   no_random: "enthält keine zufälligen Effekte"
   strata: "ist nach {what} stratifiziert"
   no_strata: "ist nicht stratifiziert"
+  empty: "enthält keine Prädiktoren"
 
 pointer:
   variables: "{blocks} {one?beschreibt|beschreiben} die ausgewerteten Beobachtungen."

@@ -375,6 +375,7 @@ departure:
   no_random: "has no random effects"
   strata: "is stratified by {what}"
   no_strata: "has no strata"
+  empty: "has no predictors"
 
 pointer:
   variables: "{blocks} {one?describes|describe} the {cases} analysed."
