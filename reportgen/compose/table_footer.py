@@ -137,6 +137,7 @@ def _means(build: Builder, plan: Plan, models: Sequence[Model]) -> FooterLine:
         mean, unit = model.observed(rows), Unit(multiple=Speaker(build.names, model).outcome_unit.multiple)
         if plan.scale == "coefficients":
             mean, unit = float(np.average(model.outcome.values[rows], weights=model.shares[rows])), Unit()
+            mean = 0.0 if abs(mean) < 1e-9 * model.outcome.values.std() else mean  # as of a centred outcome
         elif model.meaning.is_chance:
             unit = CHANCE
         row.append(cells.number(build.names, mean, max(places_for(mean, 3), round(np.log10(unit.multiple))), unit))

@@ -187,3 +187,7 @@ def test_events_that_recur_get_no_curve_of_survival(frame):
     frame, formula = frame.eval("stop = year + 1"), "Surv(year, stop, yes) ~ d"
     text = all_text(build(frame, formula, family="cox", se={"cluster": "site"}).document)
     assert "can recur" in text and "Median survival" not in text and "Kaplan–Meier curve" not in text
+
+
+def test_the_mean_of_a_standardised_outcome_is_plain_zero(frame):
+    assert "×10" not in all_text(build(frame, "scale(y) ~ x").document)
