@@ -92,6 +92,8 @@ def _step(analysis: Analysis, variable: Variable, ranked: bool) -> Move:
         return Move(name, "percent", variable.spec.percent if "percent" in chosen else float(percent))
     if "step" in chosen or variable.step == YEAR or 0.5 <= spread <= (1 if ranked else 15):
         return Move(name, "step", variable.step)
+    if (variable.low, variable.high) == (0, 1) and np.mean(values % 1 == 0) > 0.9:  # on or off, but for part-years
+        return Move(name, "step", 1.0)
     power = 10.0 ** np.floor(np.log10(1.5 * spread))
     size = power * max(times for times in (1, 2, 5) if times == 1 or (ranked and times * power <= 1.5 * spread))
     return Move(name, "step", float(f"{max(size, variable.whole):.1g}"))

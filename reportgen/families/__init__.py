@@ -27,5 +27,6 @@ def family_of(spec: ModelConfig) -> Family:
     for feature, (wanted, cause) in asked.items():
         if wanted and feature not in FAMILIES[spec.family].takes:
             others = " or ".join(name for name, family in FAMILIES.items() if feature in family.takes)
+            cause = cause.replace("a {}", "an {}") if spec.family[0] in "aeiou" else cause
             raise InputError(f"{cause.format(spec.family)}. Use family: {others}.")
     return FAMILIES[spec.family]

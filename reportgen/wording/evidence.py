@@ -242,7 +242,9 @@ def within(speaker: Speaker, answer: Answer) -> str:
     if not (found := answer.variation) or answer.shape == "did" or found.varying == found.groups:
         return ""
     counts = {"varying": speaker.numbers.count(found.varying), "count": speaker.numbers.count(found.groups)}
-    labels = {"variable": speaker.names.noun(answer.variable), "groups": speaker.names.many(found.column)}
+    labels = {"variable": speaker.names.noun(answer.variable), "groups": speaker.names.many(found.column), "level": ""}
+    if len((variable := speaker.variables[answer.variable]).levels) > 2:
+        labels["level"] = speaker.names.value(variable, answer.effect.moves[-1].end, quoted=True)
     return speaker.say("evidence.varying", plural=speaker.names.is_plural(answer.variable), **counts, **labels)
 
 

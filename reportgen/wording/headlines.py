@@ -95,16 +95,13 @@ def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> It
     others += groups.of_finding(speaker, answer, technical=speaker.names.config.template == "appendix")
     if (other := answer.opposite) and answer.direction == "mixed" and not others and other.estimate.direction:
         others = [speaker.say("change.next_clear", **speaker.slots(other, named=False))]
-    yield evidence.small_group(speaker, answer) if not others else ""
+    yield evidence.small_group(speaker, answer) if not others else _ratio(speaker, answer)
     yield from others
     if answer.adjustment_matters or (in_full and not others):
         # "It" must be the outcome of the sentence just before.
         spelled_out = bool(others or evidence.small_group(speaker, answer)) or not answer.effect.estimate.direction
         yield evidence.before_adjustment(speaker, answer, spelled_out)
-    has_only_ratios = not answer.model.meaning.has_level and speaker.names.config.template == "appendix"
-    if (speaker.names.config.speaks_in_ratios or has_only_ratios) and (ratio := answer.as_ratio) is not answer.effect:
-        name = speaker.phrase(answer.model.meaning.ratio, many=False)
-        yield speaker.say("support.ratio", name=name, **speaker.amounts(ratio.estimate, ratio.scale))
+    yield "" if others else _ratio(speaker, answer)
     yield scrutiny.multiplicity(speaker, answer)
     two_levels = (answer.shape != "line" or answer.quotes_two_values) and answer.effect.estimate.direction
     if in_full and two_levels and not answer.sides:
@@ -129,6 +126,14 @@ def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> It
         }
         yield speaker.say("support.instrumented", one=len(instruments.variables) == 1, **slots)
     yield from (note_text(speaker, note) for note in answer.cautions if note.about or alone)
+
+
+def _ratio(speaker: Speaker, answer: Answer) -> str:
+    has_only_ratios = not answer.model.meaning.has_level and speaker.names.config.template == "appendix"
+    if not (speaker.names.config.speaks_in_ratios or has_only_ratios) or (ratio := answer.as_ratio) is answer.effect:
+        return ""
+    name = speaker.phrase(answer.model.meaning.ratio, many=False)
+    return speaker.say("support.ratio", name=name, **speaker.amounts(ratio.estimate, ratio.scale))
 
 
 def _basis(speaker: Speaker, answer: Answer) -> str:

@@ -36,6 +36,7 @@ def paragraphs(
         ),
         "logged": any(model.meaning.log_unit for model in models),
         "grouped": any(model.fixed_effects or model.problem.random for model in models),
+        "timed": any(model.outcome.durations for model in models),
         "holm_chosen": study.config.multiplicity == "holm",
         "adjusted": bool(study.config.multiplicity),
     }

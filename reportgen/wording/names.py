@@ -239,8 +239,9 @@ class Names:
             return self.level(variable.name, variable.column, int(value), quoted, variable.is_date)
         if variable.is_date:
             return self.date(value)
-        if value in variable.at or value == float(f"{value:.4g}"):
-            return self.numbers.exact(value, self.unit_of(variable), bare=bare)
+        short = float(f"{value:.4g}")  # which single precision stores only nearly
+        if value in variable.at or abs(value - short) <= 1e-7 * abs(value):
+            return self.numbers.exact(value if value in variable.at else short, self.unit_of(variable), bare=bare)
         # A computed value is rounded by the variable's spread, and a mean or an end of the data keeps a digit more.
         digits = 3 if value in (variable.centre, variable.low, variable.high, *variable.around_mean) else 2
         places = max(places_for(variable.sd, 2), places_for(value, digits))

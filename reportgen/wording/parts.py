@@ -26,7 +26,13 @@ def overall(speaker: Speaker, counted: bool) -> str:
             "events": numbers.count(model.outcome.values.sum()),
             "chance": "" if time is None else numbers.share(float(chance)),
         }
-        return speaker.say("parts.events", periods=durations.start is not None, time=speaker.moment(time or 0), **slots)
+        return speaker.say(
+            "parts.events",
+            fatal=speaker.is_fatal,
+            periods=durations.start is not None,
+            time=speaker.moment(time or 0),
+            **slots,
+        )
     shares = np.bincount(model.outcome.whole, model.shares)
     codes = (
         range(len(shares)) if len(shares) <= MOST_LISTED else sorted(np.argsort(-shares, kind="stable")[:3].tolist())

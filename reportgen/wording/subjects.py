@@ -61,7 +61,13 @@ class Subjects:
             slots["outcome"] = self.names.with_article(self.outcome)
             top = outcome.modelled == len(outcome.levels.levels) - 1
             return slots | {"level": self.category(), "reference": self.category(0), "top": top}
+        slots["fatal"] = self.is_fatal
         return slots | {"time": "" if outcome.time is None else self.moment(outcome.time)}
+
+    @property
+    def is_fatal(self) -> bool:
+        """Whether "survival" needs no qualifying."""
+        return any(stem in self.outcome.lower() for stem in self.words.listed("grammar.deaths"))
 
     def moment(self, time: float) -> str:
         assert self.model.outcome.durations

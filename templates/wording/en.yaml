@@ -62,6 +62,7 @@ grammar:
   qualifiers: "who that whose with without in on from at"
   either: "{first} or {last}"
   articles: "a an the"
+  deaths: "death died dead mortality"
 operator:
   and: "and"
   or: "or"
@@ -93,7 +94,7 @@ subject:
   at_least: "the chance that {outcome} {plural?are|is} {top?|at least }{level}"
   versus: "the share of {level} among those that are {level} or {reference}"
   hazard: "the hazard of {outcome}"
-  survival: "survival to {time}"
+  survival: "{fatal?|event-free }survival to {time}"
   the_event: "the event"
   moment: "time {time}"
 odds:
@@ -324,7 +325,7 @@ evidence:
   observed: "In the {weighted?weighted }raw data{filled? with its gaps filled}, {stated} {end_level} {end_where} ({grouped?n\u00a0=\u00a0{end_count}|{end_count} {cases}}) and {start_level} {start_where} ({grouped?n\u00a0=\u00a0}{start_count})."
   raw: "{instruments?With no instruments or controls|Before adjustment}{reverses? the direction is reversed:|,} {gap?{alike?it is {same?the same|much the same, at {amount}}|it is {amount}}|{alike?the estimate is {same?the same|much the same: {amount} {up?higher|lower}}|{named?{subject} {plural?are|is}|{plural?they are|it is}} {amount} {up?higher|lower}{named? {comparison}}}}{clear?|, which could be chance}[; {control} {more?more than {controls?account|accounts} for the|{controls?account|accounts} for most of the} change]."
   lasting: "fixed differences by {groups}{many? together}"
-  varying: "The estimate rests on the {varying} {groups}, out of {count}, within which {variable} {plural?vary|varies}."
+  varying: "The estimate rests on the {varying} {groups}, out of {count}, within which {variable} {level?changes to or from {level}|{plural?vary|varies}}."
   unnamed: "{departures?the version that {departures}|the main version}"
   checks_agree: "The {alike?finding|direction} holds in {checks?{checks}|all {count} checks[, whose estimates run from {lowest} to {highest}]}{shrinks?, but the size depends on the model}."
   checks_differ: "{agreeing?The direction holds in {agreeing} of the {count} checks, but|The direction} {unclear?is unclear in {unclear}[ and reverses in {clear}]|reverses in {clear}}."
@@ -461,8 +462,8 @@ subgroups:
   ungrouped: "The {count} {cases} with no value for {by} are in none of its subgroups."
 
 fragility:
-  linear: "To erase this finding, an unmeasured confounder would have to explain {value} of the remaining variation in both {variable} and {outcome}[; one as strong as {control}, the strongest measured control ({of_exposure} and {of_outcome}), {enough?could|could not} do so]."
-  ratio: "To erase this finding, an unmeasured confounder would need a risk ratio of {value} with both {variable} and {absence?the absence of }the outcome (the E-value; {limit} for the confidence limit)[; one as strong as {control}, the strongest measured control ({of_control}), {enough?could|could not} do so{enough?|{blurs?, though it could leave the direction unclear}}]."
+  linear: "To erase this finding, an unmeasured confounder would have to explain {value} of the remaining variation in both {variable} and {outcome}[; one as strong as {control}, the strongest measured confounder (it explains {of_exposure} of the first and {of_outcome} of the second), {enough?could|could not} do so]."
+  ratio: "To erase this finding, an unmeasured confounder would need a risk ratio of {value} with both {variable} and {absence?the absence of }the outcome (the E-value; {limit} for the confidence limit)[; one as strong as {control}, the strongest measured confounder ({of_control}), {enough?could|could not} do so{enough?|{blurs?, though it could leave the direction unclear}}]."
   slight: "under 0.1%"
   plain: "A factor missing from the data {enough?could|could not} account for the link with {variable} if it were as strong as {control}, the strongest one that we allowed for."
 
@@ -505,10 +506,10 @@ hazard:
 parts:
   share: "{level} for {share}"
   shares: "{count?Across {count} {cases}{weighted? (weighted)}, }{outcome} {plural?are|is} {shares}."
-  events: "{outcome} occurs {periods?{events} times{count? in {count} periods at risk}|in {events} {count?of the {count} }{cases}}[, and survival to {time} is {chance}]."
+  events: "{outcome} occurs {periods?{events} times{count? in {count} periods at risk}|in {events} {count?of the {count} }{cases}}[, and {fatal?|event-free }survival to {time} is {chance}]."
   category: "{value} for {level}{clear?| (unclear)}"
   categories: "{cut?The largest shifts {others?among the other categories|by category} are|{others?For the other categories|Category by category}, the difference is} {changes}."
-  survival: "{subject} is {end_level?{end_level} {end_where} and {start_level} {start_where}, a difference of {signed}|on average {amount} {up?higher|lower} {comparison}}[ ({end_level?{signed_interval}|{clear?{interval}|{span}}})]."
+  survival: "{adjusted?Other things equal|In the model}, {subject} is {end_level?{end_level} {end_where} and {start_level} {start_where}, a difference of {signed}|on average {amount} {up?higher|lower} {comparison}}[ ({end_level?{signed_interval}|{clear?{interval}|{span}}})]."
   column: "{timed?Survival to|{outcome}}"
   figure: "Differences in the chance of each category of {outcome}."
   figure_note: "{many?Within a panel the|The} differences sum to zero. Whiskers are {confidence}% confidence intervals.{cut? Only the largest findings are shown.}"
@@ -840,7 +841,7 @@ predictions:
   instruments: "{model} uses instruments, so its predictions are averages if everyone's predictors were set as shown, and it has no prediction interval."
   absorbed: "{models} {one?has|have} no predictions, because each would need the baseline of a particular group or history."
   difference: "The model puts {subject} at {value} for {scenario}[ ({interval})]."
-  single_case: "A single case could lie anywhere from {low} to {high}{rough?, as a rough guide only}."
+  single_case: "About {confidence}% of single cases would lie between {low} and {high}{rough?, as a rough guide only}."
   versus: "Compared with {base}, that is {amount} {up?higher|lower}[ ({interval})]."
   versus_unclear: "The data cannot say whether that is higher or lower than for {base} ({span})."
   scenario: "scenario {number}"
@@ -1106,7 +1107,7 @@ methods:
   slopes: "Interactions were probed with simple slopes ({aiken})."
   subgroups: "For subgroups, the model was fitted again within each, and the estimates were compared by a test that allows for their unequal precision ({welch})."
   robustness_value: "Sensitivity to unmeasured confounding is given as the robustness value ({cinelli})."
-  e_value: "E-values ({vanderweele}) were computed from the ratio of average predictions, and a control’s strength is the E-value of the shift that it makes in that ratio."
+  e_value: "E-values ({vanderweele}) were computed from the ratio of average predictions{timed? or of hazards (converted to a risk ratio where over 15% have the event)}, and a control’s strength is the E-value of the shift that it makes in that ratio."
   smearing: "Arithmetic means of a logged outcome are smearing estimates ({duan})."
   multiplicity: "The p-values of the findings, and separately those of any tests of subgroups, were adjusted to control the {holm_chosen?familywise error rate ({holm})|false discovery rate ({benjamini})}."
   reml: "Linear mixed models were fitted by restricted maximum likelihood ({bates}), with Satterthwaite’s degrees of freedom where errors are classical ({kuznetsova})."

@@ -199,7 +199,8 @@ def test_a_scenario_in_a_brief_has_the_range_of_one_case():
     report = build(FRAME, "y ~ x", predict=[{"x": 4}], template="brief")
     [row], text = report.predictions.itertuples(), all_text(report.document)
     low, high = map(
-        float, re.search(r"for scenario 1\. A single case could lie anywhere from (\S+) to (\S+)\.", text).groups()
+        float,
+        re.search(r"for scenario 1\. About 95% of single cases would lie between (\S+) and (\S+)\.", text).groups(),
     )
     assert (low, high) == approx((row.pred_low, row.pred_high), abs=0.01)
 
