@@ -106,6 +106,8 @@ def test_two_builds_at_once_leave_one_of_them_whole(project):
 
 def test_watch_survives_a_broken_config_and_refits_only_for_new_numbers(project):
     count_fits = (
+        # A shell's background job, as the tests may be, starts with Ctrl-C ignored.
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "import reportgen.study.analysis as module\n"
         "original = module.analyse\n"
         "module.analyse = lambda *arguments: print('FIT', flush=True) or original(*arguments)"
