@@ -4,7 +4,7 @@ cases: state-years
 data: ../examples/castle.csv
 
 variables:
-  homicide: {label: homicide rate}
+  homicide: {label: homicide rate, unit: "per 100,000"}
   sid: {label: state}
 
 models:

@@ -1,4 +1,4 @@
-title: High cholesterol in the United States
+title: High cholesterol among US adults
 subtitle: The National Health and Nutrition Examination Survey, 2009 to 2010
 cases: people
 data:

@@ -136,8 +136,7 @@ def _means(build: Builder, plan: Plan, models: Sequence[Model]) -> FooterLine:
         rows = model.variables[name].values == 0 if in_trial else slice(None)
         mean, unit = model.observed(rows), Unit(multiple=Speaker(build.names, model).outcome_unit.multiple)
         if plan.scale == "coefficients":
-            mean, unit = float(np.average(model.outcome.values[rows], weights=model.shares[rows])), Unit()
-            mean = 0.0 if abs(mean) < 1e-9 * model.outcome.values.std() else mean  # as of a centred outcome
+            mean, unit = model.mean_as_fitted(rows), Unit()
         elif model.meaning.is_chance:
             unit = CHANCE
         row.append(cells.number(build.names, mean, max(places_for(mean, 3), round(np.log10(unit.multiple))), unit))

@@ -293,11 +293,15 @@ class Model:
         link = self.meaning.interval_link
         return mean.mapped(link.index).symmetric().mapped(link.mean)
 
+    def mean_as_fitted(self, rows: Array | slice = slice(None)) -> float:
+        mean = float(self.shares[rows] @ self.outcome.values[rows] / self.shares[rows].sum())
+        return 0.0 if abs(mean) < 1e-12 * np.abs(self.outcome.values[:100]).max() else mean  # as of a centred outcome
+
     def observed(self, rows: Array | slice = slice(None)) -> float:
         """The raw average of the outcome in some rows, taken as `level` takes that of predictions."""
-        sizes = self.shares * np.exp(self.offset) if self.setup.exposure else self.shares
-        mean = float(self.shares[rows] @ self.outcome.values[rows] / sizes[rows].sum())
-        mean = 0.0 if abs(mean) < 1e-12 * np.abs(self.outcome.values[:100]).max() else mean  # as of a centred outcome
+        mean = self.mean_as_fitted(rows)
+        if self.setup.exposure:
+            mean *= float(self.shares[rows].sum() / (self.shares * np.exp(self.offset))[rows].sum())
         return float(np.exp(mean * self.meaning.log_unit)) if self.meaning.log_unit else mean
 
     @cached_property
