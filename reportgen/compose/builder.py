@@ -124,11 +124,11 @@ class Builder:
         ]
 
     def section(
-        self, title: str, blocks: Iterable[Block], role: SectionRole = "body", anchor: str = ""
+        self, title: str, blocks: Iterable[Block], role: SectionRole = "body", anchor: str = "", headline: str = ""
     ) -> list[Section]:
         if not (blocks := tuple(blocks)):
             return []
-        return [Section(anchor or self._anchor("section"), title, blocks, role=role)]
+        return [Section(anchor or self._anchor("section"), title, blocks, role=role, headline=headline)]
 
     def document(
         self, title: str, subtitle: str, sections: Iterable[Section], template: Template | None = None

@@ -116,6 +116,7 @@ class Section:
     blocks: tuple["Block", ...]
     number: str = ""  # "3", "3.1", or none
     role: SectionRole = "body"
+    headline: str = ""  # the point that it makes, if that deserves a slide
 
 
 Block = Paragraph | Items | Callout | Table | Figure | Section
