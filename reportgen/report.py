@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from reportgen.compose.content import Content
+from reportgen.compose.deck import deck
 from reportgen.compose.report import compose
 from reportgen.compose.results import Json, results
 from reportgen.document.blocks import Document
+from reportgen.document.slides import Deck
 from reportgen.errors import OutputError
 from reportgen.publish.staging import publishing
 from reportgen.render.formats import write
@@ -68,6 +70,10 @@ class Report:
         return compose(self._content, self.group, self.previous)
 
     @cached_property
+    def _deck(self) -> Deck:
+        return deck(self._content, self.document)
+
+    @cached_property
     def figures(self) -> dict[str, "Figure"]:
         """Each chart by its anchor, such as "figure-1". Changing one does not change the report."""
         from reportgen.figures.drawing import figures_of
@@ -88,7 +94,7 @@ class Report:
 
     def files(self, formats: Iterable[str], helper: Executor | None = None) -> tuple[dict[str, bytes], list[str]]:
         """The files by name, and why any format could not be written."""
-        return make_files(self.document, lambda: self.results, formats, helper)
+        return make_files(self.document, lambda: self.results, formats, helper, lambda: self._deck)
 
     def save(self, out: str | Path, formats: str | Iterable[str] = DEFAULT_FORMATS) -> list[Path]:
         """Write the report into a folder, whole or not at all."""

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from reportgen.document.blocks import Cell, Column, Document, Figure, Paragraph, Row, Section, Span, Table
 from reportgen.document.charts import Axis, Chart, Panel, Picture
+from reportgen.document.slides import Deck
 from reportgen.errors import OutputError
 from reportgen.figures.system_fonts import with_fallback_fonts
 
@@ -12,8 +13,8 @@ from reportgen.figures.system_fonts import with_fallback_fonts
 class Writer:
     """Keeps the pictures of a document's charts, so that formats can share them."""
 
-    def __init__(self, document: Document, **pictures: dict[str, bytes]) -> None:
-        self.document = with_fallback_fonts(document)
+    def __init__(self, document: Document, deck: Deck | None = None, **pictures: dict[str, bytes]) -> None:
+        self.document, self.deck = with_fallback_fonts(document), deck
         self.pictures = defaultdict(dict, pictures)
 
     def draw(self, kind: Picture, part: slice = slice(None)) -> dict[str, bytes]:

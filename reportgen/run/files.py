@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from reportgen.compose.results import Json
 from reportgen.document.blocks import Document
+from reportgen.document.slides import Deck
 from reportgen.errors import OutputError
 from reportgen.render.formats import Writer
 
@@ -14,14 +15,18 @@ _CHARTS_PER_IMPORT = 5  # loading matplotlib takes as long as drawing so many
 
 
 def make_files(
-    document: Document, results: Callable[[], Json], formats: Iterable[str], helper: Executor | None = None
+    document: Document,
+    results: Callable[[], Json],
+    formats: Iterable[str],
+    helper: Executor | None = None,
+    deck: Callable[[], Deck] | None = None,
 ) -> tuple[dict[str, bytes], list[str]]:
     """The files by name, and why any format could not be written.
 
     A `helper` sets the PDF while this process gathers the results and writes the other formats.
     """
     formats, files, failures = set(formats), {}, []
-    writer, pdf = Writer(document), None
+    writer, pdf = Writer(document, deck() if deck and "pptx" in formats else None), None
     if helper and "pdf" in formats:
         with suppress(BrokenExecutor):  # this process then sets the PDF
             pdf = _start_pdf(writer, helper)

@@ -1209,3 +1209,6 @@ brief_template:
     kept: "Von den {total} Beobachtungen in den Daten verwendet die Analyse {count} {scope}[; bei {undecided} der übrigen fehlt ein dafür nötiger Wert]."
   spread:
     shares: "Von der {adjusted?verbleibenden }Variation entfallen {shares}."
+
+slides:
+  caution: "Zu beachten"

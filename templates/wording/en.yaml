@@ -1212,3 +1212,6 @@ brief_template:
     kept: "Of the {total} {cases} in the data, the analysis keeps the {count} {scope}[; {undecided} of the others lack a value that is needed to tell]."
   spread:
     shares: "Of the variation{adjusted? that the other factors leave}, we put {shares}."
+
+slides:
+  caution: "Caution"
