@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from reportgen.data import dates
 from reportgen.data.categories import value_categories
-from reportgen.data.context import ColumnContext, mostly
+from reportgen.data.context import ColumnContext, is_disputed, mostly
 from reportgen.data.durations import in_unit, text_durations
 from reportgen.data.numbers import text_numbers, without_codes
 from reportgen.data.percents import as_shown
@@ -29,7 +29,10 @@ def typed(column: Column, context: ColumnContext) -> TypedColumn:
         return TypedColumn(_finished(column, context))
     if context.is_category or (context.kind is None and column.categorical):
         return _categories(column, context)
-    values = text_numbers(column, context)
+    may_be_times = context.kind == "numeric" and not context.is_declared_numeric and context.settings.unit
+    values = text_durations(column, context) if may_be_times else None
+    if values is None:
+        values = text_numbers(column, context)
     if values is not None and context.kind is None and _run_together(column, values):
         remark = (
             f"'{context.name}' holds whole numbers too long to tell apart as numbers, so they were read as ids. "
@@ -64,7 +67,7 @@ def _finished(values: np.ndarray, context: ColumnContext, written: Cells | None 
             return without_codes(in_unit(values, values if written is None else written, context), context)
     elif values.dtype.kind == "f":
         values = without_codes(values, context)
-        context.refuse_rows(values, np.isinf(values), "is infinite", "Correct it, or leave the cell empty.")
+        context.reject(values, np.isinf(values), "is infinite", "Correct it, or leave the cell empty.")
         if context.kind == "date":
             return _numbers_as_dates(values, context)
         if context.kind == "identifier":
@@ -90,7 +93,7 @@ def _numbers_as_dates(numbers: np.ndarray, context: ColumnContext) -> np.ndarray
         context.refuse_rows(numbers, serial, "could count days from 1900 or from 1904", advice)
     moments = dates.from_numbers(numbers, system or "1900")
     advice = f"Write it like 2024-01-31, or remove `type: date` from `variables.{context.name}`."
-    context.refuse_rows(numbers, np.isnan(moments) & ~np.isnan(numbers), "is not a date", advice)
+    context.reject(numbers, np.isnan(moments) & ~np.isnan(numbers), "is not a date", advice)
     return moments
 
 
@@ -142,12 +145,15 @@ def _dates(cells: Cells, context: ColumnContext) -> np.ndarray | None:
     missing = context.gaps(cells.texts)
     texts = pc.if_else(missing, None, cells.texts)
     readings, offsets = dates.readings(texts, is_declared, spec.earliest_year or dates.USUAL_EARLIEST_YEAR)
-    orders = (spec.date_order,) if spec.date_order else dates.likely_orders(texts.drop_null())
-    failures = {order: np.isnat(readings[order]).sum() for order in orders}
-    best = [order for order in orders if failures[order] == min(failures.values())]
+    fits = {order: ~np.isnat(moments) for order, moments in readings.items()}
+    orders = (spec.date_order,) if spec.date_order else dates.likely_orders(texts.filter(fits["dmy"] | fits["mdy"]))
+    telling = fits[orders[0]] != fits[orders[-1]]
+    votes = {order: cells.counts()[telling & fits[order]].sum() if telling.any() else 0 for order in orders}
+    best = sorted(orders, key=lambda order: -votes[order])
     first, last = readings[best[0]], readings[best[-1]]
     strays = np.isnat(first) & ~missing
-    ambiguous = (first != last) & ~np.isnat(first)
+    is_settled = any(votes.values()) and not is_disputed(votes.values())
+    ambiguous = (first != last) & ~np.isnat(first) & ~np.isnat(last) & (not is_settled)
     if not is_declared and not mostly(cells, ~np.isnat(first), missing):
         return None
     if context.is_category and (strays | ambiguous).any():

@@ -1,6 +1,6 @@
 """What is known about a column besides its values, and how to refuse some of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +28,16 @@ class ColumnContext:
     spec: DataConfig
     reader: Reader
     used_among_numbers: Callable[[str], bool]  # whether the file uses a marker in some column of numbers
+    strays: np.ndarray | None = None  # in a batch, where to flag the rows that can't be read, which then stop no other
+
+    @property
+    def forgives(self) -> bool:
+        return self.strays is not None
+
+    @property
+    def is_declared_numeric(self) -> bool:
+        """A batch's kinds come from earlier data, and only the config's own word lets a unit be dropped."""
+        return self.kind == "numeric" and (not self.forgives or self.settings.type == "numeric")
 
     @property
     def is_category(self) -> bool:
@@ -65,7 +75,15 @@ class ColumnContext:
         )
         if texts.any() and self.reader.laid_out and texts[cells.codes[-1]]:
             advice += " If the data ends above it, set `data.last_row`."
-        self.refuse(cells, texts, cause, advice)
+        if texts.any():
+            self.reject(cells, texts[cells.codes], cause, advice)
+
+    def reject(self, column: Column, faulty: np.ndarray, cause: str, advice: str) -> None:
+        """Refuse rows for a fault that is theirs alone, and casts no doubt on the others."""
+        if self.strays is None or self.is_category:
+            self.refuse_rows(column, faulty, cause, advice)
+        else:
+            self.strays[faulty] = True
 
     def refuse_rows(self, column: Column, faulty: np.ndarray, cause: str, advice: str) -> None:
         if faulty.any():
@@ -78,7 +96,13 @@ class ColumnContext:
 def mostly(cells: Cells, good: np.ndarray, missing: np.ndarray) -> bool:
     """Whether the good texts make up the column, so that the rest are strays."""
     bad = ~good & ~missing
-    if not good.any() or good.sum() > MANY_LEVELS * bad.sum():
+    if not good.any() or (cells.weights is None and good.sum() > MANY_LEVELS * bad.sum()):
         return bool(good.any())
     counts = cells.counts()
     return bool(counts[good].sum() >= counts[bad].sum())
+
+
+def is_disputed(votes: Iterable[int]) -> bool:
+    """Whether so many rows speak against the commonest reading that they are more than strays."""
+    *others, most = sorted(votes)
+    return MANY_LEVELS * sum(others) > most

@@ -31,7 +31,9 @@ class Labelled(FileReader):
     def __init__(self, path: Path, encoding: str | None, wanted: Wanted) -> None:
         super().__init__(path)
         self._encoding = encoding
-        self._plain_numbers = {fold(name) for name, kind in wanted.kinds.items() if kind == "numeric"}
+        # A column that is numeric only by way of its unit may hold times of day.
+        timed = {fold(name) for name, settings in wanted.settings.items() if settings.unit and not settings.type}
+        self._plain_numbers = {fold(name) for name, kind in wanted.kinds.items() if kind == "numeric"} - timed
         head, self._about = self._load(row_limit=SAMPLE_ROWS)
         self._fields = self._about.column_names
         self.names = [cell_text(name) for name in self._fields]

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.data.context import MANY_LEVELS, ColumnContext, mostly
+from reportgen.data.context import MANY_LEVELS, ColumnContext, is_disputed, mostly
+from reportgen.data.dates import is_serial
 from reportgen.data.numerals import MARKS, OPTIONS, Numerals, other_mark, plain_numbers, take_apart
 from reportgen.data.raw import Cells, among, matches
 from reportgen.data.values import EUROSTAT_FLAGS
@@ -38,19 +39,20 @@ def text_numbers(cells: Cells, context: ColumnContext) -> np.ndarray | None:
     if context.kind is None and with_unit.sum() > MANY_LEVELS and mostly(cells, numeric, missing):
         advice = f"Under `variables`, set {context.setting('type: numeric')} to drop the unit."
         context.refuse(cells, with_unit, "has a unit beside the number", advice)
-    if context.kind != "numeric":
+    if not context.is_declared_numeric:
         numeric &= ~with_unit
-        if not mostly(cells, numeric, missing):
-            return None
+    if context.kind != "numeric" and not mostly(cells, numeric, missing):
+        return None
     values = np.where(written, numerals.values(_mark(cells, numerals, context)), np.where(missing, np.nan, stored))
     strays = ~missing & (~numeric | np.isnan(values))
     # A short scale whose top is open, such as 0, 1, 2 and 3+, is a set of categories.
     is_short = context.kind is None and len(values) <= MANY_LEVELS
     is_scale = is_short and matches(cells.texts.filter(strays), r"\d+ ?\+").all()
-    if strays.any() and (context.is_category or context.kind == "date" or is_scale):
+    may_be_dates = context.kind == "date" and not (context.forgives and is_serial(values).any())
+    if strays.any() and (context.is_category or may_be_dates or is_scale):
         return None
     context.refuse_strays(cells, strays, "is not a number")
-    _check_symbols(cells, numerals, written & (values != 0), context)
+    _check_symbols(cells, numerals, written & ~strays & (values != 0), context)
     return values
 
 
@@ -70,7 +72,7 @@ def _without_flags(cells: Cells, context: ColumnContext) -> Cells:
     flagged = rf"^(:|[-\d.,' ]*\d) {EUROSTAT_FLAGS}$"
     if not matches(cells.texts, flagged).any():
         return cells
-    is_partly_flagged = context.kind == "numeric" and matches(cells.texts, r".*\d").any()
+    is_partly_flagged = context.is_declared_numeric and matches(cells.texts, r".*\d").any()
     if context.reader.has_flags or is_partly_flagged or context.used_among_numbers(":"):
         return replace(cells, texts=pc.replace_substring_regex(cells.texts, flagged, r"\1"))
     return cells
@@ -89,7 +91,11 @@ def _file_mark(written: str, context: ColumnContext) -> str | None:
 def _mark(cells: Cells, numerals: Numerals, context: ColumnContext) -> str:
     if given := _given_mark(context):
         return given
-    votes = {mark: numerals.only(mark).sum() for mark in ".,"}
+    counts = cells.counts()
+    votes = {mark: counts[numerals.only(mark)].sum() for mark in ".,"}
+    if context.forgives and is_disputed(votes.values()):
+        for each in votes:
+            _ask_for_mark(cells, numerals.ambiguous(each), each, context)
     if any(votes.values()):
         return max(votes, key=votes.__getitem__)
     written = next((mark for mark in ".," if numerals.ambiguous(mark).any()), None)
@@ -141,11 +147,19 @@ def _ask_if_options(cells: Cells, missing: np.ndarray, context: ColumnContext) -
 
 def _check_symbols(cells: Cells, numerals: Numerals, written: np.ndarray, context: ColumnContext) -> None:
     """Two currencies or units, or percents among plain numbers, are not on one scale."""
-    symbols = pc.value_counts(numerals.symbols.filter(written)).to_pylist()
-    named = [entry["values"] for entry in sorted(symbols, key=lambda entry: -entry["counts"]) if entry["values"]]
-    if not named:
+    marked = written & ~among(numerals.symbols, [""])
+    if not marked.any():
         return
+    symbols, counts = numerals.symbols.filter(marked).dictionary_encode(), cells.counts()
+    uses = np.bincount(symbols.indices.to_numpy(), counts[marked])
+    named = symbols.dictionary.take(np.argsort(-uses, kind="stable")).to_pylist()
+    percents = marked & among(numerals.symbols, ["%"])
+    figures = written if cells.stored is None else written | ~np.isnan(cells.stored)
+    if context.forgives and percents.any() and 2 * counts[percents].sum() <= counts[figures].sum():
+        context.refuse_strays(cells, percents, "is a percent, unlike most rows")
+        return _check_symbols(cells, numerals, written & ~percents, context)
     odd = written & ~among(numerals.symbols, named[:1] if "%" in named else ["", named[0]])
     if "%" in named and cells.stored is not None:
         odd |= np.nan_to_num(cells.stored) != 0
-    context.refuse(cells, odd, f"is not in {named[0]}, as other rows are", "Write the whole column in one unit.")
+    advice = "Write the whole column in one unit."
+    context.reject(cells, cells.rows_where(odd), f"is not in {named[0]}, as other rows are", advice)

@@ -34,6 +34,7 @@ class Cells:
     stored: np.ndarray | None = None  # beside each text, the number that the file stores for it, or NaN
     categorical: bool = False  # whether the source declares these to be categories, which keep its order
     ordered: bool = False  # and whether it says that this order means something
+    weights: np.ndarray | None = None  # in a batch, how many rows of the whole source each text stands for
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -53,7 +54,7 @@ class Cells:
         return np.full(len(self), texts.any()) if texts.all() or not texts.any() else texts[self.codes]
 
     def counts(self) -> np.ndarray:
-        return np.bincount(self.codes, minlength=len(self.texts))
+        return np.bincount(self.codes, minlength=len(self.texts)) if self.weights is None else self.weights
 
 
 Column = Cells | np.ndarray  # an array is float64, MOMENT, SPAN or ZONED
@@ -141,6 +142,19 @@ def flags(booleans: pa.Array) -> np.ndarray:
 
 def text_at(column: Column, row: int) -> str:
     return column.texts[column.codes[row]].as_py() if isinstance(column, Cells) else cell_text(column[row])
+
+
+def row_texts(column: Column) -> pa.Array:
+    """Every row's text, with 12 for 12.0 and no time beside a plain date."""
+    if isinstance(column, Cells):
+        return column.texts.take(column.codes)
+    values = pa.array(column["clock"] if column.dtype == ZONED else column, from_pandas=True)
+    if pa.types.is_timestamp(values.type):
+        return pc.replace_substring_regex(values.cast(pa.string()), r"( 00:00:00)?\.0+$", "").fill_null("")
+    try:
+        return values.cast(pa.float64()).cast(pa.int64()).cast(pa.string()).fill_null("")
+    except pa.ArrowException:  # not all are whole numbers
+        return pa.array(map(cell_text, column), pa.string())
 
 
 def is_filled(column: Column) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The way in: open a file, query or DataFrame, and read the columns that the config wants."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -16,10 +16,10 @@ from reportgen.data.columns import measurements, typed
 from reportgen.data.context import ColumnContext
 from reportgen.data.countries import names_countries
 from reportgen.data.formats import open_reader
-from reportgen.data.raw import SAMPLE_ROWS, Cells, Column, RawRows, Reader, cell_text, is_filled, matches
+from reportgen.data.raw import SAMPLE_ROWS, Cells, Column, RawRows, Reader, cell_text, is_filled, matches, row_texts
 from reportgen.data.rows import label_columns, screen
 from reportgen.data.suspects import suspect_codes
-from reportgen.data.table import DataTable, Kind, SuspectCode, TypedColumn, ValueLabels, Values, Wanted
+from reportgen.data.table import Batch, DataTable, Kind, SuspectCode, TypedColumn, ValueLabels, Values, Wanted
 from reportgen.data.values import EUROSTAT_FLAGS, is_figure, is_word, number_text
 from reportgen.data.zones import ZONED, in_zone, share_a_zone
 from reportgen.errors import InputError, listing, suggestion
@@ -67,10 +67,7 @@ class Source:
 
     def read(self, extra: Iterable[str] = ()) -> DataTable:
         """The required columns, with those of the optional and `extra` ones that are present and usable."""
-        positions = self._required()
-        for name in (*self._wanted.optional, *extra):
-            if len(places := self._find(name)) == 1:
-                positions.setdefault(name, places[0])
+        positions = self._in_use(extra)
         with ThreadPoolExecutor(1) as beside:  # hashing and parsing both release the interpreter's lock
             digest = beside.submit(self._reader.digest)
             block = self._data_rows(positions)
@@ -91,6 +88,30 @@ class Source:
             remarks=(*self._reader.remarks, *(each.remark for each in found.values() if each.remark), *zone_remarks),
         )
 
+    def batches(self, id_column: str | None = None) -> Iterator[Batch]:
+        positions = self._in_use()
+        ids = self._required({id_column: "id"}) if id_column else {}
+        block = self._data_rows(positions | ids, ids.values())
+        columns, unreadable = {}, {}
+        for name, position in positions.items():
+            strays = np.zeros(len(block.rows), bool)
+            values = typed(block.columns[position], replace(self._context(name, position, block), strays=strays)).values
+            if strays.any():
+                values = values.copy()
+                values[strays] = None
+                texts = row_texts(block.columns[position][strays]).to_pylist()
+                unreadable[name] = dict(zip(block.rows[strays].tolist(), texts, strict=True))
+            columns[name] = values
+        columns |= self._on_one_clock(columns, block)[0]
+        held = {name: self._reader.value_labels.get(at) for name, at in positions.items()}
+        labels = {name: each for name, each in held.items() if each and isinstance(columns[name], pd.Categorical)}
+        table = DataTable(pd.DataFrame(columns, index=block.rows), self._reader.source, "", value_labels=labels)
+        yield Batch(table, row_texts(block.columns[ids[id_column]]) if id_column else None, unreadable)
+
+    def digest(self) -> str:
+        """The SHA-256 of the data. Of a query, ask once its batches are exhausted."""
+        return self._reader.digest()
+
     def _renamed(self, names: list[str]) -> list[str]:
         taken = set(map(fold, self._spec.columns))
         renamed = ["" if fold(name) in taken else name for name in names]
@@ -106,9 +127,16 @@ class Source:
         alike = self._positions.get(fold(name), [])
         return [position for position in alike if self._names[position] == name] or alike
 
-    def _required(self) -> dict[str, int]:
+    def _in_use(self, extra: Iterable[str] = ()) -> dict[str, int]:
+        positions = self._required(self._wanted.columns)
+        for name in (*self._wanted.optional, *extra):
+            if len(places := self._find(name)) == 1:
+                positions.setdefault(name, places[0])
+        return positions
+
+    def _required(self, columns: dict[str, str]) -> dict[str, int]:
         source, faults = self._reader.source, []
-        for name, place in self._wanted.columns.items():
+        for name, place in columns.items():
             found = self._find(name)
             if not found:
                 faults.append(f"{place}: {source} has no column '{name}'. {suggestion(name, self.names)}".strip())
@@ -119,16 +147,16 @@ class Source:
                 )
         if faults:
             raise InputError("\n".join(faults))
-        return {name: self._find(name)[0] for name in self._wanted.columns}
+        return {name: self._find(name)[0] for name in columns}
 
     def _block(self, columns: dict[int, Column]) -> RawRows:
         first = self._reader.first_row
         return RawRows(pd.RangeIndex(first, first + len(next(iter(columns.values()), ()))), columns)
 
-    def _data_rows(self, positions: dict[str, int]) -> RawRows:
+    def _data_rows(self, positions: dict[str, int], ids: Iterable[int] = ()) -> RawRows:
         reader = self._reader
         verbatim = {at for name, at in positions.items() if self._kind(name) in ("categorical", "identifier")}
-        verbatim |= {at for name, at in positions.items() if self._wanted.settings_of(name).decimal}
+        verbatim |= {at for name, at in positions.items() if self._wanted.settings_of(name).decimal} | set(ids)
         labels = label_columns(self._sample.columns) if reader.laid_out else []
         labels += [position for position, name in enumerate(reader.names) if names_countries(name)][:2]
         block = self._block(reader.read(sorted({*positions.values(), *labels}) or [0], verbatim))

@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from reportgen.config.variable import UNDESCRIBED, VariableConfig
 
@@ -60,3 +61,12 @@ class DataTable:
     suspects: tuple[SuspectCode, ...] = ()
     merged: dict[str, dict[str, tuple[str, ...]]] = field(default_factory=dict)  # by column and level: other spellings
     remarks: tuple[str, ...] = ()  # what the terminal should say of how the source was read
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some of a source's rows, read as they would be among all the others."""
+
+    table: DataTable  # with no digest or suspects
+    ids: pa.Array | None  # each row's, as the source shows it
+    unreadable: dict[str, dict[int, str]]  # by column and row: texts not of the column's kind, missing in the table

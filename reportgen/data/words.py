@@ -27,7 +27,7 @@ def word_categories(cells: Cells, context: ColumnContext) -> TypedColumn:
     spellings = tidied(cells.texts.filter(~missing)).dictionary_encode()
     twins = _twins(spellings.dictionary)
     case = context.settings.case or (_case(twins, spellings.dictionary, context) if twins else "keep")
-    if case is None:
+    if case is None and not context.forgives:  # in a batch, a doubtful spelling is a level of its own
         advice = context.either("case: merge", "they are one level", "case: keep", "they are two")
         doubtful = next((group for group in twins if not _is_restyled_word(group)), twins[0])
         cause = f"differs from {quoted(doubtful[0])} only in its capitals"
@@ -59,7 +59,7 @@ def _missing(cells: Cells, context: ColumnContext) -> np.ndarray:
         found = among(cells.texts, [marker])
         if context.used_among_numbers(marker) and not (marker == "NA" and _are_codes(cells.texts.filter(~gaps))):
             missing |= found
-        elif marker == "NA" and own is None and context.spec.missing != ():
+        elif marker == "NA" and own is None and context.spec.missing != () and not context.forgives:
             advice = context.either("missing: [NA]", "it is missing", "missing: []", "it is a name")
             context.refuse(cells, found, "could mean a missing value or a name such as North America", advice)
     return missing
