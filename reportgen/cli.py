@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from reportgen.errors import InputError, ReportError
+from reportgen.errors import InputError, ReportError, listing
 from reportgen.run import terminal
 from reportgen.run.request import DEFAULT_FORMATS, FORMATS, Request, checked_formats, usable_cores
 from reportgen.version import VERSION
@@ -75,10 +75,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--force", action="store_true", help="build even if nothing has changed")
     add("--watch", action="store_true", help="rebuild whenever an input is saved")
     add("--open", action="store_true", help="show the result")
-    add = command(_init, "init", "write a starter config for a data file")
-    add("data", type=Path, metavar="DATA", help="a CSV, Excel, Parquet, Stata or SPSS file")
-    add("--outcome", metavar="COLUMN", help="the column to explain (default: a guess)")
-    add("--out", type=Path, metavar="FILE", help="the config to write (default: <data name>.yaml)")
+    add = command(_init, "init", "write a starter config for a data file or a query")
+    add("data", type=Path, nargs="?", metavar="DATA", help="a CSV, Excel, Parquet, Stata or SPSS file")
+    add("--url", help="in place of DATA: a database URL, or the name of an environment variable that holds one")
+    add("--query", metavar="SQL", help="the query that selects the rows")
+    add("--set", help="a value for a :name in the query; may be repeated", **pairs)
+    add("--outcome", metavar="COLUMN", help="the column to explain (default: ask, unless it is evident)")
+    add("--out", type=Path, metavar="FILE", help="the config to write (default: <data or table name>.yaml)")
     add("--read", help="a key of the config's data section, such as sheet=Sales", **pairs)
     add = command(_explain, "explain", "print one model's table and sentences")
     add("data", type=Path, metavar="DATA", help="a CSV, Excel, Parquet, Stata or SPSS file")
@@ -111,13 +114,33 @@ def _without_config() -> Iterator[None]:
         raise InputError(message) from None
 
 
-def _init(args: argparse.Namespace) -> int:
-    from reportgen.starter import write_starter
+def _check_source(args: argparse.Namespace) -> None:
+    # Nothing typed is quoted, since it may hold a password.
+    if re.match(r"[\w+]{2,}:[/\\]", str(args.data)) or {"path", "url", "query"} & set(dict(args.read)):
+        raise InputError("give a file as DATA, and a database as --url URL --query SQL.")
+    if bool(args.data) == bool(args.url) or bool(args.url) != bool(args.query):
+        raise InputError("init needs either a data file, or both --url and --query.")
+    if args.data and args.set:
+        raise InputError("--set is for the parameters of a --query. Remove it.")
 
-    path = args.out or Path(args.data.name.removesuffix(".gz")).with_suffix(".yaml")
+
+def _init(args: argparse.Namespace) -> int:
+    _check_source(args)
+    from reportgen.starter.draft import write_starter
+    from reportgen.starter.origin import from_file, from_query
+
     with _without_config():
-        write_starter(args.data, _data_keys(args.read), args.outcome, path)
-    terminal.tell(f"Wrote {path}. Build it with: reportgen build {shlex.quote(str(path))}")
+        if args.data:
+            origin = from_file(args.data, _data_keys(args.read), args.out)
+        else:
+            origin = from_query(args.url, args.query, dict(args.set), _data_keys(args.read), args.out)
+        write_starter(origin, args.outcome)
+    values = [part for name, value in origin.parameters.items() for part in ("--set", f"{name}={value}")]
+    if origin.secrets:
+        terminal.tell(
+            f"The config holds no password. Before you build, set {listing(origin.secrets)} to what you typed."
+        )
+    terminal.tell(f"Wrote {origin.config}. Build it with: reportgen build {shlex.join([str(origin.config), *values])}")
     return 0
 
 

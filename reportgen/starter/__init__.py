@@ -1,0 +1,1 @@
+"""`init`: a short, commented config that builds as it is."""
