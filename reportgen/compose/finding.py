@@ -35,9 +35,16 @@ def own_chart(speaker: Speaker, answer: Answer) -> Drawing | None:
     return effect_charts.curve(speaker, answer, with_slope=speaker.names.config.template == "appendix")
 
 
-def finding_blocks(build: Builder, answer: Answer, drawn: bool, explained: bool, technical: bool) -> Iterator[Block]:
+def is_drawable(answer: Answer) -> bool:
+    """Where its interval has no bounds, a bare line would look sure."""
+    return not (answer.model.fit.anderson_rubin and answer.effect.estimate.unbounded)
+
+
+def finding_blocks(
+    build: Builder, answer: Answer, drawn: bool, explained: bool, technical: bool, named: bool = True
+) -> Iterator[Block]:
     speaker, did = Speaker(build.names, answer.model), answer.analysis.did
-    drawn &= not (answer.model.fit.anderson_rubin and answer.effect.estimate.unbounded)  # a bare line would look sure
+    drawn &= is_drawable(answer)
     chart = build.figures([own_chart(speaker, answer)] if drawn else [])
     waterfall = build.figures([answer_charts.waterfall(speaker, answer)] if explained else [])
     masked = [note.facts for note in answer.cautions if note.code == "masked_subgroups"]
@@ -67,9 +74,8 @@ def finding_blocks(build: Builder, answer: Answer, drawn: bool, explained: bool,
         *(note_text(speaker, note) for note in answer.cautions if note.about),
         build.pointer("pointer.subgroups", subgroups, groups=build.names.labels([f["slopes"].group for f in masked])),
     ]
-    yield from build.paragraph(
-        [*sentences, scrutiny.fragility(speaker, answer, technical)], lead=title(speaker, answer) if technical else ""
-    )
+    lead = title(speaker, answer) if technical and named else ""
+    yield from build.paragraph([*sentences, scrutiny.fragility(speaker, answer, technical)], lead=lead)
     yield from (*chart, *tables, *waterfall, *subgroups)
     forest = subgroup_figures(build, speaker, answer)
     by = build.names.labels([found.partition.by.name for found in answer.splits], 12)

@@ -15,10 +15,11 @@ from reportgen.figures.caterpillar import is_caterpillar, least_width
 from reportgen.figures.frame import Frame
 from reportgen.figures.layers import draw_layer
 from reportgen.figures.legend import add_legend
-from reportgen.figures.measure import WIDTH
+from reportgen.figures.measure import PHONE_WIDTH, WIDTH
 from reportgen.figures.plot import Plot
 
 _ROW_GAP, _ROOM_FOR_TEXT = 10, 600
+_MOST_GROWTH = 2.6  # beyond which two bars would be blocks
 
 
 class ChartFigure(Figure):
@@ -34,8 +35,8 @@ class ChartFigure(Figure):
         return file.getvalue()
 
 
-def draw_chart(chart: Chart, look: Look, width: float = WIDTH) -> Figure:
-    """To be called within `styled(look)`."""
+def draw_chart(chart: Chart, look: Look, width: float = WIDTH, height: float = 0) -> Figure:
+    """To be called within `styled(look)`. The plots grow towards a `height` that is more than they need."""
     figure = ChartFigure(dpi=72)  # so that its pixels are points
     FigureCanvasAgg(figure)  # measures text, with no help from pyplot or a backend
     columns = _column_count(chart, width)
@@ -65,7 +66,7 @@ def draw_chart(chart: Chart, look: Look, width: float = WIDTH) -> Figure:
     figure.tight_layout(pad=edge / em, w_pad=gutter / em, h_pad=_ROW_GAP / em)
     figure.set_layout_engine(None)  # or saving would draw twice
     legend_height = add_legend(figure, plots, inner, figure.transFigure) if one_legend else 0
-    _fit_height(figure, heights, legend_height)
+    _fit_height(figure, heights, legend_height, height)
     for legend in figure.legends:
         legend.set_bbox_to_anchor((edge / width, 1 - (edge + legend_height - 3) / figure.bbox.height))
     for plot in plots:
@@ -92,7 +93,7 @@ def _has_one_legend(chart: Chart, plots: list[Plot]) -> bool:
 def _column_count(chart: Chart, width: float) -> int:
     """On a phone, only small plots that need no y axis of their own stand side by side."""
     count, has_rows = len(chart.panels), any(panel.has_rows for panel in chart.panels)
-    if width < WIDTH:
+    if width <= PHONE_WIDTH:
         columns = min(chart.columns or 2, 2) if chart.share_y and count > 2 and not has_rows else 1
     else:
         columns = min(count, chart.columns or (2 if count == 4 or (has_rows and not chart.share_y) else 3))
@@ -118,11 +119,13 @@ def _plots(figure: Figure, chart: Chart, look: Look, columns: int) -> list[Plot]
     return plots
 
 
-def _fit_height(figure: Figure, heights: list[float], above: float) -> None:
+def _fit_height(figure: Figure, heights: list[float], above: float, wanted: float) -> None:
     """Shrink each row of plots to its height, keeping the margins and adding room `above`."""
     margins, before = figure.subplotpars, figure.bbox.height
     top, bottom = (1 - margins.top) * before + above + 2, margins.bottom * before
     gap = margins.hspace * figure.axes[0].get_position().height * before
+    growth = (wanted - top - gap * (len(heights) - 1) - bottom) / sum(heights)
+    heights = [height * min(max(growth, 1), _MOST_GROWTH) for height in heights]
     total = round(top + sum(heights) + gap * (len(heights) - 1) + bottom)
     figure.set_figheight(total / 72)
     figure.axes[0].get_gridspec().set_height_ratios(heights)  # type: ignore[union-attr]  # each Axes is in the grid

@@ -11,10 +11,10 @@ from reportgen.document.blocks import Document, strings_in
 from reportgen.figures.fonts import missing_characters
 
 
-def with_fallback_fonts(document: Document) -> Document:
-    """The machine's fonts are searched only if a character needs it."""
+def with_fallback_fonts(document: Document, *others: object) -> Document:
+    """The machine's fonts are searched only if a character needs it, in the document or in `others` of its look."""
     look = document.look
-    text = "".join([*strings_in(document), *_template_texts(look.templates)])
+    text = "".join([*strings_in((document, *others)), *_template_texts(look.templates)])
     if not (missing := missing_characters(text, look)):
         return document
     return replace(document, look=replace(look, fallback_fonts=look.fallback_fonts + _covering(missing)))

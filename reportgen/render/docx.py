@@ -3,12 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from functools import cache
 from io import BytesIO
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
-from jinja2 import Environment
 from markupsafe import Markup
 from PIL import Image
 
@@ -16,18 +13,15 @@ from reportgen.document.blocks import Document, Figure, Items, Look, Section, Ta
 from reportgen.figures.fonts import families, heading_family
 from reportgen.figures.measure import WIDTH
 from reportgen.figures.theme import palette
-from reportgen.render.direction import with_numbers_in_order
 from reportgen.render.docx_fonts import Embedded, embedded
 from reportgen.render.docx_pages import bookmark_pages
 from reportgen.render.docx_table import WordTable
-from reportgen.render.editable import file_date, printable, quoted
+from reportgen.render.editable import file_date, quoted
 from reportgen.render.editable_view import TALLEST_FIGURE, editable_view
 from reportgen.render.logo_image import logo_image
+from reportgen.render.office import filled, locale, zipped
 from reportgen.render.paper import PAPER, landscape_width
-from reportgen.render.templating import environment
 
-# For the spelling checker. Paper size is the only sign of which English is meant.
-_LOCALES = {("en", "a4"): "en-GB", ("en", "letter"): "en-US", ("de", "a4"): "de-DE", ("de", "letter"): "de-DE"}
 # The parts beside document.xml, and the type of each, which is also the name of its template.
 _PARTS = {name: name for name in ("styles", "theme", "numbering", "settings", "fontTable", "header", "footer")}
 _PARTS |= {"firstHeader": "header", "firstFooter": "footer"}
@@ -57,7 +51,7 @@ def write_docx(document: Document, figures: Mapping[str, bytes]) -> bytes:
         **{name: {"logo": ("image", "media/logo.png")} for name, type in parts.items() if logo and type == "header"},
         "fontTable": {f"font{index}": ("font", f"fonts/font{index}.odttf") for index in range(len(files))},
     }
-    return _zipped(
+    return zipped(
         {
             "[Content_Types].xml": _filled("types", {"types": parts}),
             "_rels/.rels": _filled("package", {}),
@@ -80,7 +74,7 @@ def _data(document: Document) -> dict[str, Any]:
         "fonts": {"text": families(look)[0].name, "heading": heading_family(look).name},
         "palette": palette(look),
         "created": f"{file_date():%Y-%m-%dT%H:%M:%SZ}",
-        "locale": _LOCALES.get((look.language, look.paper), look.language),
+        "locale": locale(look),
         "decimal_mark": look.decimal_mark,
         "page": {name: round(20 * points) for name, points in page.items()},
         "tables": {table.anchor: Markup(WordTable(table, look).xml()) for table in document.tables()},
@@ -138,21 +132,5 @@ def _figure_size(png: bytes) -> tuple[float, float]:
     return width * scale, height * scale
 
 
-@cache
-def _templates() -> Environment:
-    return environment(None).overlay(finalize=lambda value: printable(value) if type(value) is str else value)
-
-
 def _filled(name: str, data: Mapping[str, object]) -> bytes:
-    xml = with_numbers_in_order(_templates().get_template(f"docx/{name}.xml").render(data))
-    return (
-        b'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n' + re.sub(r">\s*\n\s*<", "><", xml).strip().encode()
-    )
-
-
-def _zipped(parts: Mapping[str, bytes]) -> bytes:
-    output, date = BytesIO(), file_date().timetuple()[:6]
-    with ZipFile(output, "w") as package:
-        for name, content in parts.items():
-            package.writestr(ZipInfo(name, date), content, ZIP_STORED if name.endswith(".png") else ZIP_DEFLATED)
-    return output.getvalue()
+    return filled(f"docx/{name}.xml", data)

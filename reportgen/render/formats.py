@@ -44,6 +44,11 @@ class Writer:
                 from reportgen.render.tex import write_tex
 
                 return write_tex(self.document, self.draw("pdf"))
+            case "pptx":
+                from reportgen.render.pptx import write_pptx
+
+                assert self.deck, "slides are composed apart from the document"
+                return {"report.pptx": write_pptx(self.document, self.deck)}
         from reportgen.render.xlsx import write_xlsx
 
         return {"report.xlsx": write_xlsx(self.document)}

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from reportgen.document.blocks import Block, Callout, Document, Figure, Items, Paragraph, Section, Table, Text
+from reportgen.document.blocks import Block, Callout, Document, Figure, Items, Look, Paragraph, Section, Table, Text
 from reportgen.figures import theme
 from reportgen.figures.fonts import css_name, families, heading_family
 from reportgen.figures.measure import WIDTH, Type
@@ -18,9 +18,6 @@ _ENTRIES_ON_FIRST_PAGE = 44
 
 def view(document: Document, medium: Literal["screen", "print"] = "screen") -> dict[str, Any]:
     look, viewer = document.look, _Viewer(document)
-    primary, accent = theme.palette(look)[:2]
-    if len(look.brand.colors) == 1:
-        accent = theme.mix(primary, theme.WHITE, 0.6)
     text_fonts = ", ".join(map(css_name, families(look)))
     epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
     sections = [viewer.block(section, 2, section.title) for section in document.sections]
@@ -46,18 +43,24 @@ def view(document: Document, medium: Literal["screen", "print"] = "screen") -> d
             "text": text_fonts,
             "heading": f"{css_name(heading_family(look))}, {text_fonts}",
         },
-        "colors": {
-            "branded": bool(look.brand.colors),
-            "primary": theme.darkened(primary),
-            "accent": accent,
-            "accent_text": theme.darkened(accent),
-            "tint": theme.mix(primary, theme.WHITE, 0.06),
-            "ink": theme.INK,
-            "muted": theme.MUTED,
-            "line": theme.mix(theme.MUTED, theme.WHITE, 0.3),
-        },
+        "colors": {"branded": bool(look.brand.colors), **colors(look)},
         "sections": sections,
         "contents": _contents(document, medium),
+    }
+
+
+def colors(look: Look) -> dict[str, str]:
+    primary, accent = theme.palette(look)[:2]
+    if len(look.brand.colors) == 1:
+        accent = theme.mix(primary, theme.WHITE, 0.6)
+    return {
+        "primary": theme.darkened(primary),
+        "accent": accent,
+        "accent_text": theme.darkened(accent),
+        "tint": theme.mix(primary, theme.WHITE, 0.06),
+        "ink": theme.INK,
+        "muted": theme.MUTED,
+        "line": theme.mix(theme.MUTED, theme.WHITE, 0.3),
     }
 
 

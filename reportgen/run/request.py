@@ -11,7 +11,7 @@ from reportgen.errors import InputError, suggestion
 if TYPE_CHECKING:
     from reportgen.study.analysis import Study
 
-FORMATS = ("html", "pdf", "json", "docx", "tex", "xlsx")
+FORMATS = ("html", "pdf", "json", "docx", "tex", "xlsx", "pptx")
 DEFAULT_FORMATS = FORMATS[:3]
 
 

@@ -1,8 +1,8 @@
-{# Puts the report's colours and fonts in Word's menus. The schema wants three of each kind of fill and line. #}
+{# Puts the report's colours and fonts in Word's and PowerPoint's menus. The schema wants three of each kind of fill and line. #}
 {% set fill %}<a:solidFill><a:schemeClr val="phClr"/></a:solidFill>{% endset %}
 <a:theme xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main" name="reportgen"><a:themeElements>
   <a:clrScheme name="reportgen">
-    {% for slot, color in {"dk1": "000000", "lt1": "FFFFFF", "dk2": colors.primary, "lt2": colors.tint}.items() %}
+    {% for slot, color in {"dk1": ink | default("000000"), "lt1": "FFFFFF", "dk2": colors.primary, "lt2": colors.tint}.items() %}
     <a:{{ slot }}><a:srgbClr val="{{ color }}"/></a:{{ slot }}>
     {% endfor %}
     {% for color in palette[:6] %}

@@ -1212,3 +1212,5 @@ brief_template:
 
 slides:
   caution: "Zu beachten"
+  title: "Titel eingeben"
+  text: "Text eingeben"

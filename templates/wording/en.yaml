@@ -1215,3 +1215,5 @@ brief_template:
 
 slides:
   caution: "Caution"
+  title: "Add a title"
+  text: "Add text"

@@ -1,0 +1,2 @@
+{% import "pptx/parts.xml" as parts %}
+<p:presentationPr {{ parts.namespaces() }}/>
