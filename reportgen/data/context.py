@@ -44,6 +44,10 @@ class ColumnContext:
         return self.kind in ("categorical", "identifier")
 
     @property
+    def is_measure(self) -> bool:
+        return self.kind in ("numeric", "date")
+
+    @property
     def markers(self) -> tuple[str, ...]:
         """What the config lists as missing, for the whole file or for this column."""
         return tuple(marker.strip() for marker in (*(self.spec.missing or ()), *(self.settings.missing or ())))
@@ -80,7 +84,7 @@ class ColumnContext:
 
     def reject(self, column: Column, faulty: np.ndarray, cause: str, advice: str) -> None:
         """Refuse rows for a fault that is theirs alone, and casts no doubt on the others."""
-        if self.strays is None or self.is_category:
+        if self.strays is None or not self.is_measure:
             self.refuse_rows(column, faulty, cause, advice)
         else:
             self.strays[faulty] = True
@@ -88,7 +92,7 @@ class ColumnContext:
     def refuse_rows(self, column: Column, faulty: np.ndarray, cause: str, advice: str) -> None:
         if faulty.any():
             first, others = int(faulty.argmax()), int(faulty.sum()) - 1
-            more = f" (and {others:,} more {'row' if others == 1 else 'rows'})" if others else ""
+            more = f" (and {others:,} more {'row' if others == 1 else 'rows'})" if others and not self.forgives else ""
             place = f"{self.reader.source}, row {self.rows[first]}{more}"
             raise InputError(f"{place}: {quoted(text_at(column, first))} in '{self.name}' {cause}. {advice}")
 

@@ -23,7 +23,7 @@ _LIKELY = (
     r"|MNA|NAC|OED|OSS|PRE|PSS|PST|SAS|SS[AFT]|TE[AC]|TLA|TMN|TS[AS]|UMC"
 )
 _QUOTED = re.compile("'([^']*)'|\"([^\"]*)\"")
-_MOST_PLACES = 2000
+MOST_PLACES = 2000
 
 
 def names_countries(name: str) -> bool:
@@ -32,7 +32,7 @@ def names_countries(name: str) -> bool:
 
 def aggregates(name: str, texts: pa.Array, row_filter: str) -> np.ndarray:
     """Which texts are groups in a column of countries. Those that the filter names are left to it."""
-    places = texts.to_pylist() if len(texts) <= _MOST_PLACES else []
+    places = texts.to_pylist() if len(texts) <= MOST_PLACES else []
     if not any(map(re.compile(_SURE).fullmatch, places)):
         return np.zeros(len(texts), bool)
     is_group = matches(texts, f"{_SURE}|{_LIKELY}")

@@ -1,10 +1,12 @@
 """One query, on a connection that cannot write, with credentials kept out of every message."""
 
+import hashlib
 import os
 import re
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -15,7 +17,7 @@ from sqlalchemy.exc import ArgumentError, NoSuchModuleError, SQLAlchemyError
 from reportgen.config.source import DataConfig
 from reportgen.data.failures import raise_if_out_of_memory
 from reportgen.data.query import checked_query, with_sqlite_numbers
-from reportgen.data.raw import Column, from_objects, widened
+from reportgen.data.raw import BATCH_ROWS, Column, Reader, from_objects, joined, widened
 from reportgen.data.stored import InMemory
 from reportgen.errors import InputError, listing
 
@@ -26,7 +28,46 @@ _FILE_BACKENDS = ("sqlite", "duckdb")
 _SECRET_KEY = re.compile(r"(?i)pass|pwd|secret|token|key|user|connect$")
 
 
-def run_query(spec: DataConfig, parameters: Mapping[str, str]) -> InMemory:
+def run_query(spec: DataConfig, parameters: Mapping[str, str], streams: bool) -> Reader:
+    run = partial(_results, spec, parameters, streams)
+    return Streamed(run) if streams else list(run()).pop()
+
+
+class Streamed(Reader):
+    """A query whose rows are fetched as they are needed. To go through them twice is to run it twice."""
+
+    def __init__(self, run: Callable[[], Iterator[InMemory]]) -> None:
+        self._run, self._digest = run, ""
+        self._held: list[InMemory] = []
+        first = next(running := run())
+        self._begun: Iterator[InMemory] | None = chain([first], running)
+        self.source, self.names, self.sample = first.source, first.names, first.sample
+
+    def hold(self) -> None:
+        self._held = self._held or list(self._parts())
+
+    def read(self, positions: Sequence[int], verbatim: Collection[int] = ()) -> dict[int, Column]:
+        self.hold()
+        return {position: joined([part.read([position])[position] for part in self._held]) for position in positions}
+
+    def pieces(self, positions: Sequence[int], verbatim: Collection[int], size: int) -> Iterator[dict[int, Column]]:
+        for part in self._held or self._parts():
+            yield from part.pieces(positions, verbatim, size)
+
+    def digest(self) -> str:
+        if not self._digest:
+            self.hold()
+        return self._digest
+
+    def _parts(self) -> Iterator[InMemory]:
+        parts, self._begun, digest = self._begun or self._run(), None, hashlib.sha256()
+        for part in parts:
+            digest.update(part.digest().encode())
+            yield part
+        self._digest = digest.hexdigest()
+
+
+def _results(spec: DataConfig, parameters: Mapping[str, str], streams: bool) -> Iterator[InMemory]:
     query = checked_query(spec.query or "", parameters)
     url = _address(spec.url.get_secret_value() if spec.url else "")
     file = _database_file(url, spec.folder)
@@ -37,7 +78,9 @@ def run_query(spec: DataConfig, parameters: Mapping[str, str]) -> InMemory:
             place, advice = f"data.query failed on {source}", "It must be one statement that only reads rows."
             if url.get_backend_name() == "sqlite":
                 query = with_sqlite_numbers(query, parameters, connection)
-            names, columns = _fetched(connection.execute(text(query), dict(parameters)))
+            statement = text(query).execution_options(stream_results=streams)
+            with connection.execute(statement, dict(parameters)) as result:
+                yield from _fetched(result, source, streams)
     except NoSuchModuleError:
         failure = (
             f"data.url: '{url.drivername}' is not a kind of database that SQLAlchemy knows. "
@@ -51,20 +94,24 @@ def run_query(spec: DataConfig, parameters: Mapping[str, str]) -> InMemory:
         raise_if_out_of_memory(cause)
         failure = f"{place}: {_without_credentials(' '.join(str(cause).split()).rstrip('.'), url)}. {advice}"
     else:
-        return InMemory(source, names, columns)
+        return
     raise InputError(failure)  # raised out here so that the driver's error, which may quote the URL, is not chained
 
 
-def _fetched(result: CursorResult) -> tuple[list[str], list[Column]]:
+def _fetched(result: CursorResult, source: str, streams: bool) -> Iterator[InMemory]:
     names = list(result.keys())
     # DuckDB hands over its single-precision FLOAT already widened.
     is_single = [result.dialect.name == "duckdb" and str(kind) == "FLOAT" for _, kind, *_ in result.cursor.description]
-    rows = result.fetchall()
-    columns = ([row[position] for row in rows] for position in range(len(names)))
-    return names, [
-        widened(np.array(values, np.float32)) if single else from_objects(values)
-        for values, single in zip(columns, is_single, strict=True)
-    ]
+    while True:
+        rows = result.fetchmany(BATCH_ROWS) if streams else result.fetchall()
+        columns = zip(([row[position] for row in rows] for position in range(len(names))), is_single, strict=True)
+        yield InMemory(
+            source,
+            names,
+            [widened(np.array(values, np.float32)) if single else from_objects(values) for values, single in columns],
+        )
+        if not streams or len(rows) < BATCH_ROWS:
+            return
 
 
 def _address(template: str) -> URL:

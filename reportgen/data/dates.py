@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -104,6 +104,7 @@ def _offset(zone: str) -> timedelta | None:
     return timedelta(hours=_ZONE_HOURS[zone.strip().upper()]) if zone.strip() else None
 
 
+@lru_cache(1 << 16)  # each batch meets the same days again
 def _day(text: str, order: str, periods: bool, earliest_year: int) -> date | None:
     fields = _numeric_fields(text, order) or _named_fields(text.lower(), periods)
     if not fields and periods:

@@ -5,6 +5,7 @@ import gzip
 import re
 import zlib
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
@@ -25,8 +26,11 @@ from reportgen.data.raw import (
     Cells,
     Column,
     FileReader,
+    Restart,
     among,
     from_dictionary,
+    in_tables,
+    is_mostly_distinct,
     matches,
     text_cells,
 )
@@ -38,6 +42,7 @@ from reportgen.errors import InputError
 _DELIMITERS = ",;\t| "
 _GAPS = (*ALWAYS_MISSING, *USUALLY_MISSING, *map(str.upper, USUALLY_MISSING), "None")
 _CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
+_MOST_RETRIES = 2
 
 
 class Delimited(FileReader):
@@ -47,6 +52,7 @@ class Delimited(FileReader):
     def __init__(self, path: Path, spec: DataConfig, wanted: Wanted) -> None:
         super().__init__(path)
         self._spec = spec
+        self._with_strays: set[int] = set()  # columns that began as plain numbers and did not go on so
         with self._explaining():
             self._file = TextFile(path, spec.encoding)
             self._find_table(wanted)
@@ -63,6 +69,22 @@ class Delimited(FileReader):
         pa.default_memory_pool().release_unused()
         long_ids = [at for at, column in columns.items() if isinstance(column, np.ndarray) and _is_long(column)]
         return columns | self.read(long_ids, long_ids) if long_ids else columns
+
+    def pieces(self, positions: Sequence[int], verbatim: Collection[int], size: int) -> Iterator[dict[int, Column]]:
+        types = {at: self._type(at, at in verbatim or at in self._with_strays) for at in positions}
+        with self._explaining():
+            try:
+                tables = in_tables(self._stream(types), size)
+                yield from _one_ahead(dict(zip(types, map(_piece, table.columns), strict=True)) for table in tables)
+            except pa.ArrowInvalid as error:
+                # Text is slower than numbers and evening slower still, so each is kept for the files that need it.
+                numeric = {at for at, kind in types.items() if pa.types.is_primitive(kind)}
+                blamed = numeric & {int(at) for at in re.findall(r"In CSV column #(\d+)", str(error))}
+                if not blamed and not self._suits_arrow:
+                    raise
+                self._with_strays |= numeric if len(self._with_strays) >= _MOST_RETRIES and blamed else blamed
+                self._suits_arrow &= bool(blamed)
+                raise Restart from None
 
     def _find_table(self, wanted: Wanted) -> None:
         spec, count = self._spec, rows_to_search(self._spec)
@@ -120,7 +142,7 @@ class Delimited(FileReader):
         doubtful = mark and matches(written, rf"-?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})?|0|{OPTIONS}").all()
         if len(written) and not verbatim and not doubtful and matches(written, plain).all():
             return pa.float64() if mark else pa.int64()
-        return pa.string() if len(texts.unique()) > 0.9 * SAMPLE_ROWS else _CODED_TEXT
+        return pa.string() if is_mostly_distinct(self.sample[position]) else _CODED_TEXT
 
     def _parse(self, types: dict[int, pa.DataType]) -> pa.Table:
         try:
@@ -131,13 +153,26 @@ class Delimited(FileReader):
             return self._table({position: self._type(position, verbatim=True) for position in types})
 
     def _table(self, types: dict[int, pa.DataType]) -> pa.Table:
+        with self._bytes() if self._suits_arrow else pa.BufferReader(self._evened) as stream:
+            return arrow_csv.read_csv(stream, *self._options(types))
+
+    def _stream(self, types: dict[int, pa.DataType]) -> Iterator[pa.RecordBatch]:
+        if self._suits_arrow:
+            with self._bytes() as stream:
+                yield from arrow_csv.open_csv(stream, *self._options(types))
+        else:
+            for part in self._evened_parts():
+                yield from arrow_csv.read_csv(pa.BufferReader(part), *self._options(types)).to_batches()
+
+    def _bytes(self) -> pa.NativeFile:
+        return pa.input_stream(self.path, compression="gzip" if self._file.gzipped else None)
+
+    def _options(self, types: dict[int, pa.DataType]) -> tuple[object, ...]:
         names = [str(position) for position in range(len(self.names))]
         if self._suits_arrow:
-            stream = pa.input_stream(self.path, compression="gzip" if self._file.gzipped else None)
             encoding = self._file.encoding.removesuffix("-sig")  # Arrow passes over the mark itself
             reading = arrow_csv.ReadOptions(column_names=names, skip_rows=self._lines_above, encoding=encoding)
         else:
-            stream = pa.BufferReader(self._evened)
             reading = arrow_csv.ReadOptions(column_names=names, block_size=2 * LONGEST_FIELD)
         parsing = arrow_csv.ParseOptions(
             delimiter=self._delimiter, newlines_in_values=self._file.quotes > 0, ignore_empty_lines=False
@@ -148,12 +183,14 @@ class Delimited(FileReader):
             null_values=_GAPS,
             decimal_point=self._mark or ".",
         )
-        with stream:
-            return arrow_csv.read_csv(stream, reading, parsing, converting)
+        return reading, parsing, converting
+
+    def _evened_parts(self) -> Iterator[bytes]:
+        return self._file.evened(self._delimiter, self.names, self.first_row, self._spec)
 
     @cached_property
     def _evened(self) -> bytes:
-        return self._file.evened(self._delimiter, self.names, self.first_row, self._spec) or b"\n"
+        return b"".join(self._evened_parts())
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -182,6 +219,20 @@ def _column(array: pa.ChunkedArray) -> Column:
     if array.type == pa.string():
         return text_cells(array.combine_chunks())
     return array.cast(pa.float64(), safe=False).to_numpy()
+
+
+def _piece(array: pa.ChunkedArray) -> Column:
+    # A slice still has the dictionary of all the rows that it was cut from.
+    return _column(array)[:] if array.type == _CODED_TEXT else _column(array)
+
+
+def _one_ahead(pieces: Iterator[dict[int, Column]]) -> Iterator[dict[int, Column]]:
+    """Parsing releases the interpreter's lock, so the next piece is parsed while this one is looked at."""
+    with ThreadPoolExecutor(1) as beside:
+        coming = beside.submit(next, pieces, None)
+        while (piece := coming.result()) is not None:
+            coming = beside.submit(next, pieces, None)
+            yield piece
 
 
 def _is_long(numbers: np.ndarray) -> bool:

@@ -22,7 +22,8 @@ def open_reader(spec: DataConfig, wanted: Wanted, frame: pd.DataFrame | None, pa
     if spec.url is not None:
         from reportgen.data.database import run_query
 
-        return run_query(spec, parameters)
+        # Batches need every kind. A cursor that streams would cost other queries PostgreSQL's parallel plans.
+        return run_query(spec, parameters, streams=bool(wanted.kinds) and wanted.columns.keys() <= wanted.kinds.keys())
     if spec.path is None:
         raise InputError("The config names no data. Under `data`, give a `path`, or a `url` and a `query`.")
     if parameters:

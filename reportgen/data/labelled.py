@@ -1,7 +1,7 @@
 """Stata and SPSS files. Their declared missing codes arrive as missing, and their labels apart from their codes."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -51,11 +51,23 @@ class Labelled(FileReader):
             }
 
     def read(self, positions: Sequence[int], verbatim: Collection[int] = ()) -> dict[int, Column]:
-        values, _ = self._load(usecols=[self._fields[position] for position in positions])
+        return self._rows(positions)
+
+    def pieces(self, positions: Sequence[int], verbatim: Collection[int], size: int) -> Iterator[dict[int, Column]]:
+        if self.path.suffix.lower() != ".dta":  # ReadStat reaches a row of a compressed SPSS file only from the top
+            yield from super().pieces(positions, verbatim, size)
+            return
+        start = 0
+        while len((piece := self._rows(positions, start, size))[positions[0]]):
+            yield piece
+            start += size
+
+    def _rows(self, positions: Sequence[int], start: int = 0, count: int = 0) -> dict[int, Column]:
+        values, _ = self._load(count, start, [self._fields[position] for position in positions])
         return {position: self._column(self._fields[position], values) for position in positions}
 
     def _load(
-        self, row_limit: int = 0, usecols: list[str] | None = None
+        self, row_limit: int = 0, row_offset: int = 0, usecols: list[str] | None = None
     ) -> tuple[dict[str, Values], pyreadstat.metadata_container]:
         load = pyreadstat.read_dta if self.path.suffix.lower() == ".dta" else pyreadstat.read_sav
         failures = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError)
@@ -66,6 +78,7 @@ class Labelled(FileReader):
                 output_format="dict",
                 disable_datetime_conversion=True,  # it knows only a few of the formats
                 row_limit=row_limit,
+                row_offset=row_offset,
                 usecols=usecols,
             )
 

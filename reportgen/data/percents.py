@@ -8,7 +8,7 @@ from reportgen.data.context import ColumnContext
 from reportgen.data.raw import Cells, Column
 
 _PERCENT_UNITS = ("%", "percent", "per cent", "pct", "percentage point", "prozent", "prozentpunkt")
-_LARGEST_FRACTION = 10  # a column that goes beyond 1,000% is in percent already
+LARGEST_FRACTION = 10  # a column that goes beyond 1,000% is in percent already
 
 
 def as_shown(column: Column, context: ColumnContext) -> Column:
@@ -30,7 +30,7 @@ def _holds_fractions(column: Column, stored: np.ndarray, context: ColumnContext)
     formats = None if shown is None else shown.get(context.position, set())
     if formats is not None and len(formats) < 2:
         return formats == {True}
-    if formats or not (np.abs(stored) > _LARGEST_FRACTION).any():
+    if formats or not (np.abs(stored) > LARGEST_FRACTION).any():
         advice = context.either("percent_cells: shown", "0.12 means 12%", "percent_cells: stored", "it means 0.12%")
         numbers = ~np.isnan(stored[column.codes] if isinstance(column, Cells) else stored)
         context.refuse_rows(column, numbers, "could be a fraction or a percent", advice)

@@ -1,12 +1,14 @@
 """Columns as a file stores them, before anything is decided about their meaning."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -19,10 +21,12 @@ from reportgen.data.values import number_text
 from reportgen.data.zones import ZONED, zoned
 
 SAMPLE_ROWS = 1000
+BATCH_ROWS = 100_000
 LARGEST_EXACT = 2**53
 MOMENT, SPAN = "datetime64[us]", "timedelta64[us]"
 _PADDING = " \t\r\n\0\x1a\u00a0\u202f\u3000\u200b\ufeff"
 _NUMBER_TYPES = (float, int, Decimal, np.floating, np.integer)
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,23 @@ class RawRows:
             return self
         return RawRows(self.rows[keep], {position: column[keep] for position, column in self.columns.items()})
 
+    def __getitem__(self, rows: slice) -> "RawRows":
+        return RawRows(self.rows[rows], {position: column[rows] for position, column in self.columns.items()})
+
+    def followed_by(self, below: "RawRows") -> "RawRows":
+        columns = {position: joined([column, below.columns[position]]) for position, column in self.columns.items()}
+        return RawRows(self.rows.append(below.rows), columns)
+
+
+class Restart(Exception):
+    """Later rows showed that earlier pieces were read amiss. Whatever raises this will do better the next time."""
+
+
+def restarting(attempt: Callable[[], _T]) -> _T:
+    while True:
+        with suppress(Restart):
+            return attempt()
+
 
 @dataclass(frozen=True)
 class Styles:
@@ -109,6 +130,15 @@ class Reader(ABC):
     @abstractmethod
     def read(self, positions: Sequence[int], verbatim: Collection[int] = ()) -> dict[int, Column]:
         """Whole columns. Those in `verbatim` keep their spelling, where the file holds text."""
+
+    def pieces(self, positions: Sequence[int], verbatim: Collection[int], size: int) -> Iterator[dict[int, Column]]:
+        """The columns of `read`, at most `size` rows at a time. This may raise `Restart`."""
+        columns = self.read(positions, verbatim)
+        for start in range(0, len(columns[positions[0]]), size):
+            yield {position: column[start : start + size] for position, column in columns.items()}
+
+    def hold(self) -> None:  # noqa: B027
+        """Take in the whole of a source that arrives as a stream, so that it can be read in any order."""
 
     @abstractmethod
     def digest(self) -> str:
@@ -157,6 +187,40 @@ def row_texts(column: Column) -> pa.Array:
         return pa.array(map(cell_text, column), pa.string())
 
 
+def joined(parts: Sequence[Column]) -> Column:
+    """Pieces of one column. A query's may differ in type, and an empty one has no type of its own."""
+    if len(parts) == 1:
+        return parts[0]
+    arrays = [part for part in parts if isinstance(part, np.ndarray)]
+    if len({array.dtype for array in arrays}) == 1:
+        blanks = (part for part in parts if isinstance(part, Cells))
+        if not any(is_filled(part).any() for part in blanks):
+            kind = arrays[0].dtype
+            return np.concatenate(
+                [np.full(len(part), None, kind) if isinstance(part, Cells) else part for part in parts]
+            )
+    cells = list(map(_as_cells, parts))
+    starts = np.cumsum([0, *(len(part.texts) for part in cells[:-1])]).tolist()
+    stored = None
+    if any(part.stored is not None for part in cells):
+        stored = np.concatenate(
+            [np.full(len(part.texts), np.nan) if part.stored is None else part.stored for part in cells]
+        )
+    codes = np.concatenate([part.codes + start for part, start in zip(cells, starts, strict=True)])
+    return replace(cells[0], codes=codes, texts=pa.concat_arrays([part.texts for part in cells]), stored=stored)
+
+
+def _as_cells(column: Column) -> Cells:
+    if isinstance(column, Cells):
+        return column
+    return replace(text_cells(row_texts(column)), stored=column if column.dtype.kind == "f" else None)
+
+
+def is_mostly_distinct(sample: Cells) -> bool:
+    """Whether a column's texts, like ids, repeat too seldom to be worth coding."""
+    return len(sample.texts.unique()) > 0.9 * SAMPLE_ROWS
+
+
 def is_filled(column: Column) -> np.ndarray:
     if isinstance(column, Cells):
         return column.rows_where(flags(pc.not_equal(column.texts, "")))
@@ -194,6 +258,19 @@ def widened(numbers: np.ndarray) -> np.ndarray:
     if numbers.dtype == np.float32:
         return pa.array(numbers).cast(pa.string()).cast(pa.float64()).to_numpy()
     return numbers.astype(str).astype(float) if numbers.dtype == np.float16 else numbers
+
+
+def in_tables(batches: Iterator[pa.RecordBatch], size: int) -> Iterator[pa.Table]:
+    """Arrow's batches, which are as long as its blocks happen to be, cut to one length."""
+    held: list[pa.RecordBatch] = []
+    for batch in batches:
+        held.append(batch)
+        while sum(map(len, held)) >= size:
+            table = pa.Table.from_batches(held)
+            yield table[:size]
+            held = table[size:].to_batches()
+    if sum(map(len, held)):
+        yield pa.Table.from_batches(held)
 
 
 def from_dictionary(array: pa.ChunkedArray) -> Cells:

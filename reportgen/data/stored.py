@@ -1,7 +1,7 @@
 """Sources whose columns already have types: DataFrames, query results and Parquet."""
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -9,7 +9,18 @@ import pandas as pd
 import pyarrow as pa
 
 from reportgen.data.failures import as_damage
-from reportgen.data.raw import SAMPLE_ROWS, Cells, Column, FileReader, Reader, cell_text, from_arrow, from_series
+from reportgen.data.raw import (
+    SAMPLE_ROWS,
+    Cells,
+    Column,
+    FileReader,
+    Reader,
+    cell_text,
+    from_arrow,
+    from_series,
+    is_mostly_distinct,
+    text_cells,
+)
 from reportgen.data.table import FRAME_SOURCE
 
 
@@ -55,6 +66,24 @@ class Parquet(FileReader):
     def read(self, positions: Sequence[int], verbatim: Collection[int] = ()) -> dict[int, Column]:
         with as_damage(self.source, pa.ArrowException, OSError):
             return {position: _parquet_column(self._file.read([self._fields[position]])[0]) for position in positions}
+
+    def pieces(self, positions: Sequence[int], verbatim: Collection[int], size: int) -> Iterator[dict[int, Column]]:
+        from pyarrow import parquet
+
+        # With a buffer, Arrow takes a row group a page at a time.
+        with (
+            as_damage(self.source, pa.ArrowException, OSError),
+            parquet.ParquetFile(self.path, buffer_size=1 << 20, pre_buffer=False) as file,
+        ):
+            for batch in file.iter_batches(size, columns=[self._fields[position] for position in positions]):
+                table = pa.Table.from_batches([batch])
+                yield {position: self._piece(position, table[self._fields[position]]) for position in positions}
+
+    def _piece(self, position: int, array: pa.ChunkedArray) -> Column:
+        head = self.sample[position]
+        if array.type in (pa.string(), pa.large_string()) and isinstance(head, Cells) and is_mostly_distinct(head):
+            return text_cells(array.combine_chunks())
+        return _parquet_column(array)
 
 
 def _parquet_column(array: pa.ChunkedArray) -> Column:

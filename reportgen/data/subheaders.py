@@ -16,7 +16,8 @@ _SURVEYMONKEY = ("Response", "Open-Ended Response")
 def extra_header_rows(in_use: RawRows, sample: RawRows, names: Sequence[str]) -> int:
     """How many rows to pass over. The signs may be in the columns in use, or in any others."""
     leading = RawRows(sample.rows, dict(list(sample.columns.items())[:_WIDEST_JUDGED]))
-    whole, part = ([block.texts(row) for row in range(min(len(block.rows), _GLANCE))] for block in (leading, in_use))
+    glanced = range(min(len(sample.rows), len(in_use.rows), _GLANCE))  # `last_row` may have cut those in use short
+    whole, part = ([block.texts(row) for row in glanced] for block in (leading, in_use))
     filled = [row for row, texts in enumerate(whole) if any(texts)]
     count = 0
     for place, row in enumerate(filled[:MOST_EXTRA_HEADERS]):

@@ -15,7 +15,7 @@ import numpy as np
 
 from reportgen.config.source import DataConfig
 from reportgen.data.layout import Row, filled_width
-from reportgen.data.raw import cell_text
+from reportgen.data.raw import BATCH_ROWS, cell_text
 from reportgen.data.rows import is_note
 from reportgen.data.values import is_word
 from reportgen.errors import InputError
@@ -57,7 +57,7 @@ class TextFile:
         lines = re.split("[\r\n]+", self._ending.decode(self.encoding, "ignore").strip("\r\n"))
         return [] if len(lines) < 2 or lines[-1].count('"') % 2 else list(_records(lines[-1:], delimiter=delimiter))
 
-    def evened(self, delimiter: str, names: Row, first_row: int, spec: DataConfig) -> bytes:
+    def evened(self, delimiter: str, names: Row, first_row: int, spec: DataConfig) -> Iterator[bytes]:
         """The rows again, all of one width. Blank lines and notes are padded; any other odd row is refused."""
         evened, number = io.StringIO(), 0
         writer = csv.writer(evened, delimiter=delimiter)
@@ -69,11 +69,15 @@ class TextFile:
                         continue
                     if len(row) != len(names):
                         row = self._fitted(row if number >= (spec.first_row or 0) else [], number, names, delimiter)
+                    if not number % BATCH_ROWS and evened.tell():
+                        yield evened.getvalue().encode()
+                        evened = io.StringIO()
+                        writer = csv.writer(evened, delimiter=delimiter)
                     writer.writerow(row)
             except csv.Error:
                 cause = 'a quotation mark is left open. Close it, and write a mark within quoted text as "".'
                 raise InputError(f"{self.path.name}, row {number + 1}: {cause}") from None
-        return evened.getvalue().encode()
+        yield evened.getvalue().encode() or b"\n"
 
     def _fitted(self, row: list[str], number: int, names: Row, delimiter: str) -> list[str]:
         width, cells = len(names), [cell_text(cell) for cell in row]

@@ -13,10 +13,11 @@ import pytest
 from pydantic import ValidationError
 
 from reportgen.config.source import DataConfig
+from reportgen.data import database
 from reportgen.data.reading import open_source
 from reportgen.data.table import Wanted
 from reportgen.errors import InputError
-from tests.data.helpers import cells, levels, read, refusal
+from tests.data.helpers import cells, levels, opened, read, refusal
 
 PASSWORD = "p@ss/w:rd%7"
 SALES = """
@@ -84,6 +85,18 @@ def test_a_query_is_typed_like_a_file(url):
     assert cells(table.frame["amount"]) == [10.5, None]
     assert "analyst" not in table.source and PASSWORD not in table.source
     assert table.digest != read("day", url=url, query="select * from sales").digest
+
+
+def test_a_query_streams_where_every_kind_is_given(url, monkeypatch):
+    monkeypatch.setattr(database, "BATCH_ROWS", 2)
+    options = {"url": url, "kinds": {"amount": "numeric"}, "parameters": {"least": "1"}}
+    query = "select * from sales where units >= :least order by day; -- see :notes"
+    source = opened("amount", query=query, **options)
+    batches = [(batch.ids.to_pylist(), cells(batch.table.frame["amount"])) for batch in source.batches("units")]
+    assert batches == [(["1", "2"], [10.5, None]), (["3"], [30])]
+    assert source.digest() == read("amount", query=query, **options).digest
+    assert "data.query" in refusal(opened, "amount", query="delete from sales where units >= :least", **options)
+    assert "no rows" in refusal(next, opened("amount", query=query.replace(">=", "<"), **options).batches())
 
 
 def test_parameters_are_values_and_never_sql(url):
