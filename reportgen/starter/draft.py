@@ -33,11 +33,11 @@ class Trial:
     outcome: Outcome
 
     def notes(self, terms: list[Term]) -> set[str]:
-        data = {key: value for key, value in self.origin.keys.items() if key in ("derive", "filter", "survey")}
+        data = {"missing": [], "survey": self.origin.keys.get("survey")}
         model = model_keys(self.outcome, terms, self.layout) | {"frequency": None}  # the sample has a row for each case
         variables = variable_keys(self.table, self.outcome, terms)
-        config = load_config({"data": {"missing": [], **data}, "variables": variables, "models": [model]})
-        rows = self.sample if data else self.sample[list(config.models[0].columns)]
+        config = load_config({"data": data, "variables": variables, "models": [model]})
+        rows = self.sample if data["survey"] else self.sample[list(config.models[0].columns)]
         return {note.code for note in study(config, load(config, rows)).analyses[0].notes}
 
     def fits(self, terms: list[Term]) -> bool:
@@ -72,7 +72,7 @@ def _drafted(origin: Origin, name: str | None) -> str:
     if origin.spec.survey:
         design = origin.spec.survey.columns
         layout = Layout({key: role for key, role in layout.roles.items() if key not in design}, layout.time, None)
-    outcome = modelled(name, frame, layout)
+    outcome = modelled(name, table, layout)
     sample = _cases(frame, outcome, layout)
     trial = Trial(origin, table, sample, layout, Outcome(name) if outcome.survival else outcome)
     if not trial.fits([]):

@@ -57,7 +57,7 @@ UNIT = _whole(
     "subject subj participant respondent patient person individual ind pupil firm company store shop branch customer "
     "client account user employee worker teacher prof household hh country state county province district city town "
     "village municipality neighbou?rhood community tract site cent(er|re) clinic station herd litter animal rat mouse "
-    "chick cow dog tree plant plot block batch plate cluster psu team player item rater judge study unit"
+    "fish bird chick cow dog tree plant plot block batch plate cluster psu team player item rater judge study unit"
 ).replace("$", "( name)?$")
 # Also years of schooling, the size of a family and the like.
 MAYBE_UNIT = _whole("school class classroom family child student hospital mother case sample pair")
@@ -88,15 +88,16 @@ SEASON = r"^(mo|month|day) (sold|of)\b|" + _whole("month mon quarter qtr weekday
 MAYBE_PERIOD = _whole("time visit occasion round session days weeks months years")
 DURATION = r"^((s|f|fu|surv|survival|event)? ?time|time to \w+|duration|spell|dur|follow ?up|survival|surv|start|stop)$"
 EVENT = _whole("event status death died dead delta fail(ed|ure)? relapse fustat")
-FOLLOW_UP = r"^cens|^(survived|alive)$"
+FOLLOW_UP = r"^cens|^(survived|alive|entry|exit)$"
 
 OUTCOME = _whole("y outcome target response resp depvar") + r"|^(outcome|target|response|dependent) var"
 USUAL_OUTCOME = _last(
-    "[lr]?price l?wages? l?salary earnings revenue sales profit claims charges yield score rating satisfaction "
+    "[lr]?price l?wages? l?salary earnings revenue sales profit claims charges yield "
     "churn(ed)? attrition default(ed)? survived died death fraud converted deny denied approved admit(ted)?"
 )
 LIKELY_OUTCOME = _word(
-    "mortality price wages? salary earnings income revenue sales cost spend amount value rate count total score result "
+    "mortality rating satisfaction price wages? salary earnings income revenue sales cost spend "
+    "amount value rate count total score result "
     "class label status event vote choice success deaths? cases visits diagnosis growth loss return"
 )
 BACKGROUND = _word(

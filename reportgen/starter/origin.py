@@ -6,11 +6,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from reportgen.config.loader import load_config
 from reportgen.config.source import DataConfig
 from reportgen.data.reading import open_source
 from reportgen.data.table import DataTable, Wanted
+from reportgen.starter.names import ID, UNIT, says
+from reportgen.starter.roles import MOST_LEVELS
+from reportgen.study.loading import load
+from reportgen.syntax.tree import Name
 
+_PLACE = "place_in_the_source"
 _PASSWORD = re.compile(r"(?P<before>^[^/]*://[^:/]*:)(?P<secret>[^@]+)(?=@)")
 _SECRET_OPTION = re.compile(
     r"(?i)(?P<before>[?&;](?P<key>[\w.-]*(?:pass|pwd|secret|token|key|credential|connect(?==))[\w.-]*)=)(?P<secret>[^&]+)"
@@ -36,7 +44,23 @@ class Origin:
         names = [spelled.get(name.casefold(), name) for name in source.names if "`" not in name]
         names = list(dict.fromkeys([*names, *wanted.columns]))
         table = source.read(extra=names)
-        return replace(table, frame=table.frame[[name for name in names if name in table.frame]]), names
+        frame = table.frame
+        if ids := [name for name in names if name not in frame and says(f"{ID}|{UNIT}", name)]:
+            frame = frame.join(self._mixed_ids(ids))
+        frame = frame[[name for name in names if name in frame]]
+        return replace(table, frame=self._filtered(frame) if self.spec.filter else frame), names
+
+    def _mixed_ids(self, ids: list[str]) -> pd.DataFrame:
+        """Ids such as 207 and 207a are neither numbers nor words, but a build can cluster by them."""
+        wanted = Wanted({}, tuple(ids), dict.fromkeys(ids, "identifier"))
+        frame = open_source(self.spec, wanted, parameters=self.parameters).read().frame
+        return frame.loc[:, frame.nunique() > MOST_LEVELS]  # any fewer might be taken for a predictor
+
+    def _filtered(self, frame: pd.DataFrame) -> pd.DataFrame:
+        data = {"missing": [], "derive": self.spec.derive, "filter": self.spec.filter}
+        config = load_config({"data": data, "models": [{"formula": f"{_PLACE} ~ 1"}]})
+        kept = load(config, frame.assign(**{_PLACE: np.arange(len(frame))})).rows.numbers(Name(_PLACE))
+        return frame.iloc[kept.astype(int)]
 
 
 def from_file(data: Path, reading: Mapping[str, object], config: Path | None) -> Origin:

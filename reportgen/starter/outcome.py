@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from reportgen.data.table import DataTable
 from reportgen.errors import InputError, listing, suggestion
 from reportgen.starter import names
 from reportgen.starter.names import says, words
@@ -79,11 +80,14 @@ def _can_be_modelled(column: pd.Series) -> bool:
 
 def _evident(content: list[str], possible: list[str]) -> str | None:
     """A name that says so. Or the one usual outcome, if it also stands where files put theirs: first or last."""
-    is_axis = bool({"x", "X"} & set(content)) and len(content) > 2
-    named = [name for name in possible if says(names.OUTCOME, name) and not (is_axis and name.casefold() == "y")]
+    named = [name for name in possible if says(names.OUTCOME, name)]
+    # A y may also be an axis, or an economist's symbol for output.
+    is_y = bool(content) and (content[0].casefold() == "y" or content[-1].casefold() == "y")
+    if not is_y or (len(content) > 2 and {"x", "X"} & set(content)):
+        named = [name for name in named if name.casefold() != "y"]
     if named:
         return named[0] if len(named) == 1 else None
-    if len(content) == 1 and possible and not says(names.WEIGHT, content[0]):
+    if len(content) == 1 and possible and not says(f"{names.WEIGHT}|{names.NOMINAL}|{names.BACKGROUND}", content[0]):
         return content[0]
     originals = [name for name in content if not names.bases(name) & set(content)]
     usual = [name for name in originals if says(names.USUAL_OUTCOME, name)]
@@ -137,7 +141,8 @@ def _asked(offered: dict[str, str], columns: list[str]) -> str:
             print(f"There is no column '{line.strip()}'. {suggestion(answer, columns)}", file=sys.stderr)
 
 
-def modelled(name: str, frame: pd.DataFrame, layout: Layout) -> Outcome:
+def modelled(name: str, table: DataTable, layout: Layout) -> Outcome:
+    frame = table.frame
     values = frame[name].dropna()
     if survival := _survival(name, frame, layout):
         return Outcome(name, "cox", survival=survival)
@@ -147,7 +152,9 @@ def modelled(name: str, frame: pd.DataFrame, layout: Layout) -> Outcome:
     if levels < 2 or values.dtype.kind == "M":
         return Outcome(name)
     if not is_number(values):
-        if values.cat.ordered:
+        labels = table.value_labels.get(name, {})
+        named = [labels[code] for code in sorted(values.unique()) if code in labels]
+        if values.cat.ordered or (len(named) == levels and _ranked(named) in (tuple(named), tuple(named[::-1]))):
             return Outcome(name, "ordered_logit")
         order = _ranked(list(map(str, values.unique())))
         return Outcome(name, "ordered_logit" if order else "multinomial", order=order)

@@ -72,7 +72,7 @@ def _role(name: str, column: pd.Series, sample: pd.Series) -> Role:
     if column.dtype.kind == "M":
         return Role.TIME
     is_glued = says(names.GLUED_ID, name) and (is_whole(present) or not is_number(present))
-    if levels > 2 and (is_glued or says(names.ID, name)):
+    if says(names.ID, name) or (is_glued and levels > 2):
         return Role.ID
     if says(names.CODE, name) and not says(names.UNIT, name):
         return Role.CODE
@@ -124,7 +124,8 @@ def _is_numbered(name: str, values: np.ndarray, levels: int) -> bool:
     span = values.max() - values.min() + 1
     if values.min() < 0 or says(names.TREATMENT, name) or says(r"\bage\b", name):
         return False
-    if len(values) > 10 and span == len(values) and len(pd.unique(values)) == len(values):
+    is_long = len(values) > (50 if 1 < values.min() < 100 else 10)  # heights may run from 58 to 72
+    if is_long and span == len(values) and len(pd.unique(values)) == len(values):
         return True
     if says(names.UNIT, name):
         return levels >= FEWEST_CLUSTERS

@@ -141,13 +141,13 @@ def _yaml(value: object) -> str:
         return f"[{', '.join(map(_yaml, value))}]"
     if isinstance(value, float):
         return f"{value:.12g}"
-    plain = isinstance(value, str) and re.fullmatch(r"[\w./]([\w./ ~+()*-]*[\w)])?", value) and value.lower() != "null"
-    return str(value) if plain else json.dumps(value, ensure_ascii=False)
+    plain = isinstance(value, str) and re.fullmatch(r"[\w./]([\w./ ~+()*^-]*[\w)])?", value) and value.lower() != "null"
+    return str(value) if plain else json.dumps(value, ensure_ascii=not "".join(str(value).split()).isprintable())
 
 
 def _listed(names: list[str]) -> str:
     """For a comment, which a line break in a name would end."""
-    return listing((" ".join(name.split()) for name in names), 8)
+    return listing(("".join(filter(str.isprintable, " ".join(name.split()))) for name in names), 8)
 
 
 def _described(name: str, lower: bool) -> Keys:

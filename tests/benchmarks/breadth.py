@@ -131,7 +131,7 @@ def outputs(folder):
         "unchanged rerun": [REPORTGEN, "build", config, "--template", "update"],
         "--help": [REPORTGEN, "--help"],
         "explain": [REPORTGEN, "explain", "data.csv", MODEL["formula"]],
-        "init": [REPORTGEN, "init", "data.csv"],
+        "init": [REPORTGEN, "init", "data.csv", "--outcome", "y"],
         "Python API": [sys.executable, "-c", f"import reportgen; reportgen.build('{config}').save('api')"],
     }
     for name, cost in race(commands, folder, 1).items():

@@ -79,7 +79,15 @@ def test_a_terminal_is_asked(project, plain, monkeypatch, typed, outcome):
 
 @pytest.mark.parametrize(
     ("names", "evident"),
-    [("a outcome b", True), ("a b SalePrice", True), ("a price b", False), ("price a sales", False), ("x y a", False)],
+    [
+        ("a outcome b", True),
+        ("a b SalePrice", True),
+        ("a price b", False),
+        ("price a sales", False),
+        ("a x y", False),
+        ("k y n", False),
+        ("y a b", True),
+    ],
 )
 def test_when_the_outcome_is_evident(project, draw, names, evident):
     done = init(project, pd.DataFrame(draw.normal(size=(50, 3)), columns=names.split()))
@@ -204,3 +212,23 @@ def test_a_table_of_counts_is_read_as_its_cases(project):
     table = {"admitted": ["no", "yes"] * 2, "sex": ["f", "f", "m", "m"], "Freq": [90, 30, 50, 70]}
     model = Draft(project, pd.DataFrame(table)).model
     assert (model["formula"], model["frequency"]) == ("admitted ~ sex", "Freq")
+
+
+def test_only_the_rows_that_a_filter_keeps_decide(project, plain, draw):
+    luck, late = draw.normal(size=ROWS), np.arange(ROWS) % 2
+    frame = plain.assign(luck=luck, late=late, mark=np.where(late, 9 * luck + draw.normal(size=ROWS) * 5, plain.mark))
+    assert init(project, frame, "--outcome", "mark", "--read", "filter=late == 1").status == 0
+    assert "formula: mark ~ luck\n" in Path("first.yaml").read_text(encoding="utf-8")
+
+
+def test_value_labels_can_rank_an_outcome(project, plain):
+    frame = plain.assign(mark=np.digitize(plain.mark, [75, 85]))
+    frame.to_stata("marks.dta", write_index=False, value_labels={"mark": {0: "Poor", 1: "Fair", 2: "Good"}})
+    assert project.run("init", "marks.dta", "--outcome", "mark").status == 0
+    assert "family: ordered_logit" in Path("marks.yaml").read_text(encoding="utf-8")
+    assert project.run("build", "marks.yaml", "--format", "json").status == 0
+
+
+def test_ids_that_mix_numbers_and_letters_still_cluster(project, plain):
+    subject = [f"{number}a" if number == 7 else str(number) for number in np.arange(ROWS) // 4]
+    assert Draft(project, plain.assign(subject=subject), "mark").model["se"] == {"cluster": "subject"}
