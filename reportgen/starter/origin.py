@@ -57,7 +57,7 @@ class Origin:
         return frame.loc[:, frame.nunique() > MOST_LEVELS]  # any fewer might be taken for a predictor
 
     def _filtered(self, frame: pd.DataFrame) -> pd.DataFrame:
-        data = {"missing": [], "derive": self.spec.derive, "filter": self.spec.filter}
+        data: dict[str, object] = {"missing": [], "derive": self.spec.derive, "filter": self.spec.filter}
         config = load_config({"data": data, "models": [{"formula": f"{_PLACE} ~ 1"}]})
         kept = load(config, frame.assign(**{_PLACE: np.arange(len(frame))})).rows.numbers(Name(_PLACE))
         return frame.iloc[kept.astype(int)]
