@@ -42,8 +42,9 @@ class Census:
         codes, forms, is_exact = _forms(column, self._context)
         places = np.array([self._forms.setdefault(form, len(self._forms)) for form in forms], np.int32)
         if len(self._forms) > known:
-            new = np.flatnonzero((places >= known)[codes])
-            firsts = new[np.unique(codes[new], return_index=True)[1]]
+            firsts = np.full(len(places), len(codes))
+            np.minimum.at(firsts, codes, np.arange(len(codes)))
+            firsts = firsts[places >= known]
             self._examples.append(column[firsts])
             self._rows.append(rows.to_numpy()[firsts])
             self._counts = np.pad(self._counts, (0, len(firsts)))
@@ -99,7 +100,7 @@ def _forms(column: Column, context: ColumnContext) -> tuple[np.ndarray, Sequence
         return codes, list(zip(clocks[pairs // len(offsets)], offsets[pairs % len(offsets)], strict=True)), is_exact
     if is_exact:
         codes, values = pd.factorize(column.view(np.int64))
-    else:
+    else:  # stored numbers are alike, except that a large one can't be a percent's fraction
         is_large = np.abs(column) > LARGEST_FRACTION if column.dtype.kind == "f" else False
         codes, values = pd.factorize((~np.isnan(column)).view(np.int8) + is_large, size_hint=3)
     return codes, [(column.dtype.kind, value) for value in values.tolist()], is_exact

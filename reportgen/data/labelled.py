@@ -54,7 +54,9 @@ class Labelled(FileReader):
         return self._rows(positions)
 
     def pieces(self, positions: Sequence[int], verbatim: Collection[int], size: int) -> Iterator[dict[int, Column]]:
-        if self.path.suffix.lower() != ".dta":  # ReadStat reaches a row of a compressed SPSS file only from the top
+        with self.path.open("rb") as file:
+            is_compressed = self.path.suffix.lower() != ".dta" and any(file.read(76)[72:])  # by SPSS's header
+        if is_compressed:  # ReadStat would go through it from the top for each piece
             yield from super().pieces(positions, verbatim, size)
             return
         start = 0

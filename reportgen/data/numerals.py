@@ -66,10 +66,14 @@ def take_apart(texts: pa.Array) -> Numerals:
         texts = pc.replace_substring(pc.replace_substring_regex(texts, "[−–]", "-"), "’", "'")
     if pc.any(pc.ends_with(texts, "-")).as_py():
         texts = pc.replace_substring_regex(texts, f"^({_CURRENCY}) *-$", r"\1 0")  # an accountant's zero
-    found = pc.extract_regex(texts, _PARTS)
+    # Capturing is slow, and one stray word should not put a column of bare numbers through it.
+    is_bare = matches(texts, r"-?\d+(?:[.,]\d+)?")
+    found = pc.extract_regex(pc.if_else(is_bare, None, texts), _PARTS)
     part = {field.name: array.fill_null("") for field, array in zip(found.type, found.flatten(), strict=True)}
+    part["digits"] = pc.if_else(is_bare, pc.ascii_ltrim(texts, "-"), part["digits"])
+    part["lead"] = pc.if_else(is_bare & flags(pc.starts_with(texts, "-")), "-", part["lead"])
     signing = pc.binary_join_element_wise(pc.utf8_rtrim(part["lead"], " "), part["inner"], part["tail"], "|")
-    signed = flags(found.is_valid()) & among(signing, _PLUS + _MINUS)
+    signed = (flags(found.is_valid()) | is_bare) & among(signing, _PLUS + _MINUS)
     return Numerals(
         digits=part["digits"],
         exponents=part["exponent"],

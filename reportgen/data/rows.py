@@ -64,18 +64,18 @@ def label_columns(sample: dict[int, Column]) -> list[int]:
 
 
 def blocks(pieces: Iterator[RawRows], reader: Reader, spec: DataConfig) -> Iterator[tuple[RawRows, bool]]:
-    """Pieces, joined so that the last holds the whole foot of the table, each with whether it is that one."""
+    """Pieces, joined so that one holds the whole foot of the table, each with whether no data follows it."""
     if (held := next(pieces, None)) is None:
         return
+    last_row = spec.last_row or np.inf
     for piece in pieces:
-        if reader.laid_out:
-            if piece.rows[0] > (last_row := spec.last_row or np.inf) + _LONGEST_FOOT:
-                break
+        is_beyond = piece.rows[0] > last_row + _LONGEST_FOOT
+        if reader.laid_out and not is_beyond:
             least = 2 if len(held.rows) <= BATCH_ROWS else 1  # a lone cell may be a note, but notes are not so long
             if np.count_nonzero((piece.filled() >= least) & (piece.rows <= last_row)) <= _LONGEST_FOOT:
                 held = held.followed_by(piece)
                 continue
-        yield held, False
+        yield held, is_beyond
         held = piece
     yield held, True
 
@@ -301,5 +301,4 @@ def _sums(numbers: np.ndarray, keep: np.ndarray) -> np.ndarray:
     """The total of some rows, and how many of them are not zero."""
     kept = numbers if keep.all() else numbers[keep]
     with np.errstate(all="ignore"):
-        total = kept.sum()
-        return np.array([np.nansum(kept) if np.isnan(total) else total, np.count_nonzero(kept != 0)])
+        return np.array([kept.sum(where=~np.isnan(kept)), np.count_nonzero(kept != 0)])

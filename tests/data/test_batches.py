@@ -155,12 +155,14 @@ def stored(kind, frame, folder):
         frame.to_parquet(path, row_group_size=700)
     elif kind == "xlsx":
         frame.to_excel(path, index=False)
+    elif kind == "dta":
+        pyreadstat.write_dta(frame, path)
     else:
-        (pyreadstat.write_dta if kind == "dta" else pyreadstat.write_sav)(frame, path)
+        pyreadstat.write_sav(frame, path, compress=kind == "zsav")
     return {"path": path}
 
 
-@pytest.mark.parametrize("kind", ["frame", "db", "parquet", "xlsx", "dta", "sav"])
+@pytest.mark.parametrize("kind", ["frame", "db", "parquet", "xlsx", "dta", "sav", "zsav"])
 def test_every_source_gives_the_rows_of_read(kind, tmp_path, monkeypatch):
     monkeypatch.setattr(database, "BATCH_ROWS", 400)
     rows = np.arange(1200)
@@ -285,7 +287,7 @@ def varied_file(chance):
     return gzip.compress(content) if chance.random() < 0.2 else content, count, keys
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", [*range(80), 376, 833, 980])
 def test_batches_of_any_size_equal_read(seed, tmp_path, monkeypatch):
     monkeypatch.setattr(textfile, "BATCH_ROWS", 130)
     chance = random.Random(seed)
