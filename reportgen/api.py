@@ -26,11 +26,13 @@ def build(
     parameters: Mapping[str, object] | None = None,
     group: object = None,
     since: str | Path | None = None,
+    score: pd.DataFrame | None = None,
 ) -> Report:
     """Fit a config's models, and write nothing until the report is saved.
 
     `data` takes the place of the config's file or query. `parameters` are bound to the query's :names, `group`
-    picks one value of the config's `by`, and `since` is an earlier run for an update to compare with.
+    picks one value of the config's `by`, and `since` is an earlier run for an update to compare with. `score`
+    takes the place of the source in each model's `score`.
     """
     if not isinstance(config, str | Path | Mapping) or not (data is None or isinstance(data, pd.DataFrame)):
         raise InputError("build takes a config's path or a dict, and then optionally a pandas DataFrame.")
@@ -38,10 +40,12 @@ def build(
         loaded = load_config({"data": {}, **config} if data is not None else config)
     else:
         loaded = load_config(Path(config))
+    if score is not None and not (isinstance(score, pd.DataFrame) and any(model.score for model in loaded.models)):
+        raise InputError("score takes a pandas DataFrame, for a model that has `score: true` or `score: {id: COLUMN}`.")
     earlier = Path(since) if since else None
     preflight(loaded, earlier)
     texts = {name: str(value) for name, value in (parameters or {}).items()}
-    dataset = read_data(loaded, texts, partial(warnings.warn, stacklevel=3), data)
+    dataset = read_data(loaded, texts, partial(warnings.warn, stacklevel=3), data, score)
     if not loaded.by and group is None:
         return make_report(loaded, dataset, read_earlier(earlier))
     groups, name = dataset.split(loaded.by) if loaded.by else {}, str(group)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from reportgen.compose.results import Json
+from reportgen.compose.result_fields import Json
 from reportgen.config.schema import Config
 from reportgen.data.digest import file_digest
 from reportgen.publish.manifest import is_current
@@ -24,9 +24,13 @@ from reportgen.wording.catalogue import is_retired
 
 
 def read_data(
-    config: Config, parameters: Mapping[str, str], warn: Callable[[str], None], frame: pd.DataFrame | None = None
+    config: Config,
+    parameters: Mapping[str, str],
+    warn: Callable[[str], None],
+    frame: pd.DataFrame | None = None,
+    to_score: pd.DataFrame | None = None,
 ) -> Dataset:
-    dataset = load(config, frame, parameters)
+    dataset = load(config, frame, parameters, to_score)
     for remark in dataset.remarks:
         warn(remark)
     for key in (key for key, text in config.wording.items() if is_retired(key, text)):
@@ -62,24 +66,25 @@ def run(config: Config, request: Request, helper: Executor | None = None, last: 
         return write_groups(config, dataset, request, mark, _group_files)
     report = make_report(config, dataset, read_earlier(request.since), progress=terminal.progress, fitted=kept)
     terminal.progress("Writing the report")
-    files, failures = report.files(request.formats, helper)
+    (files, failures), scores = report.files(request.formats, helper), report.score_files(request.formats)
     with publishing(request.out, "" if failures else mark) as stage:
-        stage.add(files)
+        stage.add(files | scores)
     for warning in data_warnings(report.results):
         terminal.warn(warning)
     for line in advice(report.results):
         terminal.tell(line)
-    return RunSummary([name for name in sorted(files) if "/" not in name], failures, report.study)
+    return RunSummary([name for name in sorted([*files, *scores]) if "/" not in name], failures, report.study)
 
 
 def _group_files(job: GroupJob) -> tuple[Json, dict[str, bytes], list[str]]:
     report = make_report(job.config, job.dataset, job.previous, job.group)
-    return report.results, *report.files(job.formats)
+    (files, failures), scores = report.files(job.formats), report.score_files(job.formats)
+    return report.results, files | {name: b"".join(pieces) for name, pieces in scores.items()}, failures
 
 
 def _still_holds(last: Study, config: Config) -> bool:
     """Whether reading and fitting again would certainly give the same."""
-    if not config.data.path or config.computed_from() != last.config.computed_from():
+    if not config.data.path or last.dataset.new_rows or config.computed_from() != last.config.computed_from():
         return False
     if config.variables.keys() - {*last.dataset.rows.columns, *last.config.variables}:
         return False  # a column is newly named, and only reading the file tells whether it has one

@@ -1,6 +1,6 @@
 """A finished study, as results, a document and files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,16 +9,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
+import pyarrow as pa
 
+from reportgen.cases.scores import Scores
 from reportgen.compose.content import Content
 from reportgen.compose.deck import deck
 from reportgen.compose.report import compose
-from reportgen.compose.results import Json, results
+from reportgen.compose.result_fields import Json
+from reportgen.compose.results import results
 from reportgen.document.blocks import Document
 from reportgen.document.slides import Deck
 from reportgen.errors import OutputError
 from reportgen.publish.staging import publishing
 from reportgen.render.formats import write
+from reportgen.render.scores import write_csv, write_workbook
 from reportgen.run.files import make_files
 from reportgen.run.request import DEFAULT_FORMATS, checked_formats
 from reportgen.study.analysis import Study
@@ -33,7 +37,7 @@ def _table(key: str, *least_columns: str) -> property:
     """One of the lists in the results, over all models. With no rows, it still has the columns that code selects."""
 
     def frame(report: "Report") -> pd.DataFrame:
-        rows = [{"model": model["name"], **row} for model in report.results["models"] for row in model[key]]
+        rows = [{"model": model["name"], **row} for model in report.results["models"] for row in model.get(key, ())]
         return pd.DataFrame(rows, columns=None if rows else ["model", *least_columns])
 
     return property(frame)
@@ -51,11 +55,21 @@ class Report:
     centered = _table("centered", "term", *_INTERVAL, "std_error", "p_value", "sentence")
     effects = _table("effects", "kind", "variable", "scale", "at", *_INTERVAL, "sentence")
     predictions = _table("predictions", "at", *_INTERVAL)
+    what_if = _table("what_if", "name", "before", "after", *_INTERVAL, "sentence")
     notes = _table("notes", "code", "variable", "message")
 
     @property
     def findings(self) -> pd.DataFrame:
         return pd.DataFrame(self.results["findings"])
+
+    @property
+    def scores(self) -> dict[str, pd.DataFrame]:
+        """Every scored row, by the name of its model."""
+        return {name: pa.concat_tables(scores.spool).to_pandas() for name, scores in self._scores.items()}
+
+    @property
+    def _scores(self) -> dict[str, Scores]:
+        return {each.spec.name: each.requests.scores for each in self.study.analyses if each.requests.scores}
 
     @cached_property
     def _content(self) -> Content:
@@ -96,11 +110,22 @@ class Report:
         """The files by name, and why any format could not be written."""
         return make_files(self.document, lambda: self.results, formats, helper, lambda: self._deck)
 
+    def score_files(self, formats: Iterable[str]) -> dict[str, Iterator[bytes]]:
+        """By name, each in pieces, since it may be larger than memory."""
+        files = {}
+        for name, scores in self._scores.items():
+            stem = self.study.config.scores_file(name)
+            files[f"{stem}.csv"] = write_csv(scores.spool)
+            if "xlsx" in formats or scores.needs_workbook:
+                files[f"{stem}.xlsx"] = write_workbook(scores.spool)
+        return files
+
     def save(self, out: str | Path, formats: str | Iterable[str] = DEFAULT_FORMATS) -> list[Path]:
         """Write the report into a folder, whole or not at all."""
-        files, failures = self.files(checked_formats(formats))
+        formats = checked_formats(formats)
+        (files, failures), scores = self.files(formats), self.score_files(formats)
         with publishing(Path(out)) as stage:
-            stage.add(files)
+            stage.add(files | scores)
         if failures:
             raise OutputError(failures[0])
-        return [Path(out, name) for name in sorted(files)]
+        return [Path(out, name) for name in sorted([*files, *scores])]

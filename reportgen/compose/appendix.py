@@ -12,6 +12,7 @@ from reportgen.compose.estimate_tables import tables_section
 from reportgen.compose.methods import methods_section
 from reportgen.compose.outcome_section import outcome_section
 from reportgen.compose.predictions import predictions_section
+from reportgen.compose.requests import requested
 from reportgen.compose.summary import summary_section
 from reportgen.document.blocks import Block
 from reportgen.wording.speaker import Speaker
@@ -25,6 +26,7 @@ def appendix(build: Builder, content: Content) -> Outline:
         "commentary": lambda: commentary(build, study),
         "data": lambda: data_section(build, content),
         "models": lambda: _models(build, content),
+        **requested(build, content),
         "predictions": lambda: predictions_section(build, predicted),
         "centering": lambda: centering_section(build, detailed),
         "residuals": lambda: _residuals(build, content),

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from reportgen.answers.answer import Answer
-from reportgen.compose import answer_charts
-from reportgen.compose.builder import Builder, Outline
+from reportgen.compose import answer_charts, what_if
+from reportgen.compose.builder import Builder, Outline, Pointer
 from reportgen.compose.commentary import all_commentary
 from reportgen.compose.content import Content
 from reportgen.compose.data_section import filter_sentence, source_sentences
@@ -15,11 +15,14 @@ from reportgen.compose.groups import group_blocks
 from reportgen.compose.imputed import imputed_blocks
 from reportgen.compose.methods import methods_section
 from reportgen.compose.predictions import predictions_section
+from reportgen.compose.requests import requested
+from reportgen.compose.scores import summary_table
 from reportgen.compose.summary import summary_section
 from reportgen.compose.survival import survival_blocks
 from reportgen.document.blocks import Block, Items, Span
 from reportgen.wording import models, rivals
 from reportgen.wording.notes import note_text
+from reportgen.wording.requests import Replies
 from reportgen.wording.speaker import Speaker
 
 
@@ -28,6 +31,7 @@ def brief(build: Builder, content: Content) -> Outline:
     outline: Outline = {
         "summary": lambda: _summary(build, content),
         "commentary": lambda: all_commentary(build, study),
+        **requested(build, content, _scored(content)),
         "findings": lambda: _findings(build, content),
         "predictions": lambda: predictions_section(build, [a for a in study.analyses if a.spec.predict], spoken=True),
         "data": lambda: description_blocks(build, content) if build.config.describe else (),
@@ -37,9 +41,31 @@ def brief(build: Builder, content: Content) -> Outline:
     return outline | ({"methods": lambda: _technical(build, content)} if build.config.sections else {})
 
 
+def _scored(content: Content) -> Replies | None:
+    """The first model with rows to list. They are the summary's exhibit."""
+    return next((each for each in content.replies if (own := each.analysis.requests.scores) and own.top), None)
+
+
 def _summary(build: Builder, content: Content) -> Iterator[Block]:
+    if (scored := _scored(content)) and scored.analysis.requests.scores:
+        table = summary_table(build, scored.analysis.requests.scores)
+        return summary_section(
+            build,
+            content,
+            tuple(table),
+            build.pointer("scores.summary_pointer", table, outliers=scored.analysis.requests.scores.lists_outliers),
+        )
+    for each in content.replies:
+        speaker = Speaker(build.names, each.analysis.model)
+        if figures := build.figures([what_if.chart(speaker, what_if.totals_of(build, each.analysis))]):
+            return summary_section(build, content, tuple(figures), build.pointer("what_if.chart_pointer", figures))
+    return summary_section(build, content, *_overview(build, content))
+
+
+def _overview(build: Builder, content: Content) -> tuple[tuple[Block, ...], Pointer | str]:
+    """The one chart for all the findings, unless it has been drawn."""
     if not content.findings:
-        return summary_section(build, content)
+        return (), ""
     first = content.findings[0].answer
     speaker = Speaker(build.names, first.analysis.model)
     drivers = [
@@ -55,12 +81,13 @@ def _summary(build: Builder, content: Content) -> Iterator[Block]:
     else:
         key, drawing = "pointer.summary", own_chart(speaker, first)
     figures = build.figures([drawing])
-    return summary_section(
-        build, content, tuple(figures), build.pointer(key, figures, categories=first.model.outcome.has_categories)
-    )
+    return tuple(figures), build.pointer(key, figures, categories=first.model.outcome.has_categories)
 
 
 def _findings(build: Builder, content: Content) -> Iterator[Block]:
+    if content.findings[1:]:  # a single finding draws its chart in its own section
+        figures, pointer = _overview(build, content)
+        yield from build.section(build.say("section.drivers"), [*build.paragraph([pointer]), *figures], "finding")
     for found in content.findings:
         yield from _finding(build, content, found.answer)
     for question in content.questions:

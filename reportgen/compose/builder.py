@@ -58,6 +58,11 @@ class Builder:
         self._printed.update(new)
         return " ".join(new)
 
+    def again(self, sentences: Sequence[str]) -> str:
+        """Even those printed before, where each item must stand alone."""
+        self._printed.update(sentences)
+        return " ".join(sentences)
+
     def has_printed(self, sentence: str) -> bool:
         return sentence in self._printed
 

@@ -74,14 +74,14 @@ def stacked(
 ) -> Cell:
     """An estimate over its standard error or interval, to as many places as those `beside` it."""
     places = max(places_in_table(found, unit) for found in (estimate, *beside))
-    return _over(names, estimate, beneath, unit, places, starred)
+    return over(names, estimate, beneath, unit, places, starred)
 
 
 def chance(names: Names, estimate: Estimate) -> Cell:
-    return _over(names, estimate, "intervals", CHANCE, 3, starred=False)
+    return over(names, estimate, "intervals", CHANCE, 3, starred=False)
 
 
-def _over(names: Names, estimate: Estimate, beneath: Beneath, unit: Unit | None, places: int, starred: bool) -> Cell:
+def over(names: Names, estimate: Estimate, beneath: Beneath, unit: Unit | None, places: int, starred: bool) -> Cell:
     top = number(names, estimate.value, places, unit or PLAIN)
     if top.value is None:
         return top

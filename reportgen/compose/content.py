@@ -9,8 +9,9 @@ from reportgen.study.analysis import Analysis, Study
 from reportgen.study.description import Description, describe
 from reportgen.wording.headlines import KeyFinding, worded
 from reportgen.wording.names import Names
+from reportgen.wording.requests import Replies, replies
 
-MOST_IN_A_BRIEF, MOST_ELSEWHERE = 5, 8
+FEWEST_IN_A_BRIEF, MOST_IN_A_BRIEF, MOST_ELSEWHERE = 2, 5, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +30,15 @@ class Content:
     def findings(self) -> list[KeyFinding]:
         """The summary."""
         brief = self.study.config.template == "brief"
-        chosen = key_findings(self.questions, MOST_IN_A_BRIEF if brief else MOST_ELSEWHERE, ranked=brief)
+        room = max(MOST_IN_A_BRIEF - sum(len(each.points) for each in self.replies), FEWEST_IN_A_BRIEF)
+        chosen = key_findings(self.questions, room if brief else MOST_ELSEWHERE, ranked=brief)
         return worded(self.names, chosen, [question.main for question in self.questions])
+
+    @cached_property
+    def replies(self) -> list[Replies]:
+        """For each model that was asked for totals, scores or its accuracy. They come before the findings."""
+        asked = [analysis for analysis in self.study.analyses if analysis.requests]
+        return [replies(self.names, analysis, several=len(asked) > 1) for analysis in asked]
 
     @cached_property
     def description(self) -> Description:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from reportgen.compose import cells, plotting
 from reportgen.compose.builder import Builder, Drawing
-from reportgen.compose.results import Json, estimate_of
+from reportgen.compose.result_fields import Json, estimate_of
 from reportgen.document.blocks import Block, Cell, Column, Document, Items, Row, Span
 from reportgen.document.charts import Chart
 from reportgen.models.estimate import Estimate

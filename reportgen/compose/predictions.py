@@ -9,7 +9,7 @@ from reportgen.compose.builder import Builder
 from reportgen.compose.cells import with_unit
 from reportgen.compose.parts import UPRIGHT, part_columns
 from reportgen.design.columns import thinned
-from reportgen.diagnostics.residuals import rating_scale
+from reportgen.diagnostics.residuals import possible
 from reportgen.document.blocks import Block, Cell, Column, Items, Row, Span, Table
 from reportgen.effects.predictions import Prediction
 from reportgen.study.analysis import Analysis
@@ -62,13 +62,6 @@ def predictions_section(build: Builder, analyses: Sequence[Analysis], spoken: bo
 def _own(analysis: Analysis) -> list[Prediction]:
     """Every part has the same scenarios."""
     return (analysis.parts or [analysis])[0].predictions
-
-
-def _limits(speaker: Speaker) -> tuple[float, float]:
-    """What the outcome can't pass: those of a chance, of a short scale of whole numbers, or zero."""
-    if speaker.model.meaning.is_chance:
-        return 0, 1
-    return rating_scale(speaker.model) or (0 if speaker.model.outcome.observed.min() >= 0 else -np.inf, np.inf)
 
 
 def _is_skewed(speaker: Speaker) -> bool:
@@ -175,7 +168,7 @@ def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], diff
             )
         rows.append(Row(tuple(row)))
     observed = speaker.model.outcome.observed
-    (least, most), seen = _limits(speaker), (observed.min(), observed.max())
+    (least, most), seen = possible(speaker.model), (observed.min(), observed.max())
     ends = [end for p in predictions for end in (p.estimate.low, p.estimate.high, *(p.single or ()))]
     applies = {
         "table.new_group": speaker.model.fit.groups,
@@ -215,7 +208,7 @@ def _sentences(speaker: Speaker, predictions: list[Prediction]) -> Iterator[str]
         if single:
             low, high = (
                 speaker.numbers.amount(end, _places(speaker, predictions), speaker.level_unit)
-                for end in np.clip(single, *_limits(speaker))
+                for end in np.clip(single, *possible(speaker.model))
             )
             sentences.append(speaker.say("predictions.single_case", low=low, high=high, rough=_is_skewed(speaker)))
         yield " ".join(sentences)

@@ -4,7 +4,9 @@ from reportgen.compose.appendix import appendix
 from reportgen.compose.brief import brief
 from reportgen.compose.builder import Builder
 from reportgen.compose.content import Content
-from reportgen.compose.results import Json, results
+from reportgen.compose.requests import OWN_SECTIONS
+from reportgen.compose.result_fields import Json
+from reportgen.compose.results import results
 from reportgen.compose.update import update
 from reportgen.document.blocks import Document, Section, SectionRole
 from reportgen.errors import InputError, listing
@@ -27,7 +29,7 @@ def compose(content: Content, group: str | None = None, previous: Json | None = 
                 f"{config.place('sections')}: the {config.template} has no '{key}'. It has: {listing(outline)}."
             )
         blocks = list(outline[key]())
-        if key in ("findings", "models"):
+        if key in ("findings", "models", *OWN_SECTIONS):
             sections += [block for block in blocks if isinstance(block, Section)]
         else:
             role = ROLES.get(key, "body") if config.template == "brief" or key == "summary" else "body"

@@ -4,15 +4,16 @@ import hashlib
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from reportgen.compose.content import Content
+from reportgen.compose.request_results import requested
+from reportgen.compose.result_fields import Json, at_fields, move_fields, numbers, part_fields, public, raw, raw_number
 from reportgen.config.model import FITTING_KEYS
-from reportgen.design.columns import Level, moment
-from reportgen.design.panel import TREATMENT
+from reportgen.design.columns import moment
 from reportgen.design.variables import Variable
 from reportgen.diagnostics.form import Subgroups
 from reportgen.diagnostics.note import Note
@@ -21,29 +22,30 @@ from reportgen.effects.did import EventStudy, TwoByTwo
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.findings import predicted_levels
 from reportgen.effects.groups import intraclass_correlations
-from reportgen.effects.moves import At, Move
 from reportgen.effects.predictions import Prediction
 from reportgen.effects.readings import Reading
 from reportgen.effects.sensitivity import EValue, Fragility, fragility
 from reportgen.effects.subgroups import Split, split
-from reportgen.models.estimate import Estimate, JointTest
+from reportgen.models.estimate import JointTest
 from reportgen.study.analysis import Analysis, Study
 from reportgen.study.description import Description
 from reportgen.study.summary import described_variables
-from reportgen.syntax.tree import Name, quote
+from reportgen.syntax.tree import Name
 from reportgen.version import FORMAT_VERSION, VERSION, library_versions
 from reportgen.wording.effects import effect_sentence, reading_sentence, turn_sentence
 from reportgen.wording.headlines import KeyFinding
 from reportgen.wording.notes import note_advice, note_text
 from reportgen.wording.speaker import Speaker
 
-Json = dict[str, Any]
-# The keys that define a model. A change in any of them makes two runs' estimates answer different questions.
-
 
 def provenance(study: Study) -> Json:
     # Paths are left out, so that the hash does not depend on where the files lie.
-    paths: Json = {"data": {"path"}, "brand": {"logo", "font"}, "templates": True}
+    paths: Json = {
+        "data": {"path"},
+        "brand": {"logo", "font"},
+        "templates": True,
+        "models": {"__all__": {"score": {"path"}}},
+    }
     settings = json.dumps(study.config.model_dump(mode="json", exclude=paths), sort_keys=True)
     return {
         "reportgen": VERSION,
@@ -100,7 +102,7 @@ def _answered(content: Content, analysis: Analysis) -> Json:
     adjusted = {(a.effect.moves, split.partition.by.name): split.adjusted_p for a in answers for split in a.splits}
     evidence = {
         "decomposition": [
-            {**move_fields(model, answer.effect.moves[0]), "by": ":".join(part.names), **_numbers(part.estimate)}
+            {**move_fields(model, answer.effect.moves[0]), "by": ":".join(part.names), **numbers(part.estimate)}
             for answer in answers
             for part in answer.contributions
         ],
@@ -117,7 +119,8 @@ def _answered(content: Content, analysis: Analysis) -> Json:
             if (found := fragility(view, effect))
         ],
     }
-    return {"role": question.roles[analysis]} | {key: rows for key, rows in evidence.items() if rows}
+    asked = next((requested(content.study.config, each) for each in content.replies if each.analysis is analysis), {})
+    return {"role": question.roles[analysis]} | {key: rows for key, rows in evidence.items() if rows} | asked
 
 
 def _subgroups(found: Split, adjusted_p: float | None) -> Iterator[Json]:
@@ -127,7 +130,7 @@ def _subgroups(found: Split, adjusted_p: float | None) -> Iterator[Json]:
         row = (
             move_fields(parts.whole, effect.moves[-1]) | part_fields(parts.whole) | place | {"scale": effect.scale.name}
         )
-        yield row | _numbers(effect.estimate) | {"test": _test(found.test), "adjusted_p_value": adjusted_p}
+        yield row | numbers(effect.estimate) | {"test": _test(found.test), "adjusted_p_value": adjusted_p}
 
 
 def _fragility(found: Fragility) -> Json:
@@ -171,53 +174,6 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def public(name: str) -> str:
-    """A column that reportgen made itself, without the backticks that keep it apart from the user's."""
-    return TREATMENT.strip("`") if name in (TREATMENT, quote(TREATMENT)) else name
-
-
-def raw(variable: Variable, value: float) -> Level:
-    return raw_number(variable, variable.levels[int(value)] if variable.levels else value)
-
-
-def raw_number(variable: Variable, found: Level) -> Level:
-    if isinstance(found, str) or not math.isfinite(found):
-        return found
-    if variable.is_date and abs(found) < 2_000_000:
-        return moment(found).isoformat().removesuffix("T00:00:00")
-    return int(found) if float(found).is_integer() and abs(found) < 1e15 else found
-
-
-def _at(model: Model, at: At) -> Json:
-    durations, time = model.outcome.durations, model.outcome.time
-    when = {durations.end.name: raw(durations.end, time)} if durations and time is not None else {}
-    return {name: raw(model.variables[name], value) for name, value in at.items()} | when
-
-
-def part_fields(model: Model) -> Json:
-    """Which category a chance is of. An ordered model's own is that of a category and those above it."""
-    outcome = model.outcome
-    if not (outcome.has_categories and outcome.levels):
-        return {}
-    level = outcome.levels.levels[outcome.modelled]
-    return {
-        "category": int(level) if isinstance(level, float) and level.is_integer() else level,
-        "or_above": bool(model.cutpoints),
-    }
-
-
-def _numbers(estimate: Estimate) -> Json:
-    ends = {"conf_low": estimate.low, "conf_high": estimate.high}
-    return {"estimate": estimate.value, "std_error": estimate.std_error, "p_value": estimate.p_value, **ends}
-
-
-def estimate_of(row: Json) -> Estimate:
-    """A row's numbers, read back."""
-    fields = ("estimate", "conf_low", "conf_high", "std_error", "p_value")
-    found = Estimate(*(math.nan if row[field] is None else row[field] for field in fields))
-    return replace(found, std_error=math.inf) if found.estimable and math.isnan(found.low) else found
-
-
 def _test(test: JointTest | None) -> Json | None:
     return asdict(test) if test else None
 
@@ -231,18 +187,6 @@ def _variable(variable: Variable) -> Json:
     return summary | {"levels": [{"level": raw(variable, code), "n": n, "share": share} for code, (n, share) in levels]}
 
 
-def move_fields(model: Model, move: Move) -> Json:
-    variable = model.variables[move.variable]
-    fields: Json = {"variable": public(move.variable)}
-    if move.kind == "between":
-        return fields | {"level": raw(variable, move.end), "reference": raw(variable, move.start)}
-    if move.kind == "apart":
-        return fields | {"level": raw(variable, move.end), "reference": None}
-    if move.kind == "jump":
-        return fields | {"threshold": move.start}
-    return fields | ({} if move.kind == "slope" else {move.kind: move.size})
-
-
 def _effect(speaker: Speaker, effect: Effect, kind: str = "") -> Json:
     model, (first, *rest) = speaker.model, effect.moves
     kind = kind or ("interaction" if rest else first.kind if first.kind in ("slope", "jump") else "change")
@@ -252,8 +196,8 @@ def _effect(speaker: Speaker, effect: Effect, kind: str = "") -> Json:
         **({"by": move_fields(model, rest[0])} if rest else {}),
         "scale": effect.scale.name,
         **(part_fields(model) if effect.scale.form == "points" else {}),
-        "at": _at(model, effect.at),
-        **_numbers(effect.estimate),
+        "at": at_fields(model, effect.at),
+        **numbers(effect.estimate),
         "label": " × ".join(map(speaker.short, effect.moves)),
         "sentence": effect_sentence(speaker, effect),
     }
@@ -270,10 +214,10 @@ def _effects(speaker: Speaker, analysis: Analysis) -> Iterator[Json]:
                 "kind": "turning_point",
                 "variable": turn.variable,
                 "scale": "units",
-                "at": _at(speaker.model, turn.at),
+                "at": at_fields(speaker.model, turn.at),
             }
-            numbers = {"estimate": turn.value, "conf_low": turn.low, "conf_high": turn.high}
-            yield place | numbers | {"peak": turn.peak, "inside": turn.inside, "sentence": turn_sentence(speaker, turn)}
+            ends = {"estimate": turn.value, "conf_low": turn.low, "conf_high": turn.high}
+            yield place | ends | {"peak": turn.peak, "inside": turn.inside, "sentence": turn_sentence(speaker, turn)}
     for pair in analysis.interactions:
         yield from (_effect(speaker, effect) for effect in pair.differences)
 
@@ -284,7 +228,7 @@ def _coefficients(speaker: Speaker, readings: list[Reading], analysis: Analysis)
         {
             "term": public(terms[reading.column]),
             **({"category": part_fields(reading.view)["category"]} if reading.view else {}),
-            **_numbers(reading.coefficient),
+            **numbers(reading.coefficient),
             "df": reading.coefficient.df,
             "sentence": reading_sentence(speaker, reading, analysis.did),
         }
@@ -312,7 +256,7 @@ def _prediction(speaker: Speaker, prediction: Prediction) -> Json:
     row: Json = {
         "name": scenario.name or None,
         **part_fields(speaker.model),
-        "at": _at(speaker.model, scenario.at)
+        "at": at_fields(speaker.model, scenario.at)
         | {name: raw_number(speaker.variables[name], x) for name, x in scenario.typed.items() if x is not None}
         | sizes
         | {name: groupings[name].texts[code] for name, code in scenario.groups.items()},
@@ -324,7 +268,7 @@ def _prediction(speaker: Speaker, prediction: Prediction) -> Json:
     if prediction.mean is not None:
         row["mean"] = prediction.mean
     if prediction.difference:
-        row["versus_first"] = {"scale": speaker.model.scale.name, **_numbers(prediction.difference)}
+        row["versus_first"] = {"scale": speaker.model.scale.name, **numbers(prediction.difference)}
     return row | {"extrapolated": [*(outside.variable for outside in prediction.outside), *prediction.unseen]}
 
 
@@ -347,17 +291,17 @@ def _trace(model: Model, trace: Trace) -> Json:
 
 
 def _did(speaker: Speaker, did: TwoByTwo | EventStudy) -> Json:
-    row = {"scale": did.effect.scale.name, **_numbers(did.effect.estimate)}
+    row = {"scale": did.effect.scale.name, **numbers(did.effect.estimate)}
     if isinstance(did, TwoByTwo):
         cells = [
-            {"at": _at(speaker.model, {did.group: g, did.period: p}), **_numbers(mean)}
+            {"at": at_fields(speaker.model, {did.group: g, did.period: p}), **numbers(mean)}
             for (g, p), mean in did.means.items()
         ]
         return row | {"means": cells}
-    events = [{"time": time, **_numbers(estimate)} for time, estimate in sorted(did.events.items())]
+    events = [{"time": time, **numbers(estimate)} for time, estimate in sorted(did.events.items())]
     units = {"treated_units": did.treated_units, "units": did.units}
     row["cohorts"] = [{"start": start, "units": count} for start, count in did.cohorts.items()]
-    row |= {"two_way": _numbers(did.two_way)} if did.two_way else {}
+    row |= {"two_way": numbers(did.two_way)} if did.two_way else {}
     return row | units | {"reference": did.reference, "events": events, "pre_trend": _test(did.pre_trend)}
 
 
@@ -405,15 +349,15 @@ def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
         "group_lines": [
             {
                 "variable": p.first,
-                "at": _at(model, {p.second: line.code}),
-                "intercept": _numbers(line.intercept),
-                "slope": _numbers(line.slope),
+                "at": at_fields(model, {p.second: line.code}),
+                "intercept": numbers(line.intercept),
+                "slope": numbers(line.slope),
             }
             for p in analysis.interactions
             for line in p.lines
         ],
         "levels": [
-            {**part_fields(own.model), "at": _at(own.model, {finding.variable: value}), **_numbers(level)}
+            {**part_fields(own.model), "at": at_fields(own.model, {finding.variable: value}), **numbers(level)}
             for own in analysis.parts or [analysis]
             for finding in own.spoken
             for value, level in predicted_levels(own.model, finding).items()
@@ -438,7 +382,7 @@ def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
         row["imputed"] = {name: int(gap.sum()) for name, gap in model.setup.sample.gaps.items()}
     if complete := analysis.complete:
         own = enumerate(complete.design.column_names)
-        terms = [{"term": term, **_numbers(complete.fit.coefficient(i))} for i, term in [*own][complete.fit.reported]]
+        terms = [{"term": term, **numbers(complete.fit.coefficient(i))} for i, term in [*own][complete.fit.reported]]
         row["complete_cases"] = {"n": complete.count, "coefficients": terms}
     if analysis.did:
         row["did"] = _did(speaker, analysis.did)
@@ -447,12 +391,12 @@ def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
             {
                 "term": s.term,
                 "test": _test(s.test),
-                "instruments": [{"term": term, **_numbers(e)} for term, e in s.instruments],
+                "instruments": [{"term": term, **numbers(e)} for term, e in s.instruments],
             }
             for s in fit.first_stages
         ]
         if fit.reduced_form:
-            row["reduced_form"] = [{"term": term, **_numbers(e)} for term, e in fit.reduced_form.instruments]
-        row |= {"anderson_rubin": _numbers(fit.anderson_rubin.estimate)} if fit.anderson_rubin else {}
+            row["reduced_form"] = [{"term": term, **numbers(e)} for term, e in fit.reduced_form.instruments]
+        row |= {"anderson_rubin": numbers(fit.anderson_rubin.estimate)} if fit.anderson_rubin else {}
         row["overidentification"] = _test(fit.overidentification)
     return row

@@ -33,9 +33,13 @@ def summary_section(
     shared = len({answer.analysis for answer in several}) == 1
     opening = [*levels, build.say("summary.held", controls=named, shared=shared) if several else "", pointer]
     yield from build.paragraph(opening, "lead")
-    items = tuple(
-        (Span(f"{found.headline}. ", bold=True), *build.spans(build.fresh(found.sentences)))
-        for found in content.findings
+    asked = (point for each in content.replies for point in each.points)
+    items = (
+        *((Span(f"{point.headline}. ", bold=True), *build.spans(build.again(point.sentences))) for point in asked),
+        *(
+            (Span(f"{found.headline}. ", bold=True), *build.spans(build.fresh(found.sentences)))
+            for found in content.findings
+        ),
     )
     if items:
         yield Items(items, "findings")

@@ -9,7 +9,7 @@ from reportgen.compose.builder import Builder, Drawing, Outline
 from reportgen.compose.commentary import all_commentary
 from reportgen.compose.model_tables import difference_header
 from reportgen.compose.observations import may_compare
-from reportgen.compose.results import Json, estimate_of, move_fields, part_fields
+from reportgen.compose.result_fields import Json, estimate_of, move_fields, part_fields
 from reportgen.design.columns import days
 from reportgen.document.blocks import Block, Cell, Column, Row
 from reportgen.document.charts import Chart

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from reportgen.config.cases import ScoreConfig, WhatIfConfig, as_section
 from reportgen.config.fields import ConfigSection, ExpressionText, FormulaText, Names, OneOrMore, TermText, Value
 from reportgen.errors import suggestion
 from reportgen.syntax.formula import Factors, parse_formula, parse_terms
@@ -118,6 +119,14 @@ class ModelConfig(ConfigSection):
     """The instruments of each endogenous predictor, for two-stage least squares."""
     predict: Annotated[tuple[dict[str, Value], ...], Field(max_length=200)] = ()
     """Scenarios to predict, each giving values of predictors and optionally a `name`."""
+    score: Annotated[ScoreConfig | None, BeforeValidator(as_section)] = None
+    """New rows to estimate, from a source with the keys of `data`. With no source, or `true`, the model's own rows."""
+    what_if: Annotated[tuple[WhatIfConfig, ...], Field(max_length=20)] = ()
+    """Changes to some rows, each with the total outcome before and after."""
+    holdout: ExpressionText | None = None
+    """The rows on which to measure accuracy, from a fit to the others. By default it is cross-validated."""
+    accuracy: bool | None = None
+    """Whether to measure accuracy. By default with `holdout` or `score`, and in a brief with `predict`."""
     subgroups: Annotated[Names, Field(max_length=12)] = ()
     """Columns within whose groups the model is fitted again, with a test of whether the `focus` findings differ."""
     sensitivity: bool = True
@@ -156,6 +165,13 @@ class ModelConfig(ConfigSection):
             yield "tests of instruments can't be pooled over imputations. Remove impute."
         if self.instruments and self.did:
             yield "instruments don't go with did. Remove one of them."
+        asked = [key for key in ("score", "holdout", "accuracy") if getattr(self, key)]
+        if asked and self.instruments:
+            yield f"instruments estimate an effect, and not what a case will do. Move {asked[0]} to a model with none."
+        if (asked or self.what_if) and self.did and self.did.unit:
+            yield f"a did over many periods makes no predictions. Move {[*asked, 'what_if'][0]} to a model with absorb."
+        if self.holdout and self.accuracy is False:
+            yield "holdout is only for measuring accuracy. Remove it, or accuracy: false."
         lone = len(predictors) == 1 and "." not in predictors
         if self.causal and not (self.focus or self.did or self.instruments or lone):
             yield "causal needs focus, to say which predictors the claim is about."
@@ -195,6 +211,12 @@ class ModelConfig(ConfigSection):
         )
         used = (*parse_formula(self.formula).columns, *names(*sum(self.instrument_terms, ())), *filter(None, others))
         return tuple(dict.fromkeys(used))
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """Every expression that picks some of the model's own rows."""
+        scored = self.score.filter if self.score and not self.score.has_source else None
+        return tuple(filter(None, (self.filter, self.holdout, scored, *(asked.rows for asked in self.what_if))))
 
     @property
     def filter_columns(self) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ from reportgen.errors import suggestion
 Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 SectionKey = Literal[
     "summary", "commentary", "data", "comparison", "models", "findings", "predictions", "caveats", "centering",
-    "residuals", "changes", "methods",
+    "residuals", "changes", "methods", "what_if", "scores", "accuracy",
 ]  # fmt: skip
 
 
@@ -183,6 +183,17 @@ class Config(ConfigSection):
     def shows_rows(self) -> bool:
         return self.dots == "rows" or (self.dots is None and self.template == "appendix")
 
+    def measures_accuracy(self, model: ModelConfig) -> bool:
+        predicts = self.template == "brief" and model.predict and not (model.instruments or model.did)
+        return bool(model.holdout or model.score or predicts) if model.accuracy is None else model.accuracy
+
+    def scores_file(self, model: str) -> str:
+        """With no ending. A model whose name would be unsafe on some disk, or clash there, goes by its number."""
+        names = [each.name for each in self.models]
+        alone = [name.casefold() for name in names].count(model.casefold()) == 1
+        safe = re.fullmatch(r"[\w-][\w .-]{0,59}", model, re.ASCII) and alone
+        return f"scores-{model}" if safe else f"scores-({names.index(model) + 1})"
+
     def variable(self, name: str) -> VariableConfig:
         return self.variables.get(name) or UNDESCRIBED
 
@@ -195,7 +206,8 @@ class Config(ConfigSection):
         words = {"label", "unit_plural", "plural"}  # not `unit`, which can decide how a cell is read
         settings = self.model_dump(mode="json", exclude={*looks, "variables"}, exclude_unset=True)
         variables = {name: spec.model_dump(exclude=words, exclude_unset=True) for name, spec in self.variables.items()}
-        return json.dumps([settings, {name: spec for name, spec in variables.items() if spec}])
+        measured = list(map(self.measures_accuracy, self.models))
+        return json.dumps([settings, {name: spec for name, spec in variables.items() if spec}, measured])
 
     def place(self, *path: str | int) -> str:
         """Where a key stands, for an error message."""

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, Secret
 
 from reportgen.config.fields import ConfigSection, ExpressionText, OneOrMore, RelativePath, Value, beside_config
 
+BOTH_KEYS = "a database needs both `url` and `query`."
 Position = Annotated[int, Field(ge=1, le=10**12)]
 
 
@@ -59,7 +60,7 @@ class SurveyConfig(ConfigSection):
         return tuple(filter(None, (self.weights, self.strata, self.clusters, self.population)))
 
 
-class DataConfig(ConfigSection):
+class SourceConfig(ConfigSection):
     model_config = ConfigSection.model_config | {"hide_input_in_errors": True}  # the input may hold a password
 
     path: RelativePath | None = None
@@ -102,10 +103,6 @@ class DataConfig(ConfigSection):
     """New columns, each computed from the columns before it."""
     filter: ExpressionText | None = None
     """Keep only the rows where this holds."""
-    time: str | None = None
-    """The column that orders rows in time, for the serial-correlation note and `checks.max_age_days`."""
-    survey: SurveyConfig | None = None
-    """The design of a sample survey, which gives every model its weights and standard errors."""
 
     _folder: Path = PrivateAttr(Path())
 
@@ -113,8 +110,8 @@ class DataConfig(ConfigSection):
     def _one_source(self, info: ValidationInfo) -> Self:
         if self.path and self.url:
             raise ValueError("give either `path` or `url`, not both.")
-        if (self.url is None) != (self.query is None):
-            raise ValueError("a database needs both `url` and `query`.")
+        if self.url and not self.query:
+            raise ValueError(BOTH_KEYS)
         if self.first_row and self.last_row and self.first_row > self.last_row:
             raise ValueError("`first_row` comes after `last_row`. Swap them.")
         self._folder = beside_config(Path(), info)
@@ -124,3 +121,16 @@ class DataConfig(ConfigSection):
     def folder(self) -> Path:
         """The config's folder. A database's path is known only once the environment is read, so it is resolved late."""
         return self._folder
+
+
+class DataConfig(SourceConfig):
+    time: str | None = None
+    """The column that orders rows in time, for the serial-correlation note and `checks.max_age_days`."""
+    survey: SurveyConfig | None = None
+    """The design of a sample survey, which gives every model its weights and standard errors."""
+
+    @model_validator(mode="after")
+    def _has_database(self) -> Self:
+        if self.query and not self.url:
+            raise ValueError(BOTH_KEYS)
+        return self

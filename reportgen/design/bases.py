@@ -25,10 +25,9 @@ def freeze_summaries(node: Node, lookup: Lookup) -> Node:
             return part
         if part.function in SUMMARIES:
             return Constant(float(numbers(part, lookup)))
-        values = numbers(part.args[0], lookup)
-        with np.errstate(all="ignore"):
-            centred = call("-", part.args[0], values.mean())
-            return centred if part.function == "center" else call("/", centred, values.std(ddof=1) or 1.0)
+        mean, sd = (float(numbers(call(summary, part.args[0]), lookup)) for summary in ("mean", "sd"))
+        centred = call("-", part.args[0], mean)
+        return centred if part.function == "center" else call("/", centred, sd or 1.0)
 
     return rewrite(node, freeze)
 

@@ -1,5 +1,6 @@
 """The two forms of a column during analysis: floats (dates are days since 1970), or codes into levels."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -107,6 +108,27 @@ def crossed(columns: Sequence[Column]) -> Coded:
         left, right = first.texts, other.texts
         first = Coded(pairs.codes, tuple(f"{left[i]}:{right[j]}" for i, j in zip(*sides, strict=True)))
     return first
+
+
+def codes_among(column: Column, known: Coded) -> Array:
+    """Each row's code among another column's levels, or −1. A level may differ by case, spaces or its label."""
+    codes, levels = (column.codes, column.levels) if isinstance(column, Coded) else pd.factorize(column)
+    exact = {level: code for code, level in enumerate(known.levels)}
+    found = [exact.get(level, -1) for level in levels]
+    if -1 in found:
+        alike: dict[Level, int] = {}
+        for code, spelling in (*enumerate(known.levels), *enumerate(known.labels)):
+            key = _plainly(spelling)
+            alike[key] = code if alike.get(key, code) == code else -1
+        found = [
+            code if code >= 0 else alike.get(_plainly(level), -1) for code, level in zip(found, levels, strict=True)
+        ]
+    return np.array([*found, -1], dtype=np.int32)[codes]
+
+
+def _plainly(level: Level) -> Level:
+    text = " ".join(level_text(level).casefold().split())
+    return float(text) if re.fullmatch(r"-?\d{1,15}(\.\d+)?", text) else TRUTH.get(text, text)
 
 
 def is_missing(column: Column) -> Array:

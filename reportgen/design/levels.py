@@ -9,13 +9,13 @@ from reportgen.errors import InputError, listing, suggestion
 MAX_LEVELS = 1000
 
 
-def _find(column: Coded, spec: VariableConfig, text: str) -> int | None:
+def find_level(column: Coded, spec: VariableConfig, text: str) -> int | None:
     labelled = [value for value, label in (*spec.levels.items(), *spec.groups.items()) if label == text]
     return next((code for typed in (text, *labelled) if (code := column.find(typed)) is not None), None)
 
 
 def level_code(name: str, column: Coded, spec: VariableConfig, text: str) -> int:
-    if (code := _find(column, spec, text)) is not None:
+    if (code := find_level(column, spec, text)) is not None:
         return code
     hint = suggestion(text, column.texts)
     choices = f" {suggestion('', column.texts)}" if hint.startswith("Did") else ""
@@ -24,7 +24,7 @@ def level_code(name: str, column: Coded, spec: VariableConfig, text: str) -> int
 
 def listed_order(column: Coded, spec: VariableConfig) -> list[int]:
     """The codes of the levels that `order` lists. One that these rows lack is no mistake."""
-    return list(dict.fromkeys(code for text in spec.order if (code := _find(column, spec, text)) is not None))
+    return list(dict.fromkeys(code for text in spec.order if (code := find_level(column, spec, text)) is not None))
 
 
 def arranged(name: str, column: Coded, spec: VariableConfig) -> Coded:

@@ -81,6 +81,9 @@ class Sample:
         imputed = replace(self, gaps=taken(self.gaps), draws=tuple(map(taken, self.draws)))
         return replace(imputed, columns=taken(self.columns), row_numbers=self.row_numbers[rows])
 
+    def with_columns(self, columns: Mapping[str, Column]) -> "Sample":
+        return replace(self, columns={**self.columns, **columns})
+
     def observed(self, name: str) -> Array:
         """The rows in which a column has a value that was not imputed."""
         return ~self.gaps[name] if name in self.gaps else ~is_missing(self.columns[name])
@@ -115,15 +118,21 @@ _NOTHING_LEFT = {
 }
 
 
+def truth(sample: Sample, text: str) -> Array:
+    """1 where a condition holds, 0 where it fails, and NaN where a value is missing."""
+    node = unwrap(parse(text))
+    holds = np.broadcast_to(sample.numbers(node), len(sample))
+    if not is_call(node, *LOGICAL) and np.any((holds != 0) & (holds != 1) & ~np.isnan(holds)):
+        raise InputError(f"the filter '{text}' is not true or false. Write a comparison, such as {text} > 0.")
+    return holds
+
+
 def filtered(sample: Sample, text: str, shown: str | None = None) -> Sample:
     """`shown` is the filter as the report prints it, where that differs."""
-    node = unwrap(parse(text))
-    keep = np.broadcast_to(sample.numbers(node), len(sample))
-    if not is_call(node, *LOGICAL) and np.any((keep != 0) & (keep != 1) & ~np.isnan(keep)):
-        raise InputError(f"the filter '{text}' is not true or false. Write a comparison, such as {text} > 0.")
+    keep = truth(sample, text)
     undecided = np.isnan(keep[keep != 0])
     sample = sample.without(keep == 0, "filter", shown or text)
-    for name in names(node):
+    for name in names(parse(text)):
         absent = undecided & is_missing(sample.columns[name])
         sample, undecided = sample.without(absent, "missing", name), undecided[~absent]
     return sample.without(undecided, "filter", shown or text)
@@ -166,7 +175,7 @@ def estimation_sample(everything: Sample, model: ModelConfig, raw: Iterable[str]
     if model.exposure:
         cause = f"the exposure '{model.exposure}' is zero or less"
         sample.refuse(sample.numbers(Name(model.exposure)) <= 0, cause, f"Add filter: {model.exposure} > 0.")
-    return _informative(sample, absorbed_columns(model), formula.outcome if needs_events else None)
+    return informative(sample, absorbed_columns(model), formula.outcome if needs_events else None)
 
 
 def absorbed_columns(model: ModelConfig) -> tuple[str, ...]:
@@ -174,7 +183,7 @@ def absorbed_columns(model: ModelConfig) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*filter(None, panel), *model.absorb)))
 
 
-def _informative(sample: Sample, absorbed: tuple[str, ...], events: Node | None) -> Sample:
+def informative(sample: Sample, absorbed: tuple[str, ...], events: Node | None) -> Sample:
     """Without rows that their own fixed effect fits exactly. Dropping some can leave others alone, so repeat."""
     before = 0
     while before != len(sample):

@@ -46,6 +46,13 @@ def off_the_scale(model: Model) -> Iterator[Note]:
             yield Note("off_the_scale", facts)
 
 
+def possible(model: Model) -> tuple[float, float]:
+    """What the outcome can't pass: the ends of a chance, of a short scale of whole numbers, or zero."""
+    if model.meaning.is_chance:
+        return 0, 1
+    return rating_scale(model) or (0 if model.outcome.observed.min() >= 0 else -np.inf, np.inf)
+
+
 def rating_scale(model: Model) -> tuple[float, float] | None:
     """The ends of an outcome that is a few whole numbers, with rows at its top."""
     values = model.outcome.values

@@ -125,6 +125,12 @@ class Model:
     def shares(self) -> Array:
         return np.full(self.count, 1 / self.count) if self._weights is None else self._weights / self.count
 
+    @property
+    def trials(self) -> Array:
+        """How many cases each row holds."""
+        weights = self.setup.sample.weights
+        return weights if self.outcome.trials and weights is not None else np.ones(self.count)
+
     @cached_property
     def probe(self) -> dict[str, Array]:
         return searching_rows(self.design)

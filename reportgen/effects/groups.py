@@ -66,7 +66,7 @@ def each_group(model: Model, spread: Spread, codes: Array) -> dict[int, Estimate
     ranked = codes[np.argsort(groups.each(spread.grouping, spread.contrast)[codes], kind="stable")]
     found = {}
     for code in ranked[np.unique(np.linspace(0, len(ranked) - 1, MOST_DRAWN).round().astype(int))].tolist():
-        shift, gradient, variance = groups.known(spread.contrast, {spread.grouping: code})
+        [shift], [gradient], [variance] = groups.known(spread.contrast[None], {spread.grouping: np.array([code])})
         error = np.sqrt(fit.covariance.error(fit.padded(gradient)) ** 2 + variance)
         found[code] = interval(spread.centre + shift, error, np.inf, model.setup.confidence)
     return found

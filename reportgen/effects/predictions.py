@@ -1,6 +1,6 @@
 """Predictions for scenarios, with confidence and prediction intervals."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
@@ -12,6 +12,7 @@ from reportgen.design.columns import Array, categorical, thinned, typed_number
 from reportgen.design.dates import typed_as
 from reportgen.design.evaluate import numbers
 from reportgen.design.levels import level_code
+from reportgen.effects.cases import Cases, Groups, cases_of, has_single, means_of, smearing
 from reportgen.effects.engine import Model
 from reportgen.effects.moves import At
 from reportgen.errors import InputError, listing, located, suggestion
@@ -20,6 +21,8 @@ from reportgen.syntax.tree import Name, names
 
 SCREEN_ROWS = 5000
 UNLIKELY_ABSENCE = 7  # with this many rows expected, chance leaves none once in a thousand times
+# The ends of a single case's range in spreads, from its values, its linear predictor and its relative weight.
+Margins = Callable[[At, float, float], tuple[float, float]]
 
 
 @dataclass(frozen=True)
@@ -113,7 +116,7 @@ def typed_scenarios(model: Model, elsewhere: Collection[str]) -> list[Scenario]:
 def _scenario(model: Model, typed: Mapping[str, str], elsewhere: Collection[str]) -> Scenario:
     spec, definitions = model.setup.spec, model.setup.definitions
     at = {name: model.variables[name].parse(text) for name, text in typed.items() if name in model.variables}
-    sized = [name for name in typed if name in (*_offset_columns(model), spec.weights)]
+    sized = [name for name in typed if name in (*model.setup.offset_columns, spec.weights)]
     sizes = {name: typed_as(name, typed[name], dated=False) for name in sized}
     for name in sorted(typed.keys() - model.variables.keys() - sizes.keys() - {"name", *model.setup.formula.groupings}):
         if name in definitions:
@@ -158,10 +161,6 @@ def _known_groups(model: Model, typed: Mapping[str, str]) -> Iterator[tuple[str,
         yield ":".join(grouping.columns), int(grouping.groups.codes[rows.argmax()])
 
 
-def _offset_columns(model: Model) -> tuple[str, ...]:
-    return names(model.setup.offset) if model.setup.offset else ()
-
-
 def _offset(model: Model, scenario: Scenario) -> float:
     return float(numbers(model.setup.offset, scenario.sizes.__getitem__)) if model.setup.offset else 0.0
 
@@ -169,7 +168,7 @@ def _offset(model: Model, scenario: Scenario) -> float:
 def _completed(model: Model, given: At, known: Mapping[str, float] = {}) -> Scenario:
     lowered = {other: 0 for name in given if given[name] for other in model.design.siblings.get(name, ())}
     at = {name: given.get(name, lowered.get(name, variable.typical)) for name, variable in model.variables.items()}
-    medians = {name: np.median(model.setup.sample.numbers(Name(name))) for name in _offset_columns(model)}
+    medians = {name: np.median(model.setup.sample.numbers(Name(name))) for name in model.setup.offset_columns}
     sizes = {name: known.get(name, float(f"{median:.2g}")) for name, median in medians.items()}
     filled = [*(name for name in at if name not in given), *(name for name in sizes if name not in known)]
     return Scenario("", at, tuple(filled), sizes)
@@ -197,44 +196,17 @@ def _within_data(model: Model, scenario: Scenario) -> Scenario:
     return replace(scenario, at=at)
 
 
-@dataclass(frozen=True, eq=False)
-class _Case:
-    """A scenario's linear predictors, with its known groups' effects in the first."""
-
-    etas: Array
-    row: Array  # of the design
-    gradient: Array  # of the first predictor
-    own_variance: float = 0.0  # of its known groups' effects
-    new_variance: float = 0.0  # across the groups that it leaves open
+def _case(model: Model, scenario: Scenario) -> Cases:
+    return cases_of(model, model.gradient(scenario.at)[None], _offset(model, scenario), _groups(scenario))
 
 
-def _case(model: Model, scenario: Scenario) -> _Case:
-    row, groups = model.gradient(scenario.at), model.fit.groups
-    etas = model.fit.blocks @ row
-    etas[0] += _offset(model, scenario)
-    if not groups:
-        return _Case(etas, row, row)
-    shift, gradient, variance = groups.known(row, scenario.groups)
-    if model.fit.further:
-        etas[1:] *= [block.name not in scenario.groups for block in groups.system.blocks for _ in range(block.width)]
-    etas[0] += shift
-    return _Case(
-        etas,
-        row,
-        gradient,
-        variance,
-        float(np.sum((groups.loadings(groups.counts.keys() - scenario.groups.keys()) @ row) ** 2)),
-    )
+def _groups(scenario: Scenario) -> Groups:
+    return {name: np.array([code]) for name, code in scenario.groups.items()}
 
 
-def _mean(model: Model, case: _Case) -> tuple[Array, float, float]:
-    """Its gradient, its value, and its derivative by the first predictor."""
-    mean, slopes = model.respond(case.etas[:, None])
-    return (
-        np.concatenate([slopes[0] * case.gradient, *(slope * case.row for slope in slopes[1:])]),
-        float(mean[0]),
-        float(slopes[0, 0]),
-    )
+def _mean(model: Model, case: Cases) -> tuple[Array, float, float]:
+    gradients, means, slopes = means_of(model, case)
+    return gradients[0], float(means[0]), float(slopes[0])
 
 
 def _widened(estimate: Estimate, variance: float) -> Estimate:
@@ -245,43 +217,43 @@ def _widened(estimate: Estimate, variance: float) -> Estimate:
     )
 
 
-def predict(model: Model, scenarios: list[Scenario]) -> list[Prediction]:
-    fit, outcome, weights = model.fit, model.outcome, model.setup.sample.weights
-    # Under instruments the error is tied to the predictors, so its spread says nothing about one new case.
-    continuous, log_unit = model.meaning.additive and not model.problem.instruments, model.meaning.log_unit
-    smearing = float(model.shares @ np.exp((outcome.values - fit.eta) * log_unit)) if continuous and log_unit else None
+def predict(model: Model, scenarios: list[Scenario], margins: Margins | None = None) -> list[Prediction]:
+    fit, weights = model.fit, model.setup.sample.weights
+    continuous, log_unit = has_single(model), model.meaning.log_unit
+    to_mean = smearing(model) if continuous and log_unit else None
     predictions: list[Prediction] = []
     for scenario in scenarios:
         case, single = _case(model, scenario), None
+        [gradient], [own_variance], [new_variance] = case.gradients, case.own_variance, case.new_variance
         index = _widened(
-            fit.estimate(case.gradient).mapped(partial(np.add, case.etas[0] - case.gradient @ fit.beta)),
-            case.own_variance,
+            fit.estimate(gradient).mapped(partial(np.add, case.etas[0, 0] - gradient @ fit.beta)), own_variance
         )
         estimate = model.meaning.level(index)
         if fit.response:
             gradient, value, slope = _mean(model, case)
-            estimate = model.within_bounds(_widened(fit.estimate(gradient, value), slope**2 * case.own_variance))
+            estimate = model.within_bounds(_widened(fit.estimate(gradient, value), slope**2 * own_variance))
         if continuous:
             relative = scenario.weight / weights.mean() if scenario.weight and weights is not None else 1.0
-            variance = fit.statistics["sigma"] ** 2 / relative + case.new_variance
-            df = index.df if case.new_variance else fit.covariance.df
-            margin = critical_value(df, model.setup.confidence) * np.sqrt(
+            variance = fit.statistics["sigma"] ** 2 / relative + new_variance
+            df = index.df if new_variance else fit.covariance.df
+            critical = critical_value(df, model.setup.confidence)
+            low, high = index.value + np.sqrt(
                 variance + (np.nan if index.unbounded else index.std_error) ** 2
-            )
-            spread = model.meaning.level(replace(index, low=index.value - margin, high=index.value + margin))
+            ) * np.array(margins(scenario.at, index.value, relative) if margins else (-critical, critical))
+            spread = model.meaning.level(replace(index, low=low, high=high))
             single = (spread.low, spread.high)
         comparable = predictions and scenario.groups == scenarios[0].groups
         difference = _difference(model, case, _case(model, scenarios[0]), scenario) if comparable else None
-        mean = smearing and smearing * estimate.value * float(np.exp(case.new_variance * log_unit**2 / 2))
+        mean = to_mean and to_mean * estimate.value * float(np.exp(new_variance * log_unit**2 / 2))
         outside = outside_data(model, scenario.at)
         unseen = () if outside else unseen_pair(model, scenario.at)
         predictions.append(Prediction(scenario, estimate, single, mean, outside, difference, unseen))
     return predictions
 
 
-def _difference(model: Model, case: _Case, base: _Case, scenario: Scenario) -> Estimate:
+def _difference(model: Model, case: Cases, base: Cases, scenario: Scenario) -> Estimate:
     fit = model.fit
-    if not (fit.identifies(case.row) and fit.identifies(base.row)):
+    if not (fit.identifies(case.rows) and fit.identifies(base.rows)):
         return NOT_ESTIMABLE
     if model.scale.bends or fit.response:
         (gradient, mean, slope), (other, earlier, earlier_slope) = _mean(model, case), _mean(model, base)
@@ -293,9 +265,10 @@ def _difference(model: Model, case: _Case, base: _Case, scenario: Scenario) -> E
                 earlier_slope / earlier,
             )
             mean, earlier = np.log(mean), np.log(earlier)
-        found, contrast = fit.estimate(gradient - other, mean - earlier), slope * case.row - earlier_slope * base.row
+        found, contrast = fit.estimate(gradient - other, mean - earlier), slope * case.rows - earlier_slope * base.rows
     else:
-        found, contrast = fit.estimate(case.gradient - base.gradient, case.etas[0] - base.etas[0]), case.row - base.row
-    if variance := fit.groups.known(contrast, scenario.groups)[2] if fit.groups else 0:
+        found = fit.estimate((case.gradients - base.gradients)[0], (case.etas - base.etas)[0, 0])
+        contrast = case.rows - base.rows
+    if variance := fit.groups.known(contrast, _groups(scenario))[2][0] if fit.groups else 0:
         found = interval(found.value, np.sqrt(found.std_error**2 + variance), found.df, found.confidence)
     return model.scale.of(found)

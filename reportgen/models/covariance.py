@@ -55,6 +55,15 @@ class Covariance:
             return float(np.sqrt(variance)) if variance >= 0 else np.inf
         return np.inf if (widening := self._widening(gradient[None])) == np.inf else error * widening
 
+    def errors_of(self, gradients: Array) -> Array:
+        """One for each row."""
+        variances = np.sum(np.square(gradients @ self.root), axis=1)
+        if self.negative is not None:
+            variances -= np.sum(np.square(gradients @ self.negative), axis=1)
+            return np.where(variances >= 0, np.sqrt(np.abs(variances)), np.inf)
+        unseen = np.max([0 * variances, *(c.unseen(gradients @ self.back) for c in self.clusters)], axis=0)
+        return np.where(unseen > MOST_UNSEEN, np.inf, np.sqrt(variances))
+
     def df_of(self, contrasts: Array) -> float:
         if self.degrees and contrasts.any():
             return self.degrees(contrasts @ self.back)

@@ -218,16 +218,19 @@ class GroupEffects:
             own = self.scale * block.to_own @ root
             yield block, own @ own.T
 
-    def known(self, contrast: Array, codes: Mapping[str, int]) -> tuple[float, Array, float]:
-        """What some groups add to a contrast, the contrast that has the coefficients' error, and more variance."""
-        own = np.zeros(self.system.size)
+    def known(self, contrasts: Array, codes: Mapping[str, Array]) -> tuple[Array, Array, Array]:
+        """For each row: what its groups add to its contrast, the contrast that has the coefficients' error, and more
+        variance. A group whose code is −1, or is not given, adds nothing."""
+        loads, where = [], []
         for block, root in self.system.by_block(self.root):
-            if block.name in codes:
-                own[block.places(np.array([codes[block.name]]))[0]] = contrast @ block.in_design @ root
+            own = np.broadcast_to(codes.get(block.name, -1), len(contrasts))
+            loads.append(contrasts @ block.in_design @ root * (own >= 0)[:, None])
+            where.append(block.places(np.maximum(own, 0)))
+        loadings, places = np.hstack(loads), np.hstack(where)
         return (
-            float(own @ self.modes),
-            contrast - own @ self.pull,
-            self.scale**2 * float(own @ self.precision.solve(own)),
+            np.einsum("ni,ni->n", loadings, self.modes[places]),
+            contrasts - np.einsum("ni,nip->np", loadings, self.pull[places]),
+            self.scale**2 * np.einsum("ni,nij,nj->n", loadings, self.precision.among(places), loadings),
         )
 
     def each(self, name: str, contrast: Array) -> Array:

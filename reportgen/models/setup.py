@@ -34,6 +34,10 @@ class Setup:
         return call("log", Name(self.spec.exposure)) if self.spec.exposure else self.formula.offset
 
     @property
+    def offset_columns(self) -> tuple[str, ...]:
+        return names(self.offset) if self.offset else ()
+
+    @property
     def exposure(self) -> Node | None:
         """What a count is a rate per unit of."""
         if self.offset is None or "exposure" not in self.family.takes:

@@ -45,5 +45,7 @@ def _is_intact(folder: Path, name: str, digest: str) -> bool:
     with suppress(OSError, ValueError):
         # No name may lead out of the folder, by "..", a root or a link.
         inside = Path(os.path.realpath(path)).relative_to(folder).as_posix().casefold() == name.casefold()
-        return inside and path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == digest
+        if inside and path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest() == digest
     return False

@@ -8,7 +8,7 @@ import errno
 import hashlib
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,12 +25,17 @@ class Stage:
     folder: Path
     manifest: Manifest
 
-    def add(self, files: Mapping[str, bytes], subfolder: str = "") -> None:
+    def add(self, files: Mapping[str, bytes | Iterable[bytes]], subfolder: str = "") -> None:
+        """A large file comes in pieces."""
         for name, content in files.items():
             path = Path(subfolder, name)
             (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / path).write_bytes(content)
-            self.manifest.files[path.as_posix()] = hashlib.sha256(content).hexdigest()
+            digest = hashlib.sha256()
+            with (self.folder / path).open("wb") as file:
+                for piece in [content] if isinstance(content, bytes) else content:
+                    file.write(piece)
+                    digest.update(piece)
+            self.manifest.files[path.as_posix()] = digest.hexdigest()
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from reportgen.compose.results import Json
+from reportgen.compose.result_fields import Json
 from reportgen.config.schema import Config, EffectCheck
 from reportgen.design.columns import moment
 from reportgen.effects.engine import Effect
@@ -28,7 +28,13 @@ def enforce(failures: Iterable[str]) -> None:
 def data_warnings(results: Json) -> list[str]:
     """The notes that suggest the data were misread, which should not wait until someone opens the report."""
     notes = [note for model in results["models"] for note in model["notes"]]
-    return list(dict.fromkeys(note["message"] for note in notes if note["code"] in SIGNS_OF_MISREADING))
+    unscored = (
+        f"{scores['file']}: {scores['n'] - scores['scored']:,} of {scores['n']:,} rows have no estimate. "
+        "Its `problem` column says why."
+        for model in results["models"]
+        if (scores := model.get("scores")) and scores["scored"] < scores["n"]
+    )
+    return [*dict.fromkeys(note["message"] for note in notes if note["code"] in SIGNS_OF_MISREADING), *unscored]
 
 
 def advice(results: Json) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from reportgen.compose.results import Json
+from reportgen.compose.result_fields import Json
 from reportgen.errors import InputError
 from reportgen.run.fingerprint import earlier_results
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
 
-from reportgen.compose.results import Json
+from reportgen.compose.result_fields import Json
 from reportgen.document.blocks import Document
 from reportgen.document.slides import Deck
 from reportgen.errors import OutputError

@@ -24,6 +24,9 @@ def is_plainly_current(config: Config, request: Request) -> bool:
 
 
 def fingerprint(config: Config, request: Request, data_digest: str, source: str = "") -> str:
+    """Empty where a query gives the rows to score, since they are not known until they are scored."""
+    if any(model.score and model.score.query for model in config.models):
+        return ""
     code = Path(__file__).parent.parent
     folders = filter(None, [Path(str(files("reportgen.templates"))), config.templates])
     earlier = earlier_files(config, request.since) if request.since else []
@@ -32,6 +35,7 @@ def fingerprint(config: Config, request: Request, data_digest: str, source: str 
         request.formats,
         request.parameters,
         data_digest,
+        list(map(_digest, scored_files(config))),
         source if config.data.url else None,  # a report names its database, and the URL is dumped as asterisks
         os.environ.get("SOURCE_DATE_EPOCH"),
         sys.version,
@@ -61,7 +65,11 @@ def _digests_below(folder: Path, out: Path) -> dict[str, str | None]:
 
 def _digest(path: Path) -> str | None:
     """None for a file that can't be read, which the stage that needs it will report."""
-    return hashlib.sha256(path.read_bytes()).hexdigest() if os.path.isfile(path) and os.access(path, os.R_OK) else None
+    return file_digest(path) if os.path.isfile(path) and os.access(path, os.R_OK) else None
+
+
+def scored_files(config: Config) -> list[Path]:
+    return [model.score.path for model in config.models if model.score and model.score.path]
 
 
 def brand_files(config: Config) -> list[Path]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from reportgen.compose.index import GroupResult, compose_index, group_result
-from reportgen.compose.results import Json
+from reportgen.compose.result_fields import Json
 from reportgen.config.schema import Config
 from reportgen.errors import CheckError, InputError
 from reportgen.publish.names import folder_names

@@ -8,11 +8,11 @@ from pathlib import Path
 from watchfiles import watch
 
 from reportgen.config.schema import Config
-from reportgen.run.fingerprint import brand_files, files_below
+from reportgen.run.fingerprint import brand_files, files_below, scored_files
 
 
 def inputs(config: Config) -> set[Path]:
-    return {path for path in (config.data.path, config.templates, *brand_files(config)) if path}
+    return {path for path in (config.data.path, config.templates, *brand_files(config), *scored_files(config)) if path}
 
 
 def watch_files(first: set[Path], out: Path, rebuild: Callable[[], set[Path]]) -> None:

@@ -4,11 +4,12 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
+from reportgen.cases.accuracy import Accuracy
 from reportgen.config.model import ModelConfig
 from reportgen.config.schema import Config
 from reportgen.design.panel import TREATMENT, TreatedPanel, controls, make_panel
@@ -33,6 +34,7 @@ from reportgen.models.fit import Assumption
 from reportgen.models.imputation import imputed, with_placeholders
 from reportgen.models.setup import Setup
 from reportgen.study.loading import Dataset
+from reportgen.study.requests import Requests, requests
 from reportgen.syntax.formula import parse_formula
 from reportgen.syntax.tree import Name, names
 
@@ -59,6 +61,7 @@ class Analysis:
     parts: "tuple[Analysis, ...]" = ()  # the findings and predictions for each category, or for each time
     assumption: Assumption | None = None
     complete: Model | None = None  # of the rows in which nothing was imputed
+    requests: Requests = field(default_factory=Requests)
     extends: "Analysis | None" = None  # the nearest earlier model that this one only adds to
 
     @property
@@ -149,11 +152,12 @@ def analyse(
     continuous = any(not variable.levels for variable in model.variables.values())
     recentred = centred(light) if continuous and model.predicts else None
     readings, scaled = read_coefficients(light), centred(light, standardised=True) if config.standardized else None
-    parts = tuple(_predicted(part, elsewhere) for part in light.parts)
+    parts, complete = tuple(_predicted(part, elsewhere) for part in light.parts), _complete_cases(model.setup)
     _require_times(light)
+    asked = requests(config, dataset, light, complete)
     analysis = replace(
         next((part for part in parts if part.model.outcome.key == light.outcome.key), None)
-        or _predicted(light, elsewhere),
+        or _predicted(light, elsewhere, asked.accuracy),
         model=light,
         readings=readings,
         centering=Centering(recentred, read_coefficients(recentred)) if recentred else None,
@@ -162,20 +166,21 @@ def analyse(
         partitions=[partition(light, name) for name in spec.subgroups],
         parts=parts,
         assumption=model.fit.assumption() if model.fit.assumption else None,
-        complete=_complete_cases(model.setup),
+        complete=complete,
+        requests=asked,
         extends=next((other for other in reversed(earlier) if nested.nests(other.model, model)), None),
     )
     return replace(analysis, notes=[*_notes(config, dataset, model, analysis), *_comparisons(analysis, earlier)])
 
 
-def _predicted(model: Model, elsewhere: Collection[str]) -> Analysis:
+def _predicted(model: Model, elsewhere: Collection[str], measured: Accuracy | None = None) -> Analysis:
     """What follows from one quantity's predictions alone."""
     findings = {name: find(model, name) for name in model.variables if name not in model.absorbed}
     focus = [name for name in model.focus if name in findings]
     scenarios = (typed_scenarios(model, elsewhere) or typical_scenarios(model, focus)) if model.predicts else []
-    return Analysis(
-        model, [], findings, focus, interactions(model, findings), predict(model, scenarios), None, None, None, [], []
-    )
+    margins = measured.calibration.of_scenario if measured and measured.calibration else None
+    predictions = predict(model, scenarios, margins)
+    return Analysis(model, [], findings, focus, interactions(model, findings), predictions, None, None, None, [], [])
 
 
 def _complete_cases(setup: Setup) -> Model | None:

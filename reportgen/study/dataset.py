@@ -1,15 +1,19 @@
 """The rows of a report, and all that is known of where they came from."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from reportgen.cases.scores import Batch
 from reportgen.config.schema import Config
 from reportgen.data.table import SuspectCode
 from reportgen.design.columns import Array, Level, categorical, is_missing, moment
+from reportgen.design.derived import Recipe
 from reportgen.design.levels import listed_order
 from reportgen.design.sample import Sample
 from reportgen.study.discretion import Mention, discreet
+from reportgen.study.new_rows import of_group
 from reportgen.syntax.tree import Node
 
 
@@ -26,6 +30,8 @@ class Dataset:
     remarks: tuple[str, ...] = ()  # for the terminal
     owners: dict[Mention, Level | None] = field(default_factory=dict)  # with `by`, the group that a value belongs to
     foreign: frozenset[Mention] = frozenset()  # in one group's rows, the values that belong to the others
+    recipes: tuple[Recipe, ...] = ()  # of the derived columns
+    new_rows: Mapping[str, Iterable[Batch]] = field(default_factory=dict)  # for each model that scores some
 
     @property
     def dates(self) -> frozenset[str]:
@@ -54,6 +60,7 @@ class Dataset:
     def only(self, positions: Array) -> "Dataset":
         """One group's rows, with no trace of the others."""
         rows = replace(self.rows.take(positions), dropped=())
-        [group] = categorical(rows.columns[self.config.by or ""]).levels
+        [group] = categorical(rows.columns[by := self.config.by or ""]).levels
         foreign = frozenset(mention for mention, owner in self.owners.items() if owner != group)
-        return replace(self, rows=rows, foreign=foreign)
+        own = {name: of_group(new, by, group) for name, new in self.new_rows.items()}
+        return replace(self, rows=rows, foreign=foreign, new_rows=own)

@@ -1,53 +1,67 @@
 """The columns that a config needs, read once, with derived ones added."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from reportgen.cases.scores import Batch
 from reportgen.config.schema import Config
+from reportgen.config.source import SourceConfig
 from reportgen.data.reading import open_source
 from reportgen.data.table import DataTable, Kind, Wanted
 from reportgen.design.algebra import invert
-from reportgen.design.columns import Coded, Column, column_of, is_missing
+from reportgen.design.columns import Column, categorical, codes_among, column_of, is_missing
 from reportgen.design.dates import check_dates, is_date
-from reportgen.design.evaluate import evaluate
+from reportgen.design.derived import Recipe
 from reportgen.design.sample import Sample, filtered
 from reportgen.design.stored import disagreements, recognise
 from reportgen.design.survey import with_survey
 from reportgen.errors import InputError, listing, located, suggestion
 from reportgen.study.dataset import Dataset
 from reportgen.study.discretion import owners
+from reportgen.study.new_rows import Origin, new_rows
 from reportgen.study.shorthand import refuse_stata, spelled_out
 from reportgen.syntax.formula import parse_formula
 from reportgen.syntax.parser import parse
-from reportgen.syntax.tree import Name, Node, names, unwrap
+from reportgen.syntax.tree import Constant, Name, Node, names, unwrap
 
 __all__ = ["Dataset", "load"]
 
 
-def load(typed: Config, frame: pd.DataFrame | None = None, parameters: Mapping[str, str] | None = None) -> Dataset:
-    wanted = _wanted(typed)
-    source = open_source(typed.data, wanted, frame=frame, parameters=parameters or {})
+def load(
+    typed: Config,
+    frame: pd.DataFrame | None = None,
+    parameters: Mapping[str, str] | None = None,
+    to_score: pd.DataFrame | None = None,
+) -> Dataset:
+    wanted, given = _wanted(typed, to_score is not None), parameters or {}
+    scoring = {name for model in typed.models if model.score for name in _bound(model.score, given)}
+    own = {name: value for name, value in given.items() if name not in scoring} | _bound(typed.data, given)
+    source = open_source(typed.data, wanted, frame=frame, parameters=own)
     config = spelled_out(typed, source.names)
-    if _wanted(config) != wanted:
-        wanted = _wanted(config)
-        source = open_source(config.data, wanted, frame=frame, parameters=parameters or {})
+    if (spelt := _wanted(config, to_score is not None)) != wanted:
+        wanted = spelt
+        source = open_source(config.data, wanted, frame=frame, parameters=own)
     refuse_stata(wanted.columns, source.names)
     # The columns behind stored ones are picked from the first rows, so that the rest of a wide file is never read.
     preview: dict[str, Column] = {str(name): values.to_numpy() for name, values in source.preview().items()}
     formulas = dict.fromkeys(parse_formula(model.formula) for model in config.models)
     behind = names(*(node for formula in formulas for node in recognise(formula, preview, shortlist=True).values()))
     table = source.read(extra=[name for name in behind if name not in wanted.columns])
-    everything = _with_derived(config, table)
+    read = {name: column_of(table, name) for name in map(str, table.frame)}
+    everything, recipes = _with_derived(config, table, dict(read))
     if config.data.survey:
         _refuse_beside_survey(typed)
         with located(config.place("data", "survey")):
             everything = with_survey(everything, config.data.survey)
     columns = everything.columns
-    declared = _declared(config, everything)
-    definitions = {model.name: _definitions(config, model.formula, columns, declared) for model in config.models}
+    declared, derived = _declared(config, everything), {recipe.name: recipe.node for recipe in recipes}
+    definitions = {
+        model.name: _definitions(config, model.formula, columns, declared, derived) for model in config.models
+    }
     for name in config.variables:
         known = {other.casefold() for other in (*columns, *source.names)}
         if name.casefold() not in known:
@@ -55,7 +69,13 @@ def load(typed: Config, frame: pd.DataFrame | None = None, parameters: Mapping[s
             raise InputError(f"{config.place('variables', name)}: {table.source} has no column '{name}'. {hint}")
     with located(config.place("data", "filter")):
         rows = filtered(everything, config.data.filter) if config.data.filter else everything
-    printed = filter(None, [config.data.filter, *config.data.derive.values(), *(m.filter for m in config.models)])
+    printed = [config.data.filter, *config.data.derive.values(), *(t for m in config.models for t in m.conditions)]
+    origin = Origin(read, {name: _kind(table, name, wanted) for name in read}, recipes)
+    new = {
+        model.name: new_rows(config, index, origin, definitions[model.name], to_score, _bound(model.score, given))
+        for index, model in enumerate(config.models)
+        if model.score and (model.score.has_source or to_score is not None)
+    }
     return Dataset(
         rows,
         config,
@@ -65,9 +85,31 @@ def load(typed: Config, frame: pd.DataFrame | None = None, parameters: Mapping[s
         table.labels,
         table.suspects,
         table.merged,
-        (*table.remarks, *_merged_remarks(table)),
-        owners(everything, config.by, printed) if config.by else {},
+        (*table.remarks, *_merged_remarks(table), *_ungrouped_remarks(config, rows, new.values())),
+        owners(everything, config.by, filter(None, printed)) if config.by else {},
+        recipes=recipes,
+        new_rows=new,
     )
+
+
+def _bound(source: SourceConfig, parameters: Mapping[str, str]) -> dict[str, str]:
+    """Those that a source's query names."""
+    return {
+        name: value for name, value in parameters.items() if re.search(rf":{re.escape(name)}\b", source.query or "")
+    }
+
+
+def _kind(table: DataTable, name: str, wanted: Wanted) -> Kind:
+    kinds: dict[str, Kind] = {"f": "numeric", "M": "date"}
+    return wanted.kinds.get(name) or kinds.get(table.frame[name].dtype.kind, "categorical")
+
+
+def _ungrouped_remarks(config: Config, rows: Sample, sources: Iterable[Iterable[Batch]]) -> Iterator[str]:
+    for new in sources if config.by else ():
+        column = rows.columns[by := config.by or ""]
+        groups = categorical(column[~is_missing(column)])
+        if count := sum(int(np.sum(codes_among(batch.rows.columns[by], groups) < 0)) for batch in new):
+            yield f"{count:,} new rows are not scored, because their '{by}' has no report."
 
 
 def _refuse_beside_survey(config: Config) -> None:
@@ -87,29 +129,31 @@ def _merged_remarks(table: DataTable) -> Iterator[str]:
         yield f"{table.source}: '{name}' is read with {listing(readings, 3)}."
 
 
-def _with_derived(config: Config, table: DataTable) -> Sample:
+def _with_derived(config: Config, table: DataTable, columns: dict[str, Column]) -> tuple[Sample, tuple[Recipe, ...]]:
     """The table's columns and the derived ones. No expression may take a number for a date."""
-    columns = {str(name): column_of(table, str(name)) for name in table.frame}
     dates = {name for name in columns if table.frame[name].dtype.kind == "M"}
-    rows = Sample(columns, table.frame.index.to_numpy())
+    rows, recipes = Sample(columns, table.frame.index.to_numpy()), []
     for name, text in config.data.derive.items():
         with located(config.place("data", "derive", name)):
             if config.variable(name).missing:
                 raise InputError(f"'{name}' is computed, so it has no markers. List `missing` under its source column.")
             check_dates(parse(text), dates, columns)
-            columns[name] = _derived(parse(text), rows, config.variable(name).type == "categorical")
+            recipes.append(Recipe.learnt(name, parse(text), rows, config.variable(name).type == "categorical"))
+            if not names(recipes[-1].node):
+                raise InputError("this would be the same in every row. Compute it from a column.")
+            columns[name] = recipes[-1].column(rows)
         dates = dates | {name} if is_date(parse(text), dates) else dates - {name}
     with located(config.place("data", "filter")):
         check_dates(parse(config.data.filter or "1"), dates, columns)
     for index, model in enumerate(config.models):
         formula = parse_formula(model.formula)
         with located(config.place("models", index)):
-            for node in dict.fromkeys((parse(model.filter or "1"), formula.outcome, *sum(formula.terms, ()))):
+            for node in dict.fromkeys((*map(parse, model.conditions), formula.outcome, *sum(formula.terms, ()))):
                 check_dates(node, dates, columns)
-    return replace(rows, dates=frozenset(dates))
+    return replace(rows, dates=frozenset(dates)), tuple(recipes)
 
 
-def _wanted(config: Config) -> Wanted:
+def _wanted(config: Config, scores_frame: bool) -> Wanted:
     places: dict[str, str] = {}
     derived: set[str] = set()
 
@@ -130,6 +174,11 @@ def _wanted(config: Config) -> Wanted:
         need(model.filter_columns, "models", index, "filter")
         need(model.columns, "models", index)
         need(model.subgroups, "models", index, "subgroups")
+        need(names(parse(model.holdout or "1")), "models", index, "holdout")
+        for number, asked in enumerate(model.what_if):
+            need((*asked.set, *asked.columns), "models", index, "what_if", number)
+        if model.score and not (model.score.has_source or scores_frame):
+            need((model.score.id, *names(parse(model.score.filter or "1"))), "models", index, "score")
     meanings = [parse(spec.stands_for) for name, spec in config.variables.items() if spec.stands_for and name in places]
     starts = [model.did.start for model in config.models if model.did and model.did.start]
     computed_with = {
@@ -142,39 +191,27 @@ def _wanted(config: Config) -> Wanted:
         times = (model.did.time if model.did else None, model.se.newey_west if model.se else None)
         computed_with |= {
             *(name for name in formula.columns if name not in formula.groupings or name in formula.predictors),
-            *model.filter_columns,
+            *names(*map(parse, model.conditions)),
+            *(name for asked in model.what_if for name in asked.columns),
             model.weights,
             model.frequency,
             model.exposure,
             *times,
         }
     grouping = [config.by, *(name for model in config.models for name in model.grouping_columns)]
+    ids = [model.score.id for model in config.models if model.score and model.score.id in places]
+    grouping += ids
+    mentioned = [name for model in config.models for asked in model.what_if for name in asked.mentioned]
     grouping += [survey.strata, survey.clusters] if survey else []
     kinds: dict[str, Kind] = {name: "identifier" for name in grouping if name and name not in computed_with}
     kinds |= {name: spec.type for name, spec in config.variables.items() if spec.type and name not in derived}
     return Wanted(
         places,
-        tuple(name for name in (*names(*meanings), *starts) if name not in places),
+        tuple(name for name in (*names(*meanings), *starts, *mentioned) if name not in {*places, *derived}),
         kinds,
-        (config.by,) if config.by else (),
+        tuple(name for name in (config.by, *ids) if name and name not in computed_with - {config.by}),
         config.variables,
     )
-
-
-def _derived(node: Node, rows: Sample, as_category: bool) -> Column:
-    with np.errstate(all="ignore"):
-        result = evaluate(node, rows.columns.__getitem__)
-    if isinstance(result, Coded) and names(node):
-        return result
-    if not names(node) or not np.ndim(result):
-        raise InputError("this would be the same in every row. Compute it from a column.")
-    # A failed log or root must not pass for a missing value, so it becomes infinite and is refused if it is used.
-    present = ~np.any([is_missing(rows.columns[name]) for name in names(node)], axis=0)
-    result = np.where(np.isnan(result) & present, np.inf, result)
-    if not as_category:
-        return result
-    codes, levels = pd.factorize(result, sort=True)
-    return Coded(codes, tuple(levels.tolist()))
 
 
 def _declared(config: Config, rows: Sample) -> dict[str, Node]:
@@ -201,12 +238,14 @@ def _declared(config: Config, rows: Sample) -> dict[str, Node]:
     return declared
 
 
-def _definitions(config: Config, text: str, columns: dict[str, Column], declared: dict[str, Node]) -> dict[str, Node]:
+def _definitions(
+    config: Config, text: str, columns: dict[str, Column], declared: dict[str, Node], derived: dict[str, Node]
+) -> dict[str, Node]:
     formula = parse_formula(text)
     known = {name: node for name, node in declared.items() if name in formula.columns}
     for name in formula.predictors:
         # A column derived from other predictors alone can't be held constant while they move.
-        node = unwrap(parse(config.data.derive.get(name, "1")))
+        node = unwrap(derived.get(name, Constant(1.0)))
         inputs = set(names(node))
         if inputs and inputs <= set(formula.predictors) - {name} and isinstance(columns[name], np.ndarray):
             known.setdefault(name, node)

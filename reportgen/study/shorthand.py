@@ -33,9 +33,19 @@ def spelled_out(config: Config, header: Collection[str]) -> Config:
         return TOKEN.sub(word, text)
 
     def model(spec: ModelConfig) -> ModelConfig:
-        others = " + ".join(map(quote, _other_columns(spec, (config.by or "", *designed), columns))) or "."
+        others = (
+            " + ".join(
+                map(
+                    quote,
+                    _other_columns(spec, (config.by or "", (spec.score and spec.score.id) or "", *designed), columns),
+                )
+            )
+            or "."
+        )
         keys = {"formula": spelled(spec.formula, f"({others})"), "filter": spec.filter and spelled(spec.filter)}
-        return spec.model_copy(update=keys | ({"weights": survey.weights} if survey else {}))
+        what_if = (each.model_copy(update={"rows": each.rows and spelled(each.rows)}) for each in spec.what_if)
+        asked = {"holdout": spec.holdout and spelled(spec.holdout), "what_if": tuple(what_if)}
+        return spec.model_copy(update=keys | asked | ({"weights": survey.weights} if survey else {}))
 
     derive = {name: spelled(text) for name, text in config.data.derive.items()}
     data = config.data.model_copy(

@@ -60,16 +60,16 @@ def _clause(voice: Names, node: Node, terse: bool) -> str:
         case Call("not", (Call("missing", (Name(name),)),)):
             key, values = "condition.known", [""]
         case Call("in", (Name(name), Call(_, choices))) if not names(*choices):
-            key, values = "condition.is", [_value(voice, name, choice) for choice in choices]
+            key, values = "condition.is", [value_text(voice, name, choice) for choice in choices]
         case Call(sign, (Name(name), other)) if sign in COMPARISONS and not names(other):
-            key, values = COMPARISONS[sign][0], [_value(voice, name, other)]
+            key, values = COMPARISONS[sign][0], [value_text(voice, name, other)]
         case _:
             return ""
     value = voice.words.either(values)
     return voice.words.phrase(key, variable=voice.label(name), plural=voice.is_plural(name), value=value, terse=terse)
 
 
-def _value(voice: Names, name: str, node: Node) -> str:
+def value_text(voice: Names, name: str, node: Node) -> str:
     spec = voice.config.variable(name)
     match node:
         case Constant(float(number)) if spec.unit and not spec.levels:

@@ -29,9 +29,11 @@ class Speaker(Comparisons):
         units = {"amount": self.names.difference_unit(self.outcome_unit), "percent": PERCENT, "points": POINTS}
         return units.get(scale.form, PLAIN)
 
-    def amounts(self, estimate: Estimate, scale: Scale, precise: bool = False) -> dict[str, Any]:
+    def amounts(
+        self, estimate: Estimate, scale: Scale, precise: bool = False, unit: Unit | None = None
+    ) -> dict[str, Any]:
         """Every way in which a sentence may quote an estimate."""
-        unit = self.unit(scale)
+        unit = unit or self.unit(scale)
         least = 3 if estimate.low > 0.98 and estimate.high < 1.02 else 2  # or all three would print as 1.00 or 1.01
         own, places = effect_places(estimate, least if scale.is_ratio and estimate.value < 10 else None, precise)
         places = own if scale.is_ratio else places

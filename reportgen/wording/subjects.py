@@ -95,7 +95,7 @@ class Subjects:
             "outcome": self.outcome,
             "event": self.words.phrase(key, **self._part)
             if (key := self.model.meaning.event)
-            else self._event("odds.event", "odds.event_level"),
+            else self.event("odds.event", "odds.event_level"),
             "ratio_name": self.model.meaning.ratio and self.words.phrase(self.model.meaning.ratio, many=False),
         }
         return about | {
@@ -106,13 +106,14 @@ class Subjects:
             "adjusted": len(self.model.variables) > 1,
         }
 
-    def _event(self, key: str, level_key: str) -> str:
+    def event(self, key: str, level_key: str) -> str:
+        """`key` is for a label that names an event, and `level_key` for a level of any other."""
         outcome = self.model.outcome
         if outcome.levels is None:
-            return self.words.phrase(key, outcome=self.outcome)
+            return self.words.phrase(key, outcome=self.outcome, cases=self.names.cases)
         spec, level = self.names.config.variable(outcome.name), outcome.levels.levels[1]
         if not isinstance(outcome.measured, Name):
-            return self.words.phrase(key, outcome=self.outcome)
+            return self.words.phrase(key, outcome=self.outcome, cases=self.names.cases)
         named = self.names.level(outcome.name, outcome.levels, 1, quoted=True)
         # "Type" is no event, even if it is 1.
         words = self.outcome.lower().split()
@@ -123,9 +124,13 @@ class Subjects:
                 spec.label and (not self.outcome_plural or self.outcome.split()[0].endswith("ing"))
             ) or self.words.phrase("grammar.capital_nouns")
             return self.words.phrase(
-                key, outcome=self.outcome if sure else self.words.phrase("grammar.quoted", text=self.outcome)
+                key,
+                cases=self.names.cases,
+                outcome=self.outcome if sure else self.words.phrase("grammar.quoted", text=self.outcome),
             )
-        return self.words.phrase(level_key, outcome=self.outcome, level=named, plural=self.outcome_plural)
+        return self.words.phrase(
+            level_key, cases=self.names.cases, outcome=self.outcome, level=named, plural=self.outcome_plural
+        )
 
     @cached_property
     def subject(self) -> str:
@@ -151,12 +156,34 @@ class Subjects:
         if meaning.event:
             return self.words.phrase(key, **self._part)
         if self.model.outcome.levels:
-            return self._event(key, "subject.event_level")
+            return self.event(key, "subject.event_level")
         if self._is_named_average and meaning.log_unit:
             return self.words.phrase("subject.typical_value", outcome=self.names.with_article(self.outcome))
         key = "subject.plain" if self._is_named_average else key
         plural = self.outcome_plural and (meaning.agrees or not self.outcome_unit.symbol)
         return self.words.phrase(key, outcome=self.outcome, plural=plural)
+
+    @property
+    def total(self) -> str:
+        """Of an amount, over some rows."""
+        is_total = self.outcome.lower().startswith(tuple(self.words.listed("counted.totals")))
+        return (
+            self.outcome
+            if is_total
+            else self.phrase("counted.total", article=self.names.with_article(self.outcome) != self.outcome)
+        )
+
+    @property
+    def events(self) -> str:
+        """What a chance counts, in the plural: "cases of churn"."""
+        outcome = self.model.outcome
+        if outcome.durations:
+            return self.phrase("counted.survivors", **self._part)
+        return (
+            self.phrase("counted.level", **self._part)
+            if outcome.has_categories
+            else self.event("counted.event", "counted.level")
+        )
 
     @property
     def as_level(self) -> dict[str, object]:

@@ -1,0 +1,1 @@
+"""What a model says of whole rows: their scores, their totals under a change, and how accurate those are."""

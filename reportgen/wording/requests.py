@@ -1,0 +1,41 @@
+"""What a client asked for, as the items that open a summary."""
+
+from dataclasses import dataclass
+
+from reportgen.study.analysis import Analysis
+from reportgen.study.requests import told_part
+from reportgen.wording import accuracy, scores, what_if
+from reportgen.wording.names import Names
+from reportgen.wording.point import Point
+from reportgen.wording.speaker import Speaker
+
+
+@dataclass(frozen=True, eq=False)
+class Replies:
+    analysis: Analysis
+    what_ifs: list[Point]
+    scores: Point | None
+    accuracy: Point | None
+
+    @property
+    def points(self) -> list[Point]:
+        return [*self.what_ifs, *filter(None, (self.scores, self.accuracy))]
+
+
+def replies(names: Names, analysis: Analysis, several: bool) -> Replies:
+    """If `several` models were asked, each reply says whose it is."""
+    asked, speaker, part = analysis.requests, Speaker(names, analysis.model), told_part(analysis.model)
+
+    def named(point: Point) -> Point:
+        return point._replace(sentences=[*point.sentences, speaker.say("accuracy.whose")]) if several else point
+
+    what_ifs = [what_if.point(names, analysis, found, found.shifts[part]) for found in asked.what_ifs]
+    if what_ifs:  # the premise closes the last, since it holds for them all
+        premises = dict.fromkeys(what_if.premise(speaker, found) for found in asked.what_ifs if found.moved)
+        what_ifs[-1].sentences.extend(filter(None, premises))
+    return Replies(
+        analysis,
+        list(map(named, what_ifs)),
+        named(scores.point(speaker.of(asked.scores.predictor.model), asked.scores)) if asked.scores else None,
+        named(accuracy.point(speaker, asked.accuracy)) if asked.accuracy else None,
+    )

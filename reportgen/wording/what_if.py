@@ -1,0 +1,172 @@
+"""A total before and after a change, in words."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from reportgen.answers.questions import is_caution
+from reportgen.cases.what_if import Shift, WhatIf
+from reportgen.design.columns import Coded
+from reportgen.models.estimate import Estimate
+from reportgen.models.scales import PERCENT, UNITS
+from reportgen.study.analysis import Analysis
+from reportgen.syntax.parser import parse
+from reportgen.syntax.tree import Call, Constant, Name, Node, unwrap
+from reportgen.wording.catalogue import capitalised
+from reportgen.wording.names import Names
+from reportgen.wording.notes import note_text
+from reportgen.wording.numbers import PERCENT as PERCENT_UNIT
+from reportgen.wording.numbers import PLAIN, Unit, effect_places, places_for
+from reportgen.wording.point import Point
+from reportgen.wording.scope import scope, value_text
+from reportgen.wording.speaker import Speaker
+
+
+class Totals:
+    """One quantity under one change."""
+
+    def __init__(self, names: Names, found: WhatIf, shift: Shift) -> None:
+        self.speaker, self.found, self.shift, self.spec = Speaker(names, shift.model), found, shift, found.spec
+        self.names, self.counts = names, shift.model.meaning.is_chance
+
+    @property
+    def name(self) -> str:
+        return self.spec.name or capitalised(self.changes)
+
+    @property
+    def changes(self) -> str:
+        return self.names.words.joined([_change(self.names, *each) for each in self.found.changes.items()], 20)
+
+    @property
+    def label(self) -> str:
+        speaker, worth = self.speaker, self.spec.worth and self.names.expression(parse(self.spec.worth))
+        if self.spec.label and not self.found.shifts[1:]:
+            return self.spec.label
+        if self.counts:
+            return speaker.phrase("what_if.of_events", events=speaker.events, worth=self.spec.label or worth)
+        return speaker.phrase("what_if.of_amounts", total=speaker.total, worth=worth)
+
+    @property
+    def unit(self) -> Unit:
+        worth = unwrap(parse(self.spec.worth or "1"))
+        if self.spec.unit:
+            return self.names.numbers.unit(self.spec.unit)
+        if self.counts:
+            return self.names.unit(worth.name) if isinstance(worth, Name) else PLAIN
+        return PLAIN if self.spec.worth or self.speaker.outcome_unit.plural == "%" else self.speaker.outcome_unit
+
+    @property
+    def has_percent(self) -> bool:
+        return self.shift.percent is not None and self.speaker.model.outcome.observed.min() >= 0
+
+    @property
+    def leads_with_percent(self) -> bool:
+        """Money and a number of cases speak for themselves."""
+        plain = self.unit.symbol or (self.counts and not self.spec.worth)
+        return self.has_percent and not plain
+
+    @property
+    def lead(self) -> Estimate:
+        return self.shift.percent if self.leads_with_percent and self.shift.percent else self.shift.difference
+
+    @property
+    def places(self) -> int:
+        """The same for both totals and their difference, so that the three agree."""
+        gap = self.shift.difference
+        return effect_places(gap)[0] if gap.value else places_for(self.shift.before, 3)
+
+    def amount(self, value: float, bare: bool = False) -> str:
+        return self.names.numbers.amount(value, self.places, self.unit, bare=bare)
+
+    @property
+    def slots(self) -> dict[str, Any]:
+        shift, speaker = self.shift, self.speaker
+        gap = speaker.amounts(shift.difference, UNITS, unit=self.unit)
+        percent = speaker.amounts(shift.percent, PERCENT) if shift.percent and self.has_percent else {"amount": ""}
+        lead, other = (percent, gap) if self.leads_with_percent else (gap, percent)
+        ends = {"before": self.amount(shift.before), "after": self.amount(shift.after)}
+        return lead | ends | {"other": other["amount"], "total": self.label, "name": self.name}
+
+
+def _change(names: Names, column: str, node: Node) -> str:
+    def said(key: str, **slots: object) -> str:
+        return names.words.phrase(key, variable=names.noun(column), **slots)
+
+    own = Name(column)
+    match node:
+        case Call("*", (left, Constant(float(by))) | (Constant(float(by)), left)) if left == own and 0 < by < 2:
+            return said("what_if.by", amount=names.numbers.exact(abs(100 * by - 100), PERCENT_UNIT, 6), up=by > 1)
+        case Call("+" | "-" as sign, (left, Constant(float(by)))) if left == own and by > 0:
+            unit = names.difference_unit(names.unit(column))
+            return said("what_if.by", amount=names.numbers.exact(by, unit), up=sign == "+")
+        case Call("min" | "max" as end, (left, Constant() as limit) | (Constant() as limit, left)) if left == own:
+            return said("what_if.limited", value=value_text(names, column, limit), cap=end == "min")
+    return said("what_if.set", value=value_text(names, column, node))
+
+
+def _group(names: Names, found: WhatIf) -> str:
+    """Whom the rows are to be like, where that is the whole change."""
+    match list(found.changes.items()):
+        case [(column, Constant(level))]:
+            return names.group(column, Coded(None, (level,)), 0) or ""
+    return ""
+
+
+def point(names: Names, analysis: Analysis, found: WhatIf, shift: Shift) -> Point:
+    totals = Totals(names, found, shift)
+    speaker, slots, count = totals.speaker, totals.slots, names.numbers.count
+    if not found.moved:
+        return Point(
+            speaker.say("what_if.nothing", name=totals.name), [speaker.say("what_if.unmoved", **_rows(names, found))]
+        )
+    sentences = [
+        speaker.say(
+            "what_if.totals", changes=totals.changes, group=_group(names, found), **_rows(names, found), **slots
+        ),
+        speaker.say("what_if.clear" if slots["clear"] else "what_if.unclear", **slots),
+        speaker.say("what_if.moved", moved=count(found.moved), one=found.moved == 1)
+        if found.moved < found.count
+        else "",
+        *cautions(speaker, analysis, found),
+    ]
+    return Point(
+        speaker.say("what_if.headline" if slots["clear"] else "what_if.open", **slots), [*filter(None, sentences)]
+    )
+
+
+def _rows(names: Names, found: WhatIf) -> dict[str, object]:
+    return {"count": names.numbers.count(found.count), "rows": scope(names, found.spec.rows), "one": found.count == 1}
+
+
+def cautions(speaker: Speaker, analysis: Analysis, found: WhatIf) -> Iterator[str]:
+    for name, rows in found.beyond.items():
+        slots: dict[str, object] = {"count": speaker.numbers.count(rows), "all": rows == found.count}
+        if name in found.variables:
+            variable = speaker.variables[name]
+            within = any(speaker.variables[other].levels for other in speaker.model.design.partners(name))
+            ends = speaker.span(name, variable.low, variable.high)
+            yield speaker.say("what_if.beyond", variable=speaker.names.noun(name), within=within, **slots, **ends)
+        elif found.variables:
+            yield speaker.say("what_if.unusual", **slots)
+    yield from (
+        note_text(speaker, note) for note in analysis.notes if is_caution(note) and note.about in found.variables
+    )
+    if found.unvalued:
+        yield speaker.say("what_if.unvalued", count=speaker.numbers.count(found.unvalued), one=found.unvalued == 1)
+
+
+def premise(speaker: Speaker, found: WhatIf) -> str:
+    """What it takes for the change to bring the difference about."""
+    if not found.variables:
+        return ""
+    if all(map(speaker.model.is_causal, found.variables)):
+        return speaker.say("support.assumption", assumption=speaker.spec.assumption)
+    return speaker.say("what_if.association")
+
+
+def for_each(totals: Totals) -> str:
+    found, gap = totals.found, totals.shift.difference.value
+    if totals.counts or totals.spec.worth or found.moved < 2 or not gap:
+        return ""
+    amount = totals.names.numbers.amount(abs(gap) / found.moved, places_for(gap / found.moved, 2), totals.unit)
+    slots = {"count": totals.names.numbers.count(found.moved), "amount": amount, "up": gap > 0, "name": totals.name}
+    return totals.speaker.say("what_if.each", **slots)
