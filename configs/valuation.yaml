@@ -10,6 +10,7 @@ variables:
   basement: {label: basement area, unit: sq ft, step: 100}
   lot: {label: lot size, unit: sq ft, percent: 10}
   built: {label: year built, step: 10}
+  sold: {label: year of sale}
   garage: {label: garage spaces, unit: space}
 
 models:

@@ -16,7 +16,7 @@ from reportgen.compose.imputed import imputed_blocks
 from reportgen.compose.methods import methods_section
 from reportgen.compose.predictions import predictions_section
 from reportgen.compose.requests import requested
-from reportgen.compose.scores import summary_table
+from reportgen.compose.scores import IN_THE_SUMMARY, summary_table
 from reportgen.compose.summary import summary_section
 from reportgen.compose.survival import survival_blocks
 from reportgen.document.blocks import Block, Items, Span
@@ -47,14 +47,16 @@ def _scored(content: Content) -> Replies | None:
 
 
 def _summary(build: Builder, content: Content) -> Iterator[Block]:
-    if (scored := _scored(content)) and scored.analysis.requests.scores:
-        table = summary_table(build, scored.analysis.requests.scores)
-        return summary_section(
-            build,
-            content,
-            tuple(table),
-            build.pointer("scores.summary_pointer", table, outliers=scored.analysis.requests.scores.lists_outliers),
+    if (scored := _scored(content)) and (scores := scored.analysis.requests.scores):
+        table, highest = summary_table(build, scores), scores.spec.sort == "highest"
+        pointer = build.pointer(
+            "scores.summary_pointer",
+            table,
+            outliers=scores.lists_outliers,
+            highest=highest,
+            all=len(scores.top) <= IN_THE_SUMMARY,
         )
+        return summary_section(build, content, tuple(table), pointer)
     for each in content.replies:
         speaker = Speaker(build.names, each.analysis.model)
         if figures := build.figures([what_if.chart(speaker, what_if.totals_of(build, each.analysis))]):

@@ -30,7 +30,7 @@ class Content:
     def findings(self) -> list[KeyFinding]:
         """The summary."""
         brief = self.study.config.template == "brief"
-        room = max(MOST_IN_A_BRIEF - sum(len(each.points) for each in self.replies), FEWEST_IN_A_BRIEF)
+        room = max(MOST_IN_A_BRIEF - sum(len(analysis.requests) for analysis in self.study.analyses), FEWEST_IN_A_BRIEF)
         chosen = key_findings(self.questions, room if brief else MOST_ELSEWHERE, ranked=brief)
         return worded(self.names, chosen, [question.main for question in self.questions])
 
@@ -38,7 +38,8 @@ class Content:
     def replies(self) -> list[Replies]:
         """For each model that was asked for totals, scores or its accuracy. They come before the findings."""
         asked = [analysis for analysis in self.study.analyses if analysis.requests]
-        return [replies(self.names, analysis, several=len(asked) > 1) for analysis in asked]
+        told = [note for found in self.findings for note in found.answer.cautions]
+        return [replies(self.names, analysis, len(asked) > 1, told) for analysis in asked]
 
     @cached_property
     def description(self) -> Description:

@@ -1,6 +1,6 @@
 """A report as slides, in its own sentences: the summary, its findings, each section with a headline, and its limits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from reportgen.compose.content import Content
@@ -16,24 +16,26 @@ def deck(content: Content, document: Document) -> Deck:
     shown = [b.caption for s in sections if s.role == "summary" for b in s.blocks if isinstance(b, Figure)]
     findings = [] if is_update else [s for found in content.findings for s in finding_slides(content, found, shown)]
     drawn = {slide.exhibit.caption for slide in findings if slide.exhibit}
+    asked = {point.headline: " ".join(point.sentences) for each in content.replies for point in each.points}
     slides: list[Slide] = []
     for section in sections:
         if not section.headline and (section.role == "finding" or section.anchor in ("models", "caveats")):
             slides, findings = slides + findings, []
         if section.role == "summary":
-            slides += _summary(content, section, drawn)
+            slides += _summary(content, section, drawn, asked.values())
         elif section.anchor == "caveats":
             slides += _limits(content, section, slides)
         elif section.anchor == "commentary":
             slides += _told(section)
         elif section.headline or (is_update and section.role != "technical"):
-            slides += _shown(section)
+            slides += _shown(section, asked.get(section.headline, ""))
     words = {key: content.names.words.phrase(f"slides.{key}") for key in ("title", "text")}
     return Deck((*slides, *findings), words)
 
 
-def _summary(content: Content, section: Section, drawn: set[str]) -> list[Slide]:
-    gists = {}
+def _summary(content: Content, section: Section, drawn: set[str], whole: Iterable[str]) -> list[Slide]:
+    """The `whole` texts answer what was asked, so they are never cut short."""
+    gists = {text: text for text in whole}
     for found in content.findings:
         details = details_of(Speaker(content.names, found.answer.model), found.answer)
         gists[" ".join(found.sentences)] = " ".join(text for text in found.sentences if text not in details)
@@ -61,14 +63,14 @@ def _told(section: Section) -> list[Slide]:
     return [slide, *(exhibit_slide(block) for block in blocks if isinstance(block, Figure | Table))]
 
 
-def _shown(section: Section) -> list[Slide]:
-    """Its first exhibit beside its first paragraph, and then its other exhibits."""
+def _shown(section: Section, answer: str) -> list[Slide]:
+    """Its first exhibit beside the summary's `answer`, or else its first paragraph, and then its other exhibits."""
     told, *exhibits = _told(section)
     if not exhibits:
-        return [told]
+        return [replace(told, points=(Point(answer), *told.points)) if answer else told]
     opening = tuple(replace(point, gist="") for point in told.points[:1] if not (point.bullet or point.headline))
     notes = tuple(prose(_within(section)))
-    return [replace(told, points=opening, exhibit=exhibits[0].exhibit, notes=notes), *exhibits[1:]]
+    return [replace(told, points=(Point(answer),) if answer else opening, exhibit=exhibits[0].exhibit, notes=notes), *exhibits[1:]]
 
 
 def _within(section: Section) -> Iterator[Block]:

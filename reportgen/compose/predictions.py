@@ -13,6 +13,7 @@ from reportgen.diagnostics.residuals import possible
 from reportgen.document.blocks import Block, Cell, Column, Items, Row, Span, Table
 from reportgen.effects.predictions import Prediction
 from reportgen.study.analysis import Analysis
+from reportgen.wording import accuracy
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.notes import note_text, note_title
 from reportgen.wording.numbers import PLAIN, level_places, places_for
@@ -33,8 +34,9 @@ def predictions_section(build: Builder, analyses: Sequence[Analysis], spoken: bo
         "predictions.absorbed": absorbed,
     }
     models = build.names.models(absorbed)
+    calibrated = {a: found for a in predicted if (found := a.requests.accuracy) and found.calibration}
     opening = [
-        build.say(key, single=bool(applies["predictions.single"]), models=models, one=len(absorbed) == 1)
+        build.say(key, single=bool(applies["predictions.single"]), models=models, one=len(absorbed) == 1, calibrated=bool(calibrated))
         for key in applies
         if applies[key]
     ]
@@ -46,6 +48,7 @@ def predictions_section(build: Builder, analyses: Sequence[Analysis], spoken: bo
         for a, s in speakers.items()
     }
     opening += [s.say("predictions.instruments") for s in speakers.values() if s.spec.instruments]
+    opening += [accuracy.calibrated(speakers[analysis], found) for analysis, found in calibrated.items()]
     yield from build.paragraph(
         [*opening[:1], build.pointer("pointer.predictions", tables.values(), attaches=True), *opening[1:]]
     )
@@ -175,7 +178,7 @@ def _table(build: Builder, speaker: Speaker, predictions: list[Prediction], diff
         "table.impossible": any(end < least or end > most for end in ends),
         "table.unobserved": speaker.model.meaning.additive
         and any(not seen[0] <= p.estimate.value <= seen[1] for p in predictions if p.estimate.estimable),
-        "table.skewed": single and _is_skewed(speaker),
+        "table.skewed": single and not predictions[0].calibrated and _is_skewed(speaker),
         "table.against_first": differences,
     }
     low, high = (speaker.numbers.exact(end, unit) if np.isfinite(end) else "" for end in (least, most))
@@ -210,5 +213,6 @@ def _sentences(speaker: Speaker, predictions: list[Prediction]) -> Iterator[str]
                 speaker.numbers.amount(end, _places(speaker, predictions), speaker.level_unit)
                 for end in np.clip(single, *possible(speaker.model))
             )
-            sentences.append(speaker.say("predictions.single_case", low=low, high=high, rough=_is_skewed(speaker)))
+            rough = not prediction.calibrated and _is_skewed(speaker)
+            sentences.append(speaker.say("predictions.single_case", low=low, high=high, rough=rough))
         yield " ".join(sentences)

@@ -31,8 +31,9 @@ def summary_section(
     ]
     named = build.names.labels(list(dict.fromkeys(controls)), 6)
     shared = len({answer.analysis for answer in several}) == 1
-    opening = [*levels, build.say("summary.held", controls=named, shared=shared) if several else "", pointer]
-    yield from build.paragraph(opening, "lead")
+    held = build.say("summary.held", controls=named, shared=shared) if several else ""
+    # Where other answers come first, this would seem to speak of them.
+    yield from build.paragraph([*levels, "" if content.replies else held, pointer], "lead")
     asked = (point for each in content.replies for point in each.points)
     items = (
         *((Span(f"{point.headline}. ", bold=True), *build.spans(build.again(point.sentences))) for point in asked),
@@ -62,6 +63,7 @@ def summary_section(
         answer.is_causal or answer.shape == "did" or bool(answer.analysis.spec.instruments) for answer in answers
     ]
     closing = [
+        held,
         "" if all(assumed) else build.say("model.association", mixed=any(assumed)),
         build.say(
             "summary.interval",

@@ -14,7 +14,7 @@ from reportgen.study.analysis import Analysis
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.numbers import PERCENT, Unit, effect_places
 from reportgen.wording.speaker import Speaker
-from reportgen.wording.what_if import Totals, for_each
+from reportgen.wording.what_if import Totals, for_each, premise
 
 
 def totals_of(build: Builder, analysis: Analysis) -> list[Totals]:
@@ -30,7 +30,7 @@ def what_if_blocks(build: Builder, analysis: Analysis) -> Iterator[Block]:
 
 
 def _label(speaker: Speaker, totals: Totals, alike: bool) -> str:
-    return totals.name if alike else speaker.say("what_if.row", name=totals.name, total=totals.label)
+    return totals.name if alike or totals.is_named_for_its_total else speaker.say("what_if.row", name=totals.name, total=totals.label)
 
 
 def _table(build: Builder, speaker: Speaker, every: Sequence[Totals]) -> Table:
@@ -56,6 +56,7 @@ def _table(build: Builder, speaker: Speaker, every: Sequence[Totals]) -> Table:
         build.say("table.beneath", intervals=True),
         speaker.say("what_if.note", logged=bool(model.meaning.log_unit)),
         speaker.say("what_if.unweighted") if speaker.spec.weights and not model.outcome.trials else "",
+        *dict.fromkeys(premise(speaker, totals.found) for totals in every if totals.found.moved),
     ]
     return build.table(speaker.say("what_if.table"), columns, rows, notes)
 

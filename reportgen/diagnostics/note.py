@@ -38,7 +38,7 @@ class Average:
     value: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Note:
     code: str
     facts: dict[str, Any] = field(default_factory=dict)

@@ -56,6 +56,7 @@ class Prediction:
     outside: tuple[Outside, ...]
     difference: Estimate | None = None  # from the first scenario, on the report's scale
     unseen: tuple[str, ...] = ()  # two variables whose values, each usual, never occur together
+    calibrated: bool = False  # `single` was set by the errors in held-out rows
 
 
 def outside_data(model: Model, at: At) -> tuple[Outside, ...]:
@@ -247,7 +248,7 @@ def predict(model: Model, scenarios: list[Scenario], margins: Margins | None = N
         mean = to_mean and to_mean * estimate.value * float(np.exp(new_variance * log_unit**2 / 2))
         outside = outside_data(model, scenario.at)
         unseen = () if outside else unseen_pair(model, scenario.at)
-        predictions.append(Prediction(scenario, estimate, single, mean, outside, difference, unseen))
+        predictions.append(Prediction(scenario, estimate, single, mean, outside, difference, unseen, bool(margins)))
     return predictions
 
 

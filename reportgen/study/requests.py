@@ -27,8 +27,8 @@ class Requests:
     scores: Scores | None = None
     what_ifs: tuple[WhatIf, ...] = ()
 
-    def __bool__(self) -> bool:
-        return bool(self.accuracy or self.scores or self.what_ifs)
+    def __len__(self) -> int:
+        return len(self.what_ifs) + bool(self.accuracy) + bool(self.scores)
 
 
 def requests(config: Config, dataset: Dataset, model: Model, complete: Model | None) -> Requests:

@@ -103,7 +103,7 @@ def further(speaker: Speaker, found: Accuracy, technical: bool) -> Iterator[str]
         yield "" if told else speaker.say("accuracy.average_miss", miss=miss, naive=naive)
     if "auc" in measures:
         area = numbers.bounded(measures["auc"], 2) if technical else ""
-        yield speaker.say("accuracy.ranked", share=numbers.share(measures["auc"]), area=area, events=speaker.events)
+        yield speaker.say("accuracy.ranked", share=numbers.share(measures["auc"]), area=area)
     if technical and "brier" in measures:
         yield speaker.say(
             "accuracy.brier", own=numbers.bounded(measures["brier"]), naive=numbers.bounded(measures["naive_brier"])

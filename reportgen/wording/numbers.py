@@ -155,8 +155,8 @@ class Numbers:
             places = max(min(places, max(2, places_for(value, 2))), places_for(100 - value, 1) if value < 100 else 0)
         text = self.fixed(value, places, signed=signed, grouping=unit.grouping)
         if spoken and (power := next((power for power in SCALES if 10**power <= abs(value) < 1e15), 0)):
-            short = f"{value / 10**power:.4g}"
-            if math.isclose(float(short) * 10**power, value):
+            short = f"{round(value, places) / 10**power:{'+' * signed}.4g}"
+            if math.isclose(float(short) * 10**power, round(value, places)):
                 text = self.words.phrase(SCALES[power], number=short.translate(self._marks))
         one = text.lstrip("+" + MINUS) == "1"
         if unit.symbol:

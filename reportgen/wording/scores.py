@@ -10,7 +10,7 @@ from reportgen.cases.scores import OUTSIDE_FILTER, Case, Scores
 from reportgen.design.columns import Coded
 from reportgen.diagnostics.residuals import possible
 from reportgen.syntax.tree import Name
-from reportgen.wording.numbers import PLAIN, Unit, places_for
+from reportgen.wording.numbers import PLAIN, places_for
 from reportgen.wording.point import Point
 from reportgen.wording.speaker import Speaker
 
@@ -88,9 +88,9 @@ def _total(speaker: Speaker, scores: Scores) -> dict[str, object]:
     least, most = possible(model)[0], scores.scored if chance else np.inf
     low, high = np.round(np.clip([total.low, total.high], least, most), digits) if ranged else (0, 0)
     return {
-        "value": speaker.numbers.amount(total.value, digits, unit),
-        "low": speaker.numbers.amount(low, digits, unit) if ranged else "",
-        "high": speaker.numbers.amount(high, digits, unit) if ranged else "",
+        "value": speaker.numbers.amount(total.value, digits, unit, spoken=True),
+        "low": speaker.numbers.amount(low, digits, unit, spoken=True) if ranged else "",
+        "high": speaker.numbers.amount(high, digits, unit, spoken=True) if ranged else "",
         "total": speaker.events if chance else speaker.total,
         "chance": chance,
     }
@@ -173,7 +173,5 @@ def _reason(speaker: Speaker, case: Case, reason: Reason) -> str:
         setting = speaker.phrase("brief_label.setting", variable=names.label(name.split(":")[-1]), value=value)
     relative = unit.is_points or speaker.model.scale.is_percent
     digits = max(places_for(reason.size, 1), 0) if relative else places_for(reason.size, 2)
-    unit = Unit(multiple=unit.multiple) if unit.is_points else unit
-    return speaker.phrase(
-        "scores.reason", setting=setting, size=speaker.numbers.amount(reason.size, digits, unit, signed=True, bare=True)
-    )
+    size = speaker.numbers.amount(reason.size, digits, unit, signed=True, bare=True)
+    return speaker.phrase("scores.reason", setting=setting, size=size, points=unit.is_points)

@@ -43,7 +43,7 @@ class Speaker(Comparisons):
                 return self.words.phrase(
                     "number.over", number=self.numbers.amount(MOST_PERCENT, 0, unit, signed=signed)
                 )
-            return self.numbers.amount(value, places, unit, signed=signed, bare=bare)
+            return self.numbers.amount(value, places, unit, signed=signed, bare=bare, spoken=True)
 
         def between(key: str, low: float, high: float) -> str:
             if estimate.unbounded:
@@ -100,7 +100,11 @@ class Speaker(Comparisons):
     def rough(self, value: float, spread: float, bare: bool = False) -> str:
         """A predicted value with no interval, to the precision that a spread of such values deserves."""
         return self.numbers.amount(
-            value, max(places_for(spread, 2), places_for(max(abs(value), spread), 3)), self.level_unit, bare=bare
+            value,
+            max(places_for(spread, 2), places_for(max(abs(value), spread), 3)),
+            self.level_unit,
+            bare=bare,
+            spoken=True,
         )
 
     def levels_apart(self, start: float, end: float) -> dict[str, str]:
@@ -111,7 +115,7 @@ class Speaker(Comparisons):
         blurred = abs(round(end, places) - round(start, places) - gap) > 0.01 * abs(gap)
         places = min(places + (coarse and blurred), places_for(largest, 5))
         ends = {"start_level": start, "end_level": end}
-        return {key: self.numbers.amount(value, places, self.level_unit) for key, value in ends.items()}
+        return {key: self.numbers.amount(value, places, self.level_unit, spoken=True) for key, value in ends.items()}
 
     def slots(self, effect: Effect, precise: bool = False, named: bool = True) -> dict[str, Any]:
         move = effect.moves[0]

@@ -1,11 +1,12 @@
 """A total before and after a change, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from reportgen.answers.questions import is_caution
 from reportgen.cases.what_if import Shift, WhatIf
 from reportgen.design.columns import Coded
+from reportgen.diagnostics.note import Note
 from reportgen.models.estimate import Estimate
 from reportgen.models.scales import PERCENT, UNITS
 from reportgen.study.analysis import Analysis
@@ -46,6 +47,10 @@ class Totals:
         return speaker.phrase("what_if.of_amounts", total=speaker.total, worth=worth)
 
     @property
+    def is_named_for_its_total(self) -> bool:
+        return self.name.casefold() in self.label.casefold()
+
+    @property
     def unit(self) -> Unit:
         worth = unwrap(parse(self.spec.worth or "1"))
         if self.spec.unit:
@@ -74,17 +79,16 @@ class Totals:
         gap = self.shift.difference
         return effect_places(gap)[0] if gap.value else places_for(self.shift.before, 3)
 
-    def amount(self, value: float, bare: bool = False) -> str:
-        return self.names.numbers.amount(value, self.places, self.unit, bare=bare)
-
     @property
     def slots(self) -> dict[str, Any]:
         shift, speaker = self.shift, self.speaker
         gap = speaker.amounts(shift.difference, UNITS, unit=self.unit)
         percent = speaker.amounts(shift.percent, PERCENT) if shift.percent and self.has_percent else {"amount": ""}
         lead, other = (percent, gap) if self.leads_with_percent else (gap, percent)
-        ends = {"before": self.amount(shift.before), "after": self.amount(shift.after)}
-        return lead | ends | {"other": other["amount"], "total": self.label, "name": self.name}
+        ends = {"before": shift.before, "after": shift.after}
+        totals = {key: self.names.numbers.amount(end, self.places, self.unit, spoken=True) for key, end in ends.items()}
+        name = capitalised(self.changes) if self.is_named_for_its_total else self.name
+        return lead | totals | {"other": other["amount"], "total": self.label, "name": name}
 
 
 def _change(names: Names, column: str, node: Node) -> str:
@@ -111,33 +115,26 @@ def _group(names: Names, found: WhatIf) -> str:
     return ""
 
 
-def point(names: Names, analysis: Analysis, found: WhatIf, shift: Shift) -> Point:
-    totals = Totals(names, found, shift)
-    speaker, slots, count = totals.speaker, totals.slots, names.numbers.count
+def point(totals: Totals, doubts: Iterable[str], repeats: bool) -> Point:
+    """One that `repeats` the change before it, for another total, leaves out what that one has said."""
+    speaker, found, slots = totals.speaker, totals.found, totals.slots | _rows(totals.names, totals.found)
     if not found.moved:
-        return Point(
-            speaker.say("what_if.nothing", name=totals.name), [speaker.say("what_if.unmoved", **_rows(names, found))]
-        )
-    sentences = [
-        speaker.say(
-            "what_if.totals", changes=totals.changes, group=_group(names, found), **_rows(names, found), **slots
-        ),
-        speaker.say("what_if.clear" if slots["clear"] else "what_if.unclear", **slots),
-        speaker.say("what_if.moved", moved=count(found.moved), one=found.moved == 1)
-        if found.moved < found.count
-        else "",
-        *cautions(speaker, analysis, found),
-    ]
-    return Point(
-        speaker.say("what_if.headline" if slots["clear"] else "what_if.open", **slots), [*filter(None, sentences)]
-    )
+        return Point(speaker.say("what_if.nothing", **slots), [speaker.say("what_if.unmoved", **slots)])
+    slots |= {"changes": totals.changes, "group": _group(totals.names, found), "same": repeats}
+    slots |= {"number": totals.counts and not found.spec.worth}
+    sentences = [speaker.say("what_if.totals", **slots), *([] if repeats else [*_cautions(speaker, found), *doubts])]
+    leans = abs(totals.lead.value) > totals.lead.std_error
+    key = "what_if.headline" if slots["clear"] else "what_if.leaning" if leans else "what_if.open"
+    return Point(speaker.say(key, **slots), sentences)
 
 
 def _rows(names: Names, found: WhatIf) -> dict[str, object]:
     return {"count": names.numbers.count(found.count), "rows": scope(names, found.spec.rows), "one": found.count == 1}
 
 
-def cautions(speaker: Speaker, analysis: Analysis, found: WhatIf) -> Iterator[str]:
+def _cautions(speaker: Speaker, found: WhatIf) -> Iterator[str]:
+    if found.moved < found.count:
+        yield speaker.say("what_if.moved", moved=speaker.numbers.count(found.moved), one=found.moved == 1)
     for name, rows in found.beyond.items():
         slots: dict[str, object] = {"count": speaker.numbers.count(rows), "all": rows == found.count}
         if name in found.variables:
@@ -147,11 +144,16 @@ def cautions(speaker: Speaker, analysis: Analysis, found: WhatIf) -> Iterator[st
             yield speaker.say("what_if.beyond", variable=speaker.names.noun(name), within=within, **slots, **ends)
         elif found.variables:
             yield speaker.say("what_if.unusual", **slots)
-    yield from (
-        note_text(speaker, note) for note in analysis.notes if is_caution(note) and note.about in found.variables
-    )
     if found.unvalued:
         yield speaker.say("what_if.unvalued", count=speaker.numbers.count(found.unvalued), one=found.unvalued == 1)
+
+
+def doubts(speaker: Speaker, analysis: Analysis, found: WhatIf, told: Collection[Note]) -> Iterator[str]:
+    """The cautions on what is changed. Those that the summary's findings give are only pointed to."""
+    notes = [note for note in analysis.notes if is_caution(note) and note.about in found.variables]
+    yield from (note_text(speaker, note) for note in notes if note not in told)
+    if shared := list(dict.fromkeys(note.about for note in notes if note in told)):
+        yield speaker.say("what_if.shared_caution", variables=speaker.names.labels(shared))
 
 
 def premise(speaker: Speaker, found: WhatIf) -> str:
@@ -165,8 +167,10 @@ def premise(speaker: Speaker, found: WhatIf) -> str:
 
 def for_each(totals: Totals) -> str:
     found, gap = totals.found, totals.shift.difference.value
-    if totals.counts or totals.spec.worth or found.moved < 2 or not gap:
+    if totals.counts or totals.spec.worth or found.moved < 2 or not gap or totals.leads_with_percent:
         return ""
-    amount = totals.names.numbers.amount(abs(gap) / found.moved, places_for(gap / found.moved, 2), totals.unit)
+    amount = totals.names.numbers.amount(
+        abs(gap) / found.moved, places_for(gap / found.moved, 2), totals.unit, spoken=True
+    )
     slots = {"count": totals.names.numbers.count(found.moved), "amount": amount, "up": gap > 0, "name": totals.name}
     return totals.speaker.say("what_if.each", **slots)
