@@ -70,7 +70,10 @@ def _shown(section: Section, answer: str) -> list[Slide]:
         return [replace(told, points=(Point(answer), *told.points)) if answer else told]
     opening = tuple(replace(point, gist="") for point in told.points[:1] if not (point.bullet or point.headline))
     notes = tuple(prose(_within(section)))
-    return [replace(told, points=(Point(answer),) if answer else opening, exhibit=exhibits[0].exhibit, notes=notes), *exhibits[1:]]
+    return [
+        replace(told, points=(Point(answer),) if answer else opening, exhibit=exhibits[0].exhibit, notes=notes),
+        *exhibits[1:],
+    ]
 
 
 def _within(section: Section) -> Iterator[Block]:

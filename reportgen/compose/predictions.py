@@ -36,7 +36,13 @@ def predictions_section(build: Builder, analyses: Sequence[Analysis], spoken: bo
     models = build.names.models(absorbed)
     calibrated = {a: found for a in predicted if (found := a.requests.accuracy) and found.calibration}
     opening = [
-        build.say(key, single=bool(applies["predictions.single"]), models=models, one=len(absorbed) == 1, calibrated=bool(calibrated))
+        build.say(
+            key,
+            single=bool(applies["predictions.single"]),
+            models=models,
+            one=len(absorbed) == 1,
+            calibrated=bool(calibrated),
+        )
         for key in applies
         if applies[key]
     ]

@@ -30,7 +30,11 @@ def what_if_blocks(build: Builder, analysis: Analysis) -> Iterator[Block]:
 
 
 def _label(speaker: Speaker, totals: Totals, alike: bool) -> str:
-    return totals.name if alike or totals.is_named_for_its_total else speaker.say("what_if.row", name=totals.name, total=totals.label)
+    return (
+        totals.name
+        if alike or totals.is_named_for_its_total
+        else speaker.say("what_if.row", name=totals.name, total=totals.label)
+    )
 
 
 def _table(build: Builder, speaker: Speaker, every: Sequence[Totals]) -> Table:

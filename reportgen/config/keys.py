@@ -23,11 +23,17 @@ def choices_at(path: KeyPath) -> tuple[str, ...]:
 
 def homes_of(key: str) -> list[KeyPath]:
     """The sections that have this key."""
-    return [path for path, section in sections() if key in _fields(section)]
+    return [path for path, _ in sections() if key in own_keys(path)]
+
+
+def own_keys(path: KeyPath) -> list[str]:
+    """Without those that `score` shares with `data`."""
+    return [key for key in keys_at(path) if path[-1:] != ("score",) or key not in keys_at(("data",))]
 
 
 def is_code(path: KeyPath) -> bool:
-    return path[-1:] in (("formula",), ("filter",), ("is",)) or "derive" in path[:-1] or "instruments" in path[:-1]
+    own = path[-1:] in (("formula",), ("filter",), ("is",), ("holdout",), ("worth",))
+    return own or bool({"derive", "instruments"} & set(path[:-1])) or ("what_if" in path and path[-1] == "rows")
 
 
 def texts(value: object, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from reportgen.config.fields import OneOrMore
-from reportgen.config.keys import KeyPath, choices_at, sections
+from reportgen.config.keys import KeyPath, choices_at, own_keys, sections
 from reportgen.config.schema import Config
 
 START, END = "<!-- generated: start -->", "<!-- generated: end -->"
@@ -60,6 +60,7 @@ def json_schema() -> JsonSchemaValue:
     top["data"] = _or(top["data"], {"type": "string"})
     top["paper"] = _or(top["paper"], {"enum": [size.title() for size in choices_at(("paper",))]})
     model["se"] = _or(model["se"], {"enum": list(dict.fromkeys([*kinds, *map(str.lower, kinds)]))})
+    model["score"] = _or(model["score"], {"type": ["string", "boolean"]})
     model["family"] = _or(model["family"], {"enum": ["OLS"]})
     variables = top["variables"]["anyOf"][0]
     variables["additionalProperties"] = _or(variables["additionalProperties"], {"type": "null"})
@@ -72,7 +73,8 @@ def tables() -> str:
         rows = ["| Key | Value | Default | Meaning |", "|---|---|---|---|"]
         properties = section.model_json_schema()["properties"]
         for name, field in section.model_fields.items():
-            key = field.alias or name
+            if (key := field.alias or name) not in own_keys(path):
+                continue
             default = properties[key].get("default")
             shown = "required" if field.is_required() else "" if default in (None, "", [], {}) else _code(default)
             meaning = " ".join((field.description or "").split()).replace("|", "\\|")

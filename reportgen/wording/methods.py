@@ -117,7 +117,8 @@ def _of_findings(study: Study, questions: Sequence[Question]) -> Applies:
         "methods.subgroups": any(answer.splits for answer in answers),
         "methods.robustness_value": Robustness in fragile,
         "methods.e_value": EValue in fragile,
-        "methods.smearing": any(row.mean for analysis in detailed for row in analysis.predictions) or any(a.requests.what_ifs and a.model.meaning.log_unit for a in study.analyses),
+        "methods.smearing": any(row.mean for analysis in detailed for row in analysis.predictions)
+        or any(a.requests.what_ifs and a.model.meaning.log_unit for a in study.analyses),
         "methods.multiplicity": study.config.multiplicity,
         "methods.level": True,
     }

@@ -20,7 +20,9 @@ def measured(report):
 def test_a_holdout_is_measured_on_the_scale_of_the_outcome():
     frame = rows()
     fitted, held = frame[frame.year < 2005], frame[frame.year == 2005]
-    theirs = np.exp(smf.ols("np.log(y) ~ x + g", fitted).fit().get_prediction(held).summary_frame().set_axis(held.index))
+    theirs = np.exp(
+        smf.ols("np.log(y) ~ x + g", fitted).fit().get_prediction(held).summary_frame().set_axis(held.index)
+    )
     model = fit(frame, "log(y) ~ x + g", holdout="year == 2005")
     found = model["accuracy"]
     assert (model["n"], found["n"]) == (len(frame), len(held))
@@ -63,7 +65,9 @@ def test_nothing_is_learnt_from_held_out_rows(model):
     others = (frame.year == 2005) & (frame.index != 1)
     changed = frame.assign(**{name: frame[name].where(~others, 3 * frame[name]) for name in ("x", "y", "z", "w")})
     data = {"derive": {"high": "z > median(z)"}}
-    first, second = (measured(build(each, **model, data=data, holdout="year == 2005")).tested for each in (frame, changed))
+    first, second = (
+        measured(build(each, **model, data=data, holdout="year == 2005")).tested for each in (frame, changed)
+    )
     assert first.estimate[np.argmin(first.rows)] == approx(second.estimate[np.argmin(second.rows)])
 
 
@@ -73,7 +77,9 @@ def test_folds_keep_clusters_whole_and_go_forward_in_time():
         assert set(frame.site[fitted]).isdisjoint(frame.site[tested])
     splits = measured(build(frame, "y ~ x", data={"time": "year"}, accuracy=True)).folds.splits
     assert splits and all(frame.year[fitted].max() < frame.year[tested].min() for fitted, tested in splits)
-    absorbed = fit(frame, "y ~ x", absorb=["site", "year"], se={"cluster": "site"}, data={"time": "year"}, accuracy=True)
+    absorbed = fit(
+        frame, "y ~ x", absorb=["site", "year"], se={"cluster": "site"}, data={"time": "year"}, accuracy=True
+    )
     assert absorbed["accuracy"]["scheme"] == "rows"  # no other kind of fold would have known groups
 
 

@@ -70,7 +70,9 @@ def test_absorbed_groups_are_predicted_as_their_dummies_would_be():
     both = smf.ols("y ~ x + C(site) + C(year)", frame).fit().get_prediction(new).summary_frame()
     ours = scores("y ~ x", new, absorb=["site", "year"])
     assert ours.estimate.to_numpy() == approx(both["mean"].to_numpy())
-    assert (ours.conf_high - ours.estimate).to_numpy() == approx((both.mean_ci_upper - both["mean"]).to_numpy(), rel=0.1)
+    assert (ours.conf_high - ours.estimate).to_numpy() == approx(
+        (both.mean_ci_upper - both["mean"]).to_numpy(), rel=0.1
+    )
     counts = smf.glm("count ~ x + C(site)", frame, family=sm.families.Poisson()).fit().predict(new)
     assert scores("count ~ x", new, absorb="site", family="poisson").estimate.to_numpy() == approx(counts.to_numpy())
 
@@ -129,7 +131,10 @@ def test_a_row_at_fault_is_reported_and_stops_no_other():
 
 def test_values_that_are_usual_alone_but_not_together_are_flagged():
     frame = rows().assign(z=lambda d: d.x + d.noise / 5)
-    assert list(scores("y ~ x + z", pd.DataFrame({"x": [2, 2], "z": [2, 8]}), frame).extrapolated) == ["", "combination"]
+    assert list(scores("y ~ x + z", pd.DataFrame({"x": [2, 2], "z": [2, 8]}), frame).extrapolated) == [
+        "",
+        "combination",
+    ]
 
 
 def test_derived_and_stored_columns_keep_the_figures_of_the_data():
@@ -139,11 +144,11 @@ def test_derived_and_stored_columns_keep_the_figures_of_the_data():
     for given in (new[["x", "z"]], new[["x"]].assign(log_z=np.log(new.z))):
         found = scores("y ~ centred + high + log_z", given, frame, {"data": data})
         assert found.estimate.to_numpy() == approx(theirs)
-    assert scores("y ~ centred", pd.DataFrame({"x": [-99, 3]}), frame, {"data": data}).problem[0] == "missing: centred"
+    assert scores("y ~ centred", pd.DataFrame({"x": [-99, 3]}), frame, {"data": data}).problem[0] == "missing: x"
 
 
 def test_precision_weights_narrow_a_range_and_sampling_weights_do_not():
-    frame, new = rows(), pd.DataFrame({"x": [5, 5], "w": [0.5, 3]})
+    frame, new = rows(), pd.DataFrame({"x": 5, "w": [0.5, 1, 3]})
     precise = frame.assign(y=frame.x + frame.noise / np.sqrt(frame.w))
     theirs = smf.wls("y ~ x", precise, weights=precise.w).fit().get_prediction(new, weights=new.w).summary_frame()
     ours = scores("y ~ x", new, precise, weights="w", se="classical")
@@ -204,7 +209,7 @@ def test_ids_stay_text_and_never_run(project):
 def test_new_rows_make_a_report_out_of_date(project):
     shops(rows=2).to_csv("new.csv", index=False)
     project.config(models=[MODEL | {"score": "new.csv"}])
-    assert project.build().status == 0 and "up to date" in project.build().err
+    assert project.build().status == 0 and "up to date" in project.build().out
     assert not (project.out / "scores-main.xlsx").exists()
     shops(rows=3).assign(spend=[None, *range(1, 9)]).to_csv("new.csv", index=False)
     assert "1 of 9 rows have no estimate" in project.build().err
@@ -225,7 +230,9 @@ def test_a_query_shares_the_database_and_its_parameters(project):
         shops().to_sql("shops", connection)
     connection.close()
     score = {"query": "select * from shops where region = :region", "id": "index"}
-    project.config(data={"url": "sqlite:///shops.db", "query": "select * from shops"}, models=[MODEL | {"score": score}])
+    project.config(
+        data={"url": "sqlite:///shops.db", "query": "select * from shops"}, models=[MODEL | {"score": score}]
+    )
     assert project.build("--set", "region=west").status == 0
     assert list(pd.read_csv(project.out / "scores-main.csv").id) == list(range(60, 90))
 

@@ -26,7 +26,9 @@ def test_a_total_of_chances_and_its_error():
     result, own = smf.logit("yes ~ x + z", frame).fit(disp=0), frame[frame.g == "a"]
 
     def gain(beta):
-        old, new = (1 / (1 + np.exp(-(beta.Intercept + beta.x * x + beta.z * own.z))) for x in (own.x, own.x.clip(upper=5)))
+        old, new = (
+            1 / (1 + np.exp(-(beta.Intercept + beta.x * x + beta.z * own.z))) for x in (own.x, own.x.clip(upper=5))
+        )
         return ((new - old) * own.w).sum()
 
     [found] = asked("yes ~ x + z", {"rows": "g == 'a'", "set": {"x": "min(x, 5)"}, "worth": "w"}, family="logit")
