@@ -28,12 +28,14 @@ from reportgen.wording.speaker import Speaker
 
 def brief(build: Builder, content: Content) -> Outline:
     study = content.study
+    asked, leads = requested(build, content, _scored(content)), any(each.leads for each in content.replies)
     outline: Outline = {
         "summary": lambda: _summary(build, content),
         "commentary": lambda: all_commentary(build, study),
-        **requested(build, content, _scored(content)),
+        **(asked if leads else {}),
         "findings": lambda: _findings(build, content),
         "predictions": lambda: predictions_section(build, [a for a in study.analyses if a.spec.predict], spoken=True),
+        **asked,
         "data": lambda: description_blocks(build, content) if build.config.describe else (),
         "comparison": lambda: tables_section(build, content) if build.config.tables else (),
         "caveats": lambda: _caveats(build, content),

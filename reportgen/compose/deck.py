@@ -19,7 +19,9 @@ def deck(content: Content, document: Document) -> Deck:
     asked = {point.headline: " ".join(point.sentences) for each in content.replies for point in each.points}
     slides: list[Slide] = []
     for section in sections:
-        if not section.headline and (section.role == "finding" or section.anchor in ("models", "caveats")):
+        if not section.headline and (
+            section.role == "finding" or section.anchor in ("models", "predictions", "caveats")
+        ):
             slides, findings = slides + findings, []
         if section.role == "summary":
             slides += _summary(content, section, drawn, asked.values())

@@ -6,7 +6,7 @@ from reportgen.answers.answer import Answer, Question
 from reportgen.compose.builder import Builder, Pointer
 from reportgen.compose.content import Content
 from reportgen.compose.outcome_section import callouts
-from reportgen.document.blocks import Block, Items, Span
+from reportgen.document.blocks import Block, Items, Span, Text
 from reportgen.wording import groups
 from reportgen.wording.evidence import overall_level
 from reportgen.wording.speaker import Speaker
@@ -33,15 +33,17 @@ def summary_section(
     shared = len({answer.analysis for answer in several}) == 1
     held = build.say("summary.held", controls=named, shared=shared) if several else ""
     # Where other answers come first, this would seem to speak of them.
-    yield from build.paragraph([*levels, "" if content.replies else held, pointer], "lead")
-    asked = (point for each in content.replies for point in each.points)
-    items = (
-        *((Span(f"{point.headline}. ", bold=True), *build.spans(build.again(point.sentences))) for point in asked),
-        *(
-            (Span(f"{found.headline}. ", bold=True), *build.spans(build.fresh(found.sentences)))
-            for found in content.findings
-        ),
+    yield from build.paragraph([*levels, "" if any(each.leads for each in content.replies) else held, pointer], "lead")
+    first, last = (
+        [
+            _item(build, point.headline, build.again(point.sentences))
+            for each in content.replies
+            if each.leads == leads
+            for point in each.points
+        ]
+        for leads in (True, False)
     )
+    items = (*first, *(_item(build, found.headline, build.fresh(found.sentences)) for found in content.findings), *last)
     if items:
         yield Items(items, "findings")
     for question, speaker in zip(content.questions, mains, strict=True):
@@ -79,6 +81,10 @@ def summary_section(
         ),
     ]
     yield from build.paragraph(closing, "aside")
+
+
+def _item(build: Builder, headline: str, support: str) -> Text:
+    return Span(f"{headline}. ", bold=True), *build.spans(support)
 
 
 def _left_out(speaker: Speaker, question: Question, told: list[Answer], named: bool) -> str:

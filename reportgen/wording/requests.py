@@ -20,6 +20,12 @@ class Replies:
     accuracy: Point | None
 
     @property
+    def leads(self) -> bool:
+        """Accuracy that nobody asked for follows the findings."""
+        spec = self.analysis.spec
+        return bool(spec.what_if or spec.score or spec.holdout or spec.accuracy)
+
+    @property
     def points(self) -> list[Point]:
         return [*self.what_ifs, *filter(None, (self.scores, self.accuracy))]
 

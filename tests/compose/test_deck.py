@@ -26,6 +26,7 @@ def test_a_brief_is_its_summary_its_findings_and_its_limits():
         "Differences in hourly pay, factor by factor",
         "Commentary",
         *headlines,
+        report.results["models"][0]["accuracy"]["headline"],
         "What these findings can and cannot say",
     ]
     assert [point.headline for point in slides[0].points if point.headline] == headlines

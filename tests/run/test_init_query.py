@@ -43,7 +43,7 @@ def test_a_url_from_the_environment_stays_there(project, database, monkeypatch):
 def test_a_typed_password_is_used_and_never_shown(project, monkeypatch, columns):
     used = []
 
-    def run_query(spec, parameters):
+    def run_query(spec, parameters, **_):
         used.append(spec.url.get_secret_value())
         return from_frame(shops()[columns])
 
