@@ -1,5 +1,5 @@
 # Run `python examples/make_sales.py` first. docs/scheduling.md gives the commands for two months.
-title: Monthly sales update
+title: "Sales in {{ period }}: {{ group }}"
 subtitle: Simulated data
 template: update
 cases: store-months
@@ -7,20 +7,24 @@ by: region
 data:
   url: sqlite:///../examples/sales.db
   query: select * from sales where month <= :month
+  time: month
+  unit: store
 
 variables:
   sold: {label: sales, unit: pack}
   price: {unit: USD, percent: 10}
   advertising: {label: advertising spend, unit: USD, step: 100}
-  promotion: {groups: {"yes": stores with a promotion, "no": stores without one}}
+  promotion: {label: promotions, groups: {"yes": stores with a promotion, "no": stores without one}}
+  region: {levels: {east: East, north: North, south: South, west: West}}
 
 models:
   - name: sales
     title: Sales
-    formula: log(sold) ~ log(price) + advertising + promotion
-    se: HC1
+    formula: log(sold) ~ log(price) + advertising + promotion + month(month)
+    absorb: store
 
 checks:
+  withhold: group
   min_rows: 40
   max_dropped: 0.05
   effects:

@@ -1,4 +1,4 @@
-"""Writes sales.db for configs/monthly.yaml: simulated monthly sales of 48 stores in four regions."""
+"""Writes sales.db for configs/monthly.yaml: two years of simulated monthly sales of 48 stores in four regions."""
 
 import math
 import random
@@ -8,22 +8,26 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-MONTHS = [f"2025-{month:02}" for month in range(1, 7)]
+MONTHS = [f"{2023 + month // 12}-{month % 12 + 1:02}" for month in range(6, 30)]  # July 2023 to June 2025
+SEASONS = [-0.12, -0.1, -0.04, 0, 0.04, 0.1, 0.12, 0.08, 0, -0.03, -0.04, 0.06]
 PRICE_ELASTICITIES = {"east": -1.1, "north": -0.8, "south": -1.5, "west": -1.2}
 STORES_PER_REGION = 12
+# In the last month the north gains for no reason in the data, and the south raises its prices.
+SURPRISES, PRICE_RISES = {"north": 0.11}, {"south": 1.12}
 
 
 def rows() -> Iterator[tuple[str, str, int, float, int, str, int]]:
     draw = random.Random(2025)
-    for month in MONTHS:
-        for region, elasticity in PRICE_ELASTICITIES.items():
-            # In the last month the north starts a promotion that works, so that an update has news to report.
-            lift = 0.45 if (region, month) == ("north", MONTHS[-1]) else 0 if region == "north" else 0.15
-            for store in range(1, STORES_PER_REGION + 1):
-                price, advertising = round(draw.uniform(4, 7), 2), 10 * draw.randint(10, 90)
-                promoted = draw.random() < 0.5
-                expected = 6.5 + elasticity * math.log(price / 5) + advertising / 4000 + lift * promoted
-                sold = round(math.exp(expected + draw.gauss(0, 0.1)))
+    for region, elasticity in PRICE_ELASTICITIES.items():
+        for store in range(1, STORES_PER_REGION + 1):
+            size, usual_price = draw.gauss(6.5, 0.25), draw.uniform(4.6, 5.6)
+            for month in MONTHS:
+                is_last = month == MONTHS[-1]
+                price = round(usual_price * draw.uniform(0.9, 1.1) * (PRICE_RISES.get(region, 1) if is_last else 1), 2)
+                advertising, promoted = 10 * draw.randint(20, 70), draw.random() < 0.3
+                expected = size + SEASONS[int(month[5:]) - 1] + elasticity * math.log(price / 5) + advertising / 4000
+                expected += 0.15 * promoted + SURPRISES.get(region, 0) * is_last
+                sold = round(math.exp(expected + draw.gauss(0, 0.06)))
                 yield month, region, store, price, advertising, "yes" if promoted else "no", sold
 
 

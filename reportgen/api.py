@@ -14,6 +14,7 @@ from reportgen.pipeline import make_report, read_data
 from reportgen.publish.names import folder_names
 from reportgen.report import Report
 from reportgen.run.earlier import read_earlier
+from reportgen.run.history import earlier_files
 from reportgen.run.preflight import preflight
 
 __all__ = ["Report", "build", "interpret"]
@@ -31,8 +32,8 @@ def build(
     """Fit a config's models, and write nothing until the report is saved.
 
     `data` takes the place of the config's file or query. `parameters` are bound to the query's :names, `group`
-    picks one value of the config's `by`, and `since` is an earlier run for an update to compare with. `score`
-    takes the place of the source in each model's `score`.
+    picks one value of the config's `by`, and `since` is an earlier run, or the folder of runs, for an update to
+    compare with. `score` takes the place of the source in each model's `score`.
     """
     if not isinstance(config, str | Path | Mapping) or not (data is None or isinstance(data, pd.DataFrame)):
         raise InputError("build takes a config's path or a dict, and then optionally a pandas DataFrame.")
@@ -47,12 +48,12 @@ def build(
     texts = {name: str(value) for name, value in (parameters or {}).items()}
     dataset = read_data(loaded, texts, partial(warnings.warn, stacklevel=3), data, score)
     if not loaded.by and group is None:
-        return make_report(loaded, dataset, read_earlier(earlier))
+        return make_report(loaded, dataset, read_earlier(earlier_files(earlier, None, False).get("")))
     groups, name = dataset.split(loaded.by) if loaded.by else {}, str(group)
     if group is None or name not in groups:
         choices = f"Pass group= with one of: {listing(groups)}." if groups else "Add `by`, or leave group out."
         raise InputError(f"{loaded.place('by')}: a Report is of one group. {choices}")
-    previous = read_earlier(earlier, folder_names(list(groups))[name])
+    previous = read_earlier(earlier_files(earlier, None, True).get(folder_names(list(groups))[name]))
     return make_report(loaded, dataset.only(groups[name]), previous, name)
 
 

@@ -38,9 +38,13 @@ class OutputError(ReportError):
 
 
 class CheckError(ReportError):
-    """One of the config's `checks` failed."""
+    """Some of the config's `checks` failed. For `forbid_notes`, the note's code stands among them."""
 
     status = 3
+
+    def __init__(self, message: str, checks: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.checks = list(dict.fromkeys(checks))
 
 
 @contextmanager

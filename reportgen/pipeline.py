@@ -13,10 +13,11 @@ from reportgen.publish.manifest import is_current
 from reportgen.publish.staging import publishing
 from reportgen.report import Report
 from reportgen.run import terminal
-from reportgen.run.checks import advice, data_failures, data_warnings, enforce, group_failures, study_failures
+from reportgen.run.checks import advice, data_failures, enforce, group_failures, study_failures
 from reportgen.run.earlier import read_earlier
 from reportgen.run.fingerprint import fingerprint
-from reportgen.run.groups import GroupJob, write_groups
+from reportgen.run.groups import GroupJob, Made, write_groups
+from reportgen.run.history import earlier_files
 from reportgen.run.request import Request, RunSummary
 from reportgen.study.analysis import Study, study
 from reportgen.study.loading import Dataset, load
@@ -58,28 +59,32 @@ def run(config: Config, request: Request, helper: Executor | None = None, last: 
     kept = replace(last, config=config) if last and _still_holds(last, config) else None
     dataset = kept.dataset if kept else read_data(config, request.parameters, terminal.warn)
     enforce(data_failures(config, dataset))  # before any skip, since unchanged data can grow too old
-    enforce(group_failures(config, dataset))
+    failing = list(group_failures(config, dataset))
+    enforce(failing if config.checks.withhold == "all" else [])
     mark = fingerprint(config, request, dataset.digest, dataset.source)
-    if not request.force and is_current(request.out, mark):
+    if not (request.force or failing) and is_current(request.out, mark):
         return RunSummary()
     if config.by:
         return write_groups(config, dataset, request, mark, _group_files)
-    report = make_report(config, dataset, read_earlier(request.since), progress=terminal.progress, fitted=kept)
+    previous = read_earlier(earlier_files(request.since, request.out, False).get(""))
+    report = make_report(config, dataset, previous, progress=terminal.progress, fitted=kept)
     terminal.progress("Writing the report")
     (files, failures), scores = report.files(request.formats, helper), report.score_files(request.formats)
     with publishing(request.out, "" if failures else mark) as stage:
         stage.add(files | scores)
-    for warning in data_warnings(report.results):
+    for warning in report.warnings:
         terminal.warn(warning)
     for line in advice(report.results):
         terminal.tell(line)
     return RunSummary([name for name in sorted([*files, *scores]) if "/" not in name], failures, report.study)
 
 
-def _group_files(job: GroupJob) -> tuple[Json, dict[str, bytes], list[str]]:
+def _group_files(job: GroupJob) -> Made:
     report = make_report(job.config, job.dataset, job.previous, job.group)
     (files, failures), scores = report.files(job.formats), report.score_files(job.formats)
-    return report.results, files | {name: b"".join(pieces) for name, pieces in scores.items()}, failures
+    return Made(
+        report.results, files | {name: b"".join(pieces) for name, pieces in scores.items()}, failures, report.warnings
+    )
 
 
 def _still_holds(last: Study, config: Config) -> bool:

@@ -17,12 +17,14 @@ from reportgen.compose.deck import deck
 from reportgen.compose.report import compose
 from reportgen.compose.result_fields import Json
 from reportgen.compose.results import results
+from reportgen.compose.update import has_no_new_rows
 from reportgen.document.blocks import Document
 from reportgen.document.slides import Deck
 from reportgen.errors import OutputError
 from reportgen.publish.staging import publishing
 from reportgen.render.formats import write
 from reportgen.render.scores import write_csv, write_workbook
+from reportgen.run.checks import data_warnings
 from reportgen.run.files import make_files
 from reportgen.run.request import DEFAULT_FORMATS, checked_formats
 from reportgen.study.analysis import Study
@@ -77,11 +79,17 @@ class Report:
 
     @cached_property
     def results(self) -> Json:
-        return results(self._content) | ({} if self.group is None else {"group": self.group})
+        return results(self._content, self.group)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Signs that the data are wrong, which should not wait until someone opens the report."""
+        stale = has_no_new_rows(self.results, self.previous)
+        return [*data_warnings(self.results), *(["There are no new rows since the last run."] if stale else [])]
 
     @cached_property
     def document(self) -> Document:
-        return compose(self._content, self.group, self.previous)
+        return compose(self._content, lambda: self.results, self.group, self.previous)
 
     @cached_property
     def _deck(self) -> Deck:

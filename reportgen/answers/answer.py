@@ -7,6 +7,7 @@ from reportgen.diagnostics.note import Note
 from reportgen.effects.curves import Stretch
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.findings import Finding, Interaction
+from reportgen.effects.long_run import LongRun
 from reportgen.effects.sensitivity import Fragility
 from reportgen.effects.subgroups import Split
 from reportgen.models.estimate import Estimate, JointTest
@@ -71,6 +72,7 @@ class Answer:
     view: Analysis | None = None  # the category that it speaks of, where findings choose among them
     parts: tuple[tuple[Model, Effect], ...] = ()  # the same comparison for each category, or at each time
     splits: tuple[Split, ...] = ()
+    long_run: LongRun | None = None
     fragility: Fragility | None = None
     adjusted_p: float | None = None  # for the number of findings, on request
     cautions: tuple[Note, ...] = ()

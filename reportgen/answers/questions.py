@@ -16,6 +16,7 @@ from reportgen.diagnostics.form import Subgroups
 from reportgen.diagnostics.nested import comparable
 from reportgen.diagnostics.note import Note
 from reportgen.effects.engine import Effect, Model
+from reportgen.effects.long_run import long_run
 from reportgen.effects.predictions import outside_data
 from reportgen.effects.sensitivity import fragility
 from reportgen.effects.subgroups import split
@@ -30,6 +31,7 @@ CAUTIONS = {
     *("few_treated_clusters", "pre_trend", "staggered_timing", "weak_instrument", "instruments_disagree"),
     *("perfect_fit", "suspected_missing_code", "missing_main_term", "overdispersion", "rows_dropped"),
     *("proportional_odds", "proportional_hazards", "within_and_between", "few_groups"),
+    *("shared_trend", "short_panel"),
 }
 MUCH_LOST = 0.1
 
@@ -100,7 +102,9 @@ def _without(study: Study, analysis: Analysis, name: str, tied: tuple[str, ...])
     """The model less these numbers: one of the config's if it is there, or else a refit."""
     model = analysis.model
     terms = tuple(term.written for term in model.design.terms if set(tied).isdisjoint(term.variables))
-    spec = analysis.spec.model_copy(update={"focus": (name,), "predict": ()})
+    spec = analysis.spec.model_copy(
+        update={"focus": (name,), "predict": (), "what_if": (), "score": None, "accuracy": False}
+    )
     setup = replace(model.setup, spec=spec, formula=replace(model.setup.formula, terms=terms))
     step = analysis.extends
     serves = step and name in step.findings and set(tied).isdisjoint(step.model.variables)
@@ -127,6 +131,7 @@ def _deepened(study: Study, question: Question, answer: Answer) -> Answer:
     if complete and all(comparable(answer.model, complete, name) for name in {*about, *answer.effect.at} - {""}):
         answer = replace(answer, complete=complete.effect(answer.effect.at, answer.effect.moves))
     fragile = fragility(answer.model, answer.effect) if answer.model.is_questioned(answer.variable) else None
+    answer = replace(answer, long_run=long_run(answer.model, answer.effect))
     return replace(with_adjustment(answer), rivals=tuple(rivals), splits=splits, fragility=fragile, cautions=cautions)
 
 

@@ -14,7 +14,7 @@ from reportgen.cases.measures import Measures
 from reportgen.cases.predictor import Predictor
 from reportgen.design.columns import Array, crossed
 from reportgen.design.derived import Recipe, behind, relearnt
-from reportgen.design.sample import Sample, informative
+from reportgen.design.sample import Sample
 from reportgen.effects.cases import has_single
 from reportgen.effects.engine import Model
 from reportgen.errors import InputError
@@ -111,12 +111,10 @@ def accuracy(model: Model, complete: Model | None, recipes: Sequence[Recipe], ti
 
 def _each_fold(found: Accuracy, recipes: Sequence[Recipe]) -> Iterator[Tested]:
     setup, folds = found.model.setup, found.folds
-    events = setup.formula.outcome if setup.family.needs_events else None
     for number, (fit, test) in enumerate(folds.splits):
         try:
             rows = relearnt(setup.sample, recipes, fit)
-            sample = informative(rows.take(fit), tuple(found.model.problem.absorb), events)
-            yield _tested(found, Model.fitted(replace(setup, sample=sample)), rows.take(test), test, number)
+            yield _tested(found, Model.fitted(setup.of_rows(rows.take(fit))), rows.take(test), test, number)
         except InputError as error:
             if folds.scheme == "holdout":
                 raise InputError(f"without those rows, {error}") from None

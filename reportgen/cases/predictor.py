@@ -131,30 +131,38 @@ class Predictor:
     def _noise(self, cases: Cases, weights: Array) -> Array:
         return self.fit.statistics["sigma"] ** 2 / (weights if self.has_precision_weights else 1) + cases.new_variance
 
-    def noise(self, estimates: Array) -> float:
-        """The variance of a sum of independent cases about their expected total."""
+    def noise(self, estimates: Array) -> Array:
+        """The variance of each case about its mean."""
         model, fit = self.model, self.fit
         if model.meaning.is_chance:
-            return float(np.sum(np.abs(estimates * (1 - estimates))))
+            return np.abs(estimates * (1 - estimates))
         if model.meaning.log_unit:
-            return float(estimates @ estimates) * self._ratio_variance
+            return estimates**2 * self._ratio_variance
         if fit.variance:
-            return float(fit.variance(estimates).sum()) * fit.statistics.get("dispersion", 1.0)
-        return len(estimates) * fit.statistics["sigma"] ** 2
+            return fit.variance(estimates) * fit.statistics.get("dispersion", 1.0)
+        return np.full(len(estimates), fit.statistics["sigma"] ** 2)
 
     @cached_property
     def _ratio_variance(self) -> float:
         """Of a logged outcome over its typical value."""
         return float(self.model.shares @ (self.level(self.model.outcome.values - self.fit.eta) - self.to_mean) ** 2)
 
+    def _expected(self, cases: Cases) -> tuple[Array, Array, Array]:
+        """As `means_of`. A logged outcome counts at its mean, and not at its typical value."""
+        (gradients, means, slopes), log_unit = means_of(self.model, cases), self.model.meaning.log_unit
+        if not log_unit:
+            return gradients, means, slopes
+        means = self.to_mean * np.exp(means * log_unit + cases.new_variance * log_unit**2 / 2)
+        return gradients * (means * log_unit)[:, None], means, means * log_unit
+
+    def slopes(self, inputs: Inputs) -> Array:
+        """Of each row's expected outcome, by its linear predictor."""
+        return np.concatenate([self._expected(cases)[2] for _, cases in self._blocks(inputs)])
+
     def total(self, inputs: Inputs, worth: Array) -> Total:
-        """A logged outcome counts at its mean, and not at its typical value."""
-        total, log_unit = NO_TOTAL, self.model.meaning.log_unit
+        total = NO_TOTAL
         for rows, cases in self._blocks(inputs):
-            gradients, means, slopes = means_of(self.model, cases)
-            if log_unit:
-                means = self.to_mean * np.exp(means * log_unit + cases.new_variance * log_unit**2 / 2)
-                gradients, slopes = gradients * (means * log_unit)[:, None], means * log_unit
+            gradients, means, slopes = self._expected(cases)
             levels = (
                 np.bincount(inputs.groups[name][rows], worth[rows] * slopes, len(variances)) * np.sqrt(variances)
                 for name, variances in (self.absorbed.variances.items() if self.absorbed else ())

@@ -194,7 +194,7 @@ def _tally(
     if batch.fitted is None and len(known):
         scores.sum += predictor.total(inputs[known], np.ones(len(known)))
         scores.typical_sum += float(estimate[known].sum())
-        scores.noise += predictor.noise(estimate[known])
+        scores.noise += float(predictor.noise(estimate[known]).sum())
     ranks = _ranks(scores, numbers, flags)
     candidates, most = np.flatnonzero(~np.isnan(ranks)), scores.spec.top or ALL_LISTED
     if len(candidates) > most:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from reportgen.compose.numbering import numbered
+from reportgen.compose.titles import Titles
 from reportgen.document.blocks import (
     Block,
     Brand,
@@ -135,9 +136,7 @@ class Builder:
             return []
         return [Section(anchor or self._anchor("section"), title, blocks, role=role, headline=headline)]
 
-    def document(
-        self, title: str, subtitle: str, sections: Iterable[Section], template: Template | None = None
-    ) -> Document:
+    def document(self, titles: Titles, sections: Iterable[Section], template: Template | None = None) -> Document:
         config, brand = self.config, self.config.brand
         look = Look(
             template or config.template,
@@ -158,7 +157,7 @@ class Builder:
             "writer.high",
         )
         words = {key.removeprefix("writer."): self.words.phrase(key) for key in keys}
-        draft = Document(title, tuple(sections), look, subtitle, config.authors, config.date or "", words)
+        draft = Document(titles.title, tuple(sections), look, titles.subtitle, config.authors, titles.date, words)
         return numbered(draft, lambda key, number: self.words.phrase(key, number=f"{config.prefix}{number}"))
 
 

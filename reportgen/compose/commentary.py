@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from reportgen.compose import cells
 from reportgen.compose.builder import Builder
+from reportgen.config.schema import QUOTATION
 from reportgen.design.columns import level_text
 from reportgen.document.blocks import Block, Items, Paragraph, Span, Text
 from reportgen.effects.engine import Effect
@@ -14,7 +15,6 @@ from reportgen.study.analysis import Analysis, Study
 from reportgen.wording.numbers import places_of
 from reportgen.wording.speaker import Speaker
 
-QUOTATION = re.compile(r"\{\{(.*?)\}\}")
 # Names are lifted out before parsing, so that Markdown sees neither their underscores nor their values.
 MARKER = re.compile("\ue000(\\d+)\ue001")
 

@@ -20,7 +20,7 @@ class Content:
 
     @cached_property
     def names(self) -> Names:
-        return Names(self.study.config, self.study.dataset.labels)
+        return Names(self.study.config, self.study.dataset.labels, self.study.dataset.calendar)
 
     @cached_property
     def questions(self) -> list[Question]:

@@ -145,7 +145,7 @@ def _flow(build: Builder, study: Study) -> Iterator[Block]:
     alike: dict[tuple[int, tuple[Dropped, ...]], list[Analysis]] = defaultdict(list)
     for analysis in study.analyses:
         alike[analysis.model.setup.sample.copies, analysis.model.setup.sample.dropped].append(analysis)
-    if len(alike) == 1 and not study.analyses[0].model.setup.sample.lost:
+    if len(alike) == 1 and all(drop.cause == "filter" for drop in study.analyses[0].model.setup.sample.dropped):
         return
     groups = list(alike.values())
     for part in (groups[start : start + MODELS_PER_TABLE] for start in range(0, len(groups), MODELS_PER_TABLE)):

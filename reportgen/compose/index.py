@@ -9,15 +9,20 @@ from urllib.parse import quote
 from reportgen.compose import cells, plotting
 from reportgen.compose.builder import Builder, Drawing
 from reportgen.compose.result_fields import Json, estimate_of
+from reportgen.compose.standings import Standing, most_surprising_first, standing_blocks, standing_of, takeaway
+from reportgen.compose.titles import titles
 from reportgen.document.blocks import Block, Cell, Column, Document, Items, Row, Span
 from reportgen.document.charts import Chart
 from reportgen.models.estimate import Estimate
+from reportgen.study.dataset import Dataset
 from reportgen.wording.catalogue import capitalised
 from reportgen.wording.names import Names
 from reportgen.wording.numbers import PERCENT, POINTS, Unit, places_for, places_of
 
 MOST_COMPARISONS = 4
 MOST_ROWS = 30
+CHECKS = {"min_rows": "groups.check.rows", "max_dropped": "groups.check.dropped", "max_age_days": "groups.check.age"}
+CHECKS |= {"effects": "groups.check.effects", "unusual_latest": "groups.check.unusual"}
 
 
 class Comparison(NamedTuple):
@@ -28,14 +33,21 @@ class Comparison(NamedTuple):
     variable: str
 
 
+class Absence(NamedTuple):
+    last: str  # the last period that it has rows for, if it has any
+    is_new: bool
+
+
 @dataclass(frozen=True)
 class GroupResult:
     """All that is kept of a group once its report is written, so that memory stays flat in the number of groups."""
 
-    link: str = ""
-    failure: str = ""
+    link: str = ""  # none if it has no report
     rows: int = 0
     estimates: dict[Comparison, Estimate] = field(default_factory=dict)
+    standing: Standing | None = None
+    checks: tuple[str, ...] = ()  # that withheld it
+    absence: Absence | None = None
 
 
 def group_result(link: str, results: Json) -> GroupResult:
@@ -48,29 +60,57 @@ def group_result(link: str, results: Json) -> GroupResult:
         for row in (row for row in (found, *plain[:MOST_COMPARISONS]) if row["estimate"] is not None):
             key = Comparison(found["model"], found["outcome"], found["scale"], row["label"], found["variable"])
             estimates.setdefault(key, estimate_of(row))
-    return GroupResult(link, rows=max(model["n"] for model in results["models"]), estimates=estimates)
+    return GroupResult(
+        link, rows=max(model["n"] for model in results["models"]), estimates=estimates, standing=standing_of(results)
+    )
 
 
-def compose_index(names: Names, groups: Mapping[str, GroupResult], ungrouped: int) -> Document:
-    build, variable = Builder(names), names.label(names.config.by or "")
-    written = {names.group_title(group): result for group, result in groups.items() if not result.failure}
-    left_out = build.say(
-        "groups.ungrouped", count=build.numbers.count(ungrouped), one=ungrouped == 1, variable=variable
-    )
-    opening = build.say(
-        "groups.lead", written=len(written), count=len(groups), all=len(written) == len(groups), variable=variable
-    )
-    lead = build.paragraph([opening, left_out if ungrouped else ""], "lead")
-    links = tuple((Span(title, link=quote(result.link)),) for title, result in written.items())
+def compose_index(names: Names, dataset: Dataset, groups: Mapping[str, GroupResult], ungrouped: int) -> Document:
+    build, variable, count = Builder(names), names.label(names.config.by or ""), names.numbers.count
+    written = {names.group_title(group): result for group, result in groups.items() if result.link}
+    standings = most_surprising_first({title: result.standing for title, result in written.items() if result.standing})
+    opening = [
+        *takeaway(build, standings),
+        build.say(
+            "groups.lead", written=len(written), count=len(groups), all=len(written) == len(groups), variable=variable
+        )
+        if len(written) < len(groups) or not standings
+        else "",
+        build.say("groups.ungrouped", count=count(ungrouped), one=ungrouped == 1, variable=variable)
+        if ungrouped
+        else "",
+    ]
     failures = tuple(
-        (Span(f"{names.group_title(g)}: ", bold=True), Span(r.failure)) for g, r in groups.items() if r.failure
+        (Span(f"{names.group_title(group)}: ", bold=True), Span(_failure(build, result)))
+        for group, result in groups.items()
+        if not result.link
     )
-    sections = build.section(build.say("groups.title", variable=variable), [*lead, Items(links)] if links else lead)
-    sections += build.section(build.say("groups.failed"), [Items(failures)] if failures else [])
-    sections += build.section(build.say("groups.compare"), _comparisons(build, variable, written))
-    return build.document(
-        names.config.title or build.say("title.default", outcome=""), names.config.subtitle or "", sections, "index"
-    )
+    links = Items(tuple((Span(title, link=quote(written[title].link)),) for title in {**standings, **written}))
+    failed = build.section(build.say("groups.failed"), [Items(failures)] if failures else [])
+    lead, title = build.paragraph(opening, "lead"), build.say("groups.title", variable=variable)
+    if standings:
+        period = capitalised(next(iter(standings.values())).period)
+        sections = [*build.section(period, [*lead, *standing_blocks(build, variable, standings)]), *failed]
+        sections += build.section(title, [links])
+    else:
+        sections = [*build.section(title, [*lead, links] if written else lead), *failed]
+        sections += build.section(build.say("groups.compare"), _comparisons(build, variable, written))
+    return build.document(titles(names, dataset, build.say("title.default", outcome=""), None), sections, "index")
+
+
+def _failure(build: Builder, result: GroupResult) -> str:
+    """For a reader. The cause and its fix are on the terminal, for whoever runs the job."""
+    if result.absence:
+        return build.say("groups.absent", last=result.absence.last)
+    if not result.checks:
+        return build.say("groups.unfitted", count=build.numbers.count(result.rows), one=result.rows == 1)
+    reasons = [
+        build.words.phrase(CHECKS[check])
+        if check in CHECKS
+        else build.words.phrase("groups.check.note", title=build.words.phrase(f"note.{check}.title"))
+        for check in result.checks
+    ]
+    return build.say("groups.withheld", reasons=build.words.joined(reasons))
 
 
 def _unit(names: Names, question: Comparison) -> Unit:

@@ -1,12 +1,14 @@
 """A study as the document that its template describes."""
 
+from collections.abc import Callable
+
 from reportgen.compose.appendix import appendix
 from reportgen.compose.brief import brief
 from reportgen.compose.builder import Builder
 from reportgen.compose.content import Content
 from reportgen.compose.requests import OWN_SECTIONS
 from reportgen.compose.result_fields import Json
-from reportgen.compose.results import results
+from reportgen.compose.titles import titles
 from reportgen.compose.update import update
 from reportgen.document.blocks import Document, Section, SectionRole
 from reportgen.errors import InputError, listing
@@ -15,11 +17,13 @@ from reportgen.wording.speaker import Speaker
 ROLES: dict[str, SectionRole] = {"summary": "summary", "methods": "technical"}
 
 
-def compose(content: Content, group: str | None = None, previous: Json | None = None) -> Document:
+def compose(
+    content: Content, stored: Callable[[], Json], group: str | None = None, previous: Json | None = None
+) -> Document:
     study, names = content.study, content.names
     config, build = study.config, Builder(names)
     if config.template == "update":
-        outline = update(build, study, results(content), previous)
+        outline = update(build, content, stored(), previous)
     else:
         outline = (brief if config.template == "brief" else appendix)(build, content)
     sections: list[Section] = []
@@ -35,7 +39,5 @@ def compose(content: Content, group: str | None = None, previous: Json | None = 
             role = ROLES.get(key, "body") if config.template == "brief" or key == "summary" else "body"
             sections += build.section(build.say(f"section.{key}"), blocks, role, anchor=key)
     outcomes = {Speaker(names, analysis.model).outcome for analysis in content.detailed}
-    title = config.title or build.say("title.default", outcome=outcomes.pop() if len(outcomes) == 1 else "")
-    if config.by and group is not None:
-        title = build.words.phrase("title.group", title=title, value=names.group_title(group))
-    return build.document(title, config.subtitle or "", sections)
+    default = build.say("title.default", outcome=outcomes.pop() if len(outcomes) == 1 else "")
+    return build.document(titles(names, study.dataset, default, group), sections)

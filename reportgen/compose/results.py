@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 
 from reportgen.compose.content import Content
+from reportgen.compose.latest import latest_fields
 from reportgen.compose.request_results import requested
 from reportgen.compose.result_fields import Json, at_fields, move_fields, numbers, part_fields, public, raw, raw_number
+from reportgen.compose.titles import titles
 from reportgen.config.model import FITTING_KEYS
 from reportgen.design.columns import moment
 from reportgen.design.variables import Variable
@@ -34,6 +36,7 @@ from reportgen.syntax.tree import Name
 from reportgen.version import FORMAT_VERSION, VERSION, library_versions
 from reportgen.wording.effects import effect_sentence, reading_sentence, turn_sentence
 from reportgen.wording.headlines import KeyFinding
+from reportgen.wording.latest import Figures
 from reportgen.wording.notes import note_advice, note_text
 from reportgen.wording.speaker import Speaker
 
@@ -56,12 +59,13 @@ def provenance(study: Study) -> Json:
     }
 
 
-def results(content: Content) -> Json:
+def results(content: Content, group: str | None = None) -> Json:
     study, names = content.study, content.names
     return _plain(
         {
             "format_version": FORMAT_VERSION,
-            "title": study.config.title,
+            "title": titles(names, study.dataset, "", group).title if study.config.quoted else study.config.title,
+            **({} if group is None else {"group": group}),
             "confidence": study.config.confidence,
             "provenance": provenance(study),
             "period": _period(study),
@@ -105,6 +109,11 @@ def _answered(content: Content, analysis: Analysis) -> Json:
             {**move_fields(model, answer.effect.moves[0]), "by": ":".join(part.names), **numbers(part.estimate)}
             for answer in answers
             for part in answer.contributions
+        ],
+        "long_run": [
+            {**move_fields(model, built.moves[0]), "scale": built.scale.name, **numbers(built.estimate)}
+            for answer in answers
+            if answer.long_run and (built := answer.long_run.effect)
         ],
         "subgroups": [
             row
@@ -384,6 +393,8 @@ def _model(study: Study, analysis: Analysis, speaker: Speaker) -> Json:
         own = enumerate(complete.design.column_names)
         terms = [{"term": term, **numbers(complete.fit.coefficient(i))} for i, term in [*own][complete.fit.reported]]
         row["complete_cases"] = {"n": complete.count, "coefficients": terms}
+    if analysis.latest:
+        row["latest"] = latest_fields(Figures(speaker, analysis.latest))
     if analysis.did:
         row["did"] = _did(speaker, analysis.did)
     if fit.first_stages:

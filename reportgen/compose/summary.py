@@ -36,14 +36,14 @@ def summary_section(
     yield from build.paragraph([*levels, "" if any(each.leads for each in content.replies) else held, pointer], "lead")
     first, last = (
         [
-            _item(build, point.headline, build.again(point.sentences))
+            item(build, point.headline, build.again(point.sentences))
             for each in content.replies
             if each.leads == leads
             for point in each.points
         ]
         for leads in (True, False)
     )
-    items = (*first, *(_item(build, found.headline, build.fresh(found.sentences)) for found in content.findings), *last)
+    items = (*first, *(item(build, found.headline, build.fresh(found.sentences)) for found in content.findings), *last)
     if items:
         yield Items(items, "findings")
     for question, speaker in zip(content.questions, mains, strict=True):
@@ -83,7 +83,7 @@ def summary_section(
     yield from build.paragraph(closing, "aside")
 
 
-def _item(build: Builder, headline: str, support: str) -> Text:
+def item(build: Builder, headline: str, support: str) -> Text:
     return Span(f"{headline}. ", bold=True), *build.spans(support)
 
 

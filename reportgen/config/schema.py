@@ -13,12 +13,18 @@ from reportgen.config.source import DataConfig
 from reportgen.config.tables import DescribeConfig, TableConfig
 from reportgen.config.variable import UNDESCRIBED, VariableConfig
 from reportgen.errors import suggestion
+from reportgen.syntax.parser import parse
+from reportgen.syntax.timing import timed
+from reportgen.syntax.tree import names
 
 Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 SectionKey = Literal[
     "summary", "commentary", "data", "comparison", "models", "findings", "predictions", "caveats", "centering",
     "residuals", "changes", "methods", "what_if", "scores", "accuracy",
 ]  # fmt: skip
+QUOTATION = re.compile(r"\{\{(.*?)\}\}")
+INHERITED = {"growth": {"percent"}, "diff": {"unit", "unit_plural", "step", "total"}}
+INHERITED["lag"] = {*INHERITED["diff"], "percent", "at", "type", "order", "reference", "levels"}
 
 
 class BrandConfig(ConfigSection):
@@ -71,6 +77,8 @@ class ChecksConfig(ConfigSection):
     """Ranges that effects must stay within."""
     forbid_notes: Names = ()
     """Note codes that must not occur."""
+    withhold: Literal["all", "group"] = "all"
+    """With `by`, what a group's failed check holds back: every report, or that group's alone."""
 
 
 def _just_path(value: object) -> object:
@@ -101,7 +109,7 @@ class Config(ConfigSection):
     variables: dict[str, VariableConfig] = {}
     """How to read and speak of each column."""
     title: str | None = None
-    """The report's title."""
+    """The report's title. It, `subtitle` and `date` can quote `{{ period }}`, `{{ group }}` and any `--set` name."""
     subtitle: str | None = None
     """A line beneath the title."""
     authors: Names = ()
@@ -169,7 +177,7 @@ class Config(ConfigSection):
     @classmethod
     def _of_known_models(cls, tables: tuple[TableConfig, ...], info: ValidationInfo) -> tuple[TableConfig, ...]:
         known = [model.name for model in info.data.get("models", ())]
-        wanted = (name for table in tables for names in table.stacked.values() for name in names)
+        wanted = (name for table in tables for models in table.stacked.values() for name in models)
         for name in (name for name in wanted if known and name not in known):
             raise ValueError(f"no model has the name '{name}'. {suggestion(name, known)}")
         return tables
@@ -183,19 +191,47 @@ class Config(ConfigSection):
     def shows_rows(self) -> bool:
         return self.dots == "rows" or (self.dots is None and self.template == "appendix")
 
+    @property
+    def follows_latest(self) -> bool:
+        return bool(self.data.time) and (self.template == "update" or "unusual_latest" in self.checks.forbid_notes)
+
+    @property
+    def quoted(self) -> list[str]:
+        """The names that the title, subtitle and date quote."""
+        return [
+            name.strip() for text in (self.title, self.subtitle, self.date) for name in QUOTATION.findall(text or "")
+        ]
+
+    @property
+    def counts_periods(self) -> bool:
+        """Whether anything needs the calendar of `data.time`."""
+        used = (
+            *(name for model in self.models for name in model.columns),
+            *names(*map(parse, self.data.derive.values())),
+        )
+        looks_back = any(made.looks_back for name in used if (made := timed(name)))
+        asked = self.data.unit or self.data.period or looks_back or "period" in self.quoted
+        return self.follows_latest or bool(self.data.time and asked)
+
     def measures_accuracy(self, model: ModelConfig) -> bool:
         predicts = self.template == "brief" and model.predict and not (model.instruments or model.did)
         return bool(model.holdout or model.score or predicts) if model.accuracy is None else model.accuracy
 
     def scores_file(self, model: str) -> str:
         """With no ending. A model whose name would be unsafe on some disk, or clash there, goes by its number."""
-        names = [each.name for each in self.models]
-        alone = [name.casefold() for name in names].count(model.casefold()) == 1
+        every = [each.name for each in self.models]
+        alone = [name.casefold() for name in every].count(model.casefold()) == 1
         safe = re.fullmatch(r"[\w-][\w .-]{0,59}", model, re.ASCII) and alone
-        return f"scores-{model}" if safe else f"scores-({names.index(model) + 1})"
+        return f"scores-{model}" if safe else f"scores-({every.index(model) + 1})"
 
     def variable(self, name: str) -> VariableConfig:
-        return self.variables.get(name) or UNDESCRIBED
+        """A lag or a difference is spoken of as its column is, unless it has an entry of its own."""
+        if name in self.variables or not (made := timed(name)):
+            return self.variables.get(name) or UNDESCRIBED
+        source = self.variable(made.column)
+        return VariableConfig.model_construct(
+            **source.model_dump(include=INHERITED.get(made.function, set()), exclude_unset=True)
+        )
 
     def computed_from(self) -> str:
         """The settings as typed, less those that are known to change only words and looks."""
@@ -206,7 +242,7 @@ class Config(ConfigSection):
         words = {"label", "unit_plural", "plural"}  # not `unit`, which can decide how a cell is read
         settings = self.model_dump(mode="json", exclude={*looks, "variables"}, exclude_unset=True)
         variables = {name: spec.model_dump(exclude=words, exclude_unset=True) for name, spec in self.variables.items()}
-        measured = list(map(self.measures_accuracy, self.models))
+        measured = [*map(self.measures_accuracy, self.models), self.follows_latest, self.quoted]
         return json.dumps([settings, {name: spec for name, spec in variables.items() if spec}, measured])
 
     def place(self, *path: str | int) -> str:

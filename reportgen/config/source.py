@@ -125,7 +125,11 @@ class SourceConfig(ConfigSection):
 
 class DataConfig(SourceConfig):
     time: str | None = None
-    """The column that orders rows in time, for the serial-correlation note and `checks.max_age_days`."""
+    """The column that orders rows in time: for `lag()`, an update's latest period, and the checks that need it."""
+    unit: str | None = None
+    """With `time`, the column that names each series, such as a store. `lag()` and `diff()` stay within it."""
+    period: Literal["day", "week", "month", "quarter", "year"] | None = None
+    """What the dates in `time` are gathered into. By default each date is a period."""
     survey: SurveyConfig | None = None
     """The design of a sample survey, which gives every model its weights and standard errors."""
 
@@ -133,4 +137,6 @@ class DataConfig(SourceConfig):
     def _has_database(self) -> Self:
         if self.query and not self.url:
             raise ValueError(BOTH_KEYS)
+        if (self.unit or self.period) and not self.time:
+            raise ValueError(f"{'unit' if self.unit else 'period'} goes with time. Name the column of dates or years.")
         return self

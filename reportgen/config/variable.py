@@ -42,6 +42,8 @@ class VariableConfig(ConfigSection):
     """A label for each value: "when transmission is *manual*"."""
     groups: dict[Value, str] = {}
     """A plural name for the cases at each value: "higher for *union members*"."""
+    total: bool | None = None
+    """Whether its values add up over rows, as sales do and prices don't. By default its name and unit decide."""
     stands_for: ExpressionText | None = Field(None, alias="is")
     """What a stored column stands for, such as `log(wage)`. Its own name stops it being read as another."""
 

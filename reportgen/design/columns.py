@@ -95,6 +95,13 @@ def categorical(column: Column) -> Coded:
     if isinstance(column, Coded):
         present = np.flatnonzero(np.bincount(column.codes, minlength=len(column.levels)))
         return column if len(present) == len(column.levels) else column.reordered(present)
+    return as_coded(column)
+
+
+def as_coded(column: Column) -> Coded:
+    """It may have gaps."""
+    if isinstance(column, Coded):
+        return column
     codes, levels = pd.factorize(column, sort=True)
     return Coded(codes.astype(np.int32), tuple(levels.tolist()))
 

@@ -30,7 +30,7 @@ def check_dates(node: Node, dates: Collection[str], columns: Mapping[str, Column
 
     for part in walk(node):
         match part:
-            case Call("year" | "quarter" | "month", (inner,)) if is_number(inner):
+            case Call("year" | "quarter" | "month" | "weekday", (inner,)) if is_number(inner):
                 raise InputError(f"{show(part)} needs dates. {_fix(inner)}")
             case Call(operator, (left, right)) if operator in COMPARISONS:
                 for other in members(right):

@@ -4,17 +4,16 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from reportgen.design.bases import freeze_summaries
-from reportgen.design.columns import Coded, Column, is_missing
+from reportgen.design.columns import Coded, Column, as_coded, is_missing
 from reportgen.design.evaluate import cut_edges, evaluate
 from reportgen.design.sample import Sample
 from reportgen.errors import InputError
 from reportgen.syntax.tree import Call, Node, call, is_call, names, rewrite
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Recipe:
     name: str
     typed: Node
@@ -31,12 +30,13 @@ class Recipe:
 
         return Recipe(name, typed, rewrite(freeze_summaries(typed, rows.columns.__getitem__), with_edges), as_category)
 
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The columns that new rows must have for it."""
+        return names(self.node)
+
     def column(self, rows: Sample) -> Column:
-        result = computed(self.node, rows)
-        if isinstance(result, Coded) or not self.as_category:
-            return result
-        codes, levels = pd.factorize(result, sort=True)
-        return Coded(codes, tuple(levels.tolist()))
+        return as_coded(computed(self.node, rows)) if self.as_category else computed(self.node, rows)
 
 
 def computed(node: Node, rows: Sample) -> Column:
@@ -57,7 +57,7 @@ def behind(columns: Iterable[str], recipes: Sequence[Recipe]) -> tuple[list[str]
     for recipe in reversed(recipes):
         if recipe.name in needed:
             del needed[recipe.name]
-            needed |= dict.fromkeys(names(recipe.node))
+            needed |= dict.fromkeys(recipe.needs)
             used.insert(0, recipe)
     return list(needed), used
 

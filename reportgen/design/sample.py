@@ -17,7 +17,18 @@ from reportgen.syntax.parser import parse
 from reportgen.syntax.tree import BASES, LOGICAL, Call, Name, Node, is_call, names, show, unwrap, walk
 
 MOST_CASES = 20_000_000
-Cause = Literal["filter", "missing", "outside", "zero_weight", "singleton", "all_zero", "always_treated", "all_treated"]
+Cause = Literal[
+    "filter",
+    "missing",
+    "outside",
+    "zero_weight",
+    "singleton",
+    "all_zero",
+    "always_treated",
+    "all_treated",
+    "lead_in",
+    "future",
+]
 
 
 @dataclass(frozen=True)
@@ -58,8 +69,8 @@ class Sample:
 
     @property
     def lost(self) -> list[Dropped]:
-        """The rows left out for any reason but a filter, which the user chose."""
-        return [drop for drop in self.dropped if drop.cause != "filter"]
+        """The rows left out for any reason but the user's choice: of a filter, of lags, or to forecast them."""
+        return [drop for drop in self.dropped if drop.cause not in ("filter", "lead_in", "future")]
 
     def numbers(self, node: Node) -> Array:
         return numbers(node, self.columns.__getitem__)
@@ -114,6 +125,7 @@ _NOTHING_LEFT = {
     "zero_weight": "'{subject}' is zero in all {rows} rows. Use a column of positive values.",
     "singleton": "every value of '{subject}' has one row, so nothing is left to compare. Absorb a coarser column.",
     "all_zero": "the outcome is zero in all {rows} rows, so there is nothing to model.",
+    "lead_in": "all {rows} rows lie too early for {subject}. Look back fewer periods, or give more of them.",
     "always_treated": "every unit is treated from its first row on, so none can show a change. Check did.start.",
 }
 

@@ -1,8 +1,10 @@
 """A warning as numbers. The wording turns each fact into text by its type."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from reportgen.design.columns import Coded
 from reportgen.design.variables import Variable
 from reportgen.effects.engine import Model
 
@@ -36,6 +38,26 @@ class Average:
     """Of the outcome."""
 
     value: float
+
+
+@dataclass(frozen=True)
+class Amount:
+    """Of any column, to three digits."""
+
+    column: str
+    value: float
+
+
+@dataclass(frozen=True)
+class Period:
+    number: float
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    name: str
+    column: Coded
+    codes: Sequence[int]
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.config.model import StandardErrors
-from reportgen.design.columns import is_missing
-from reportgen.design.periods import in_time
-from reportgen.diagnostics.note import Note, Share, labels
+from reportgen.diagnostics.note import Note, Share
 from reportgen.effects.engine import Effect, Model
 from reportgen.effects.findings import Finding
 from reportgen.effects.soundness import overdispersion_p
@@ -18,7 +16,6 @@ from reportgen.models.links import IDENTITY
 from reportgen.models.sandwich import sandwich
 from reportgen.models.scores import Scores
 
-ALLOW_FOR_TIME = ("newey_west", "cluster", "survey")
 LEVEL = 0.01
 MOST_INFLUENTIAL = 3
 OVERDISPERSION = 1.5
@@ -136,15 +133,3 @@ def overdispersion(model: Model, scores: Scores) -> Iterator[Note]:
             {"dispersion": dispersion, "trials": bool(outcome.trials), "mixed": bool(fit.groups)},
             variant=variant,
         )
-
-
-def serial_correlation(model: Model, scores: Scores, time: str | None) -> Iterator[Note]:
-    sample = model.setup.sample
-    if not time or model.fit.errors.kind in ALLOW_FOR_TIME or is_missing(sample.columns[time]).any():
-        return
-    if not model.outcome.durations and (series := in_time(sample, time)):  # a hazard's residuals are too skewed
-        residual, adjacent = scores.residual[series.order], np.diff(series.periods) < 1.5
-        pairs = np.count_nonzero(adjacent) + 1
-        correlation = float((adjacent * residual[1:]) @ residual[:-1] / scores.unexplained * model.count / pairs)
-        if correlation > 0.1 and chi_squared_test(pairs * correlation**2, 1).p_value < 2 * LEVEL:
-            yield Note("serial_correlation", {"correlation": correlation, "time": labels(time), "column": time})

@@ -30,6 +30,8 @@ from reportgen.models.pooling import fit_imputed
 from reportgen.models.problem import Problem
 from reportgen.models.scales import Scale
 from reportgen.models.setup import Setup
+from reportgen.syntax.timing import is_season, unlagged
+from reportgen.syntax.tree import names
 
 # Curves under a link average over this many rows, spread evenly along the linear predictor.
 CURVE_ROWS = 2000
@@ -320,7 +322,9 @@ class Model:
             return [TREATMENT, *raw(spec.focus)]
         sides = (spec.did.group, spec.did.period) if spec.did else ()
         designed = tuple(name for name in sides if name in self.variables) or tuple(spec.instruments)
-        return list(raw(spec.focus or designed) or self.variables)
+        own = names(self.outcome.fitted)  # seasons and the outcome's own past are controls
+        drivers = [name for name in self.variables if not is_season(name) and unlagged(name) not in set(own) - {name}]
+        return list(raw(spec.focus or designed) or drivers or self.variables)
 
     def is_questioned(self, name: str) -> bool:
         """Whether the config singles a predictor out, so that a reader will ask how fragile its finding is."""

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.config.model import ModelConfig, StandardErrors
 from reportgen.config.variable import VariableConfig
 from reportgen.design.algebra import log_base, resolve
 from reportgen.design.columns import Array, crossed
 from reportgen.design.matrix import Design, make_design
-from reportgen.design.sample import Sample, absorbed_columns, coded, require_computable
+from reportgen.design.sample import Sample, absorbed_columns, coded, informative, require_computable
 from reportgen.errors import InputError
 from reportgen.models.family import Family
 from reportgen.models.outcome import LeftSide, Outcome
@@ -45,6 +45,11 @@ class Setup:
         if isinstance(self.offset, Call) and log_base(self.offset) == math.e:
             return self.offset.args[0]
         return call("exp", self.offset)
+
+    def of_rows(self, rows: Sample) -> "Setup":
+        """For some of its rows, less any that their fixed effects would then fit exactly."""
+        events = self.formula.outcome if self.family.needs_events else None
+        return replace(self, sample=informative(rows, absorbed_columns(self.spec), events))
 
     def raw(self, columns: tuple[str, ...]) -> tuple[str, ...]:
         """The variables behind some columns."""

@@ -11,18 +11,26 @@ from reportgen.design.columns import moment
 from reportgen.effects.engine import Effect
 from reportgen.errors import CheckError, InputError, located, suggestion
 from reportgen.study.analysis import Analysis, Study
+from reportgen.study.latest import SIGNS_OF_A_BREAK
 from reportgen.study.loading import Dataset
 from reportgen.syntax.tree import Name
+from reportgen.wording.names import Names
+from reportgen.wording.notes import note_text
+from reportgen.wording.speaker import Speaker
 
 MOST_LISTED, MOST_ADVICE = 20, 8
-SIGNS_OF_MISREADING = ("suspected_missing_code", "id_as_category")
+SIGNS_OF_MISREADING = ("suspected_missing_code", "id_as_category", *SIGNS_OF_A_BREAK)
+CLOSING = "Nothing was published. Look into the data, or change the check."
+
+Failure = tuple[str, str]  # the check or the note's code, and the message
 
 
-def enforce(failures: Iterable[str]) -> None:
+def enforce(failures: Iterable[Failure]) -> None:
     if found := list(failures):
-        if len(found) > MOST_LISTED:
-            found[MOST_LISTED:] = [f"{len(found) - MOST_LISTED:,} more checks failed."]
-        raise CheckError("\n".join([*found, "Nothing was published. Look into the data, or change the check."]))
+        lines = [message for _, message in found]
+        if len(lines) > MOST_LISTED:
+            lines[MOST_LISTED:] = [f"{len(lines) - MOST_LISTED:,} more checks failed."]
+        raise CheckError("\n".join([*lines, CLOSING]), (check for check, _ in found))
 
 
 def data_warnings(results: Json) -> list[str]:
@@ -49,51 +57,59 @@ def advice(results: Json) -> list[str]:
     return lines if len(lines) <= MOST_ADVICE else [*lines[:MOST_ADVICE], "The notes in results.json hold more advice."]
 
 
-def data_failures(config: Config, dataset: Dataset) -> Iterator[str]:
+def data_failures(config: Config, dataset: Dataset) -> Iterator[Failure]:
     least, oldest, column = config.checks.min_rows, config.checks.max_age_days, config.data.time
     if least is not None and len(dataset.rows) < least:
-        yield f"{config.place('checks', 'min_rows')}: the data have {len(dataset.rows):,} rows, fewer than {least:,}."
+        yield (
+            "min_rows",
+            f"{config.place('checks', 'min_rows')}: the data have {len(dataset.rows):,} rows, fewer than {least:,}.",
+        )
     if oldest is None or column is None:
         return
     place = config.place("checks", "max_age_days")
     if column not in dataset.dates:
         raise InputError(f"{place}: '{column}' is not read as dates. Under `variables`, give it `type: date`.")
-    days = dataset.rows.numbers(Name(column))
+    days = dataset.rows.numbers(Name(column))[dataset.observed]
     if np.isnan(days).all():
-        yield f"{place}: no row has a date in '{column}'."
+        yield "max_age_days", f"{place}: no row has a date in '{column}'."
     # The clock, and not SOURCE_DATE_EPOCH: a fixed date would let stale data pass for ever.
     elif (age := time.time() / 86_400 - np.nanmax(days)) > oldest:
         newest = moment(np.nanmax(days)).date()
-        yield f"{place}: the newest row is from {newest}, {age:,.1f} days ago, and the limit is {oldest:g}."
+        yield (
+            "max_age_days",
+            f"{place}: the newest row is from {newest}, {age:,.1f} days ago, and the limit is {oldest:g}.",
+        )
 
 
-def group_failures(config: Config, dataset: Dataset) -> Iterator[str]:
+def group_failures(config: Config, dataset: Dataset) -> Iterator[Failure]:
     """One group's feed can stop while the data as a whole still look full and fresh."""
     if config.by and (config.checks.min_rows or config.checks.max_age_days is not None):
         for group, rows in dataset.split(config.by).items():
-            yield from (f"{config.by} '{group}': {failure}" for failure in data_failures(config, dataset.only(rows)))
+            for check, message in data_failures(config, dataset.only(rows)):
+                yield check, f"{config.by} '{group}': {message}"
 
 
-def study_failures(study: Study) -> Iterator[str]:
-    config = study.config
+def study_failures(study: Study) -> Iterator[Failure]:
+    config, names = study.config, Names(study.config, study.dataset.labels, study.dataset.calendar)
     for analysis in study.analyses:
-        for key, failure in _model_failures(config, analysis):
-            yield f"{config.place('checks', key)}: model '{analysis.spec.name}' {failure}."
+        for code, failure in _model_failures(names, analysis):
+            key = "forbid_notes" if code in config.checks.forbid_notes else code
+            yield code, f"{config.place('checks', key)}: model '{analysis.spec.name}' {failure}"
     for index, check in enumerate(config.checks.effects):
         place = config.place("checks", "effects", index)
         with located(place):
-            yield from (f"{place}: {failure}" for failure in _effect_failures(check, study.analyses))
+            yield from (("effects", f"{place}: {failure}") for failure in _effect_failures(check, study.analyses))
 
 
-def _model_failures(config: Config, analysis: Analysis) -> Iterator[tuple[str, str]]:
-    checks, used = config.checks, analysis.model.count
+def _model_failures(names: Names, analysis: Analysis) -> Iterator[Failure]:
+    checks, used = names.config.checks, analysis.model.count
     if checks.min_rows is not None and used < checks.min_rows:
-        yield "min_rows", f"has {used:,} rows, fewer than {checks.min_rows:,}"
+        yield "min_rows", f"has {used:,} rows, fewer than {checks.min_rows:,}."
     lost = sum(drop.rows for drop in analysis.model.setup.sample.lost)
     if checks.max_dropped is not None and (share := lost / (lost + used)) > checks.max_dropped:
-        yield "max_dropped", f"loses {share:.1%} of its rows, more than {checks.max_dropped:.1%}"
-    for code in dict.fromkeys(note.code for note in analysis.notes if note.code in checks.forbid_notes):
-        yield "forbid_notes", f"has the note {code}"
+        yield "max_dropped", f"loses {share:.1%} of its rows, more than {checks.max_dropped:.1%}."
+    for code, note in {note.code: note for note in analysis.notes if note.code in checks.forbid_notes}.items():
+        yield code, f"has the note {code}. {note_text(Speaker(names, analysis.model), note)}"
 
 
 def _effect_failures(check: EffectCheck, analyses: list[Analysis]) -> Iterator[str]:

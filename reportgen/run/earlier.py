@@ -8,7 +8,6 @@ from pydantic import BaseModel, ValidationError
 
 from reportgen.compose.result_fields import Json
 from reportgen.errors import InputError
-from reportgen.run.fingerprint import earlier_results
 
 
 class _Numbers(BaseModel):
@@ -29,6 +28,10 @@ class _Note(BaseModel):
     variable: str | None
 
 
+class _Latest(BaseModel):
+    period: str
+
+
 class _Model(BaseModel):
     name: str
     n: int
@@ -37,6 +40,7 @@ class _Model(BaseModel):
     effects: list[_Effect]
     notes: list[_Note]
     did: _Numbers | None = None
+    latest: _Latest | None = None
 
 
 class _Provenance(BaseModel):
@@ -46,19 +50,19 @@ class _Provenance(BaseModel):
 class _Results(BaseModel):
     format_version: Literal[1]
     provenance: _Provenance
+    group: str | None = None
     period: tuple[date, date] | None = None
     models: list[_Model]
 
 
-def read_earlier(since: Path | None, folder: str = "") -> Json | None:
-    if since is None:
+def read_earlier(path: Path | None) -> Json | None:
+    if path is None:
         return None
-    path = earlier_results(since, folder)
     try:
-        return _Results.model_validate_json(path.read_bytes()).model_dump()
+        return _Results.model_validate_json(path.read_bytes()).model_dump(mode="json")
     except OSError as error:
         raise InputError(
-            f"--since: {path} can't be read ({error.strerror}). On a first run, leave --since out."
+            f"--since: {path} can't be read ({error.strerror}). Give an earlier run, or the folder of runs."
         ) from None
     except ValidationError as error:
         problem = error.errors()[0]

@@ -13,6 +13,7 @@ from pathlib import Path
 from reportgen.config.schema import Config
 from reportgen.data.digest import file_digest
 from reportgen.publish.manifest import is_current
+from reportgen.run.history import earlier_files
 from reportgen.run.request import Request
 
 
@@ -29,7 +30,7 @@ def fingerprint(config: Config, request: Request, data_digest: str, source: str 
         return ""
     code = Path(__file__).parent.parent
     folders = filter(None, [Path(str(files("reportgen.templates"))), config.templates])
-    earlier = earlier_files(config, request.since) if request.since else []
+    earlier = earlier_files(request.since, request.out, bool(config.by)).values()
     inputs = [
         config.model_dump(mode="json", exclude_unset=True),  # `step: 1` is the default, yet differs from no step
         request.formats,
@@ -82,12 +83,3 @@ def files_below(folder: Path, out: Path) -> Iterator[Path]:
         for path in folder.iterdir():
             if not path.name.startswith((".", "__pycache__")) and path.resolve() != out.resolve():
                 yield from files_below(path, out) if path.is_dir() else [path]
-
-
-def earlier_results(since: Path, folder: str = "") -> Path:
-    """`since` is a results.json or the folder of a run. A group's results lie in its own folder."""
-    return since / folder / "results.json" if since.is_dir() else since
-
-
-def earlier_files(config: Config, since: Path) -> list[Path]:
-    return sorted(since.glob("*/results.json")) if config.by else [earlier_results(since)]

@@ -12,10 +12,11 @@ import numpy as np
 from reportgen.cases.accuracy import Accuracy
 from reportgen.config.model import ModelConfig
 from reportgen.config.schema import Config
+from reportgen.design.lags import within_time
 from reportgen.design.panel import TREATMENT, TreatedPanel, controls, make_panel
-from reportgen.design.sample import estimation_sample, filtered, repeated
+from reportgen.design.sample import Sample, estimation_sample, filtered, repeated
 from reportgen.design.sides import with_earlier, with_untreated
-from reportgen.diagnostics import claims, form, nested, residuals
+from reportgen.diagnostics import claims, form, nested, residuals, timing
 from reportgen.diagnostics.clusters import cluster_notes
 from reportgen.diagnostics.groups import group_notes
 from reportgen.diagnostics.note import Note
@@ -33,6 +34,7 @@ from reportgen.families import family_of
 from reportgen.models.fit import Assumption
 from reportgen.models.imputation import imputed, with_placeholders
 from reportgen.models.setup import Setup
+from reportgen.study.latest import Latest, latest
 from reportgen.study.loading import Dataset
 from reportgen.study.requests import Requests, requests
 from reportgen.syntax.formula import parse_formula
@@ -62,6 +64,7 @@ class Analysis:
     assumption: Assumption | None = None
     complete: Model | None = None  # of the rows in which nothing was imputed
     requests: Requests = field(default_factory=Requests)
+    latest: Latest | None = None
     extends: "Analysis | None" = None  # the nearest earlier model that this one only adds to
 
     @property
@@ -114,13 +117,10 @@ def study(config: Config, dataset: Dataset, progress: Callable[[str], None] = la
 
 
 def set_up(config: Config, typed: ModelConfig, dataset: Dataset) -> tuple[Setup, TreatedPanel | None]:
-    spec = next(model for model in dataset.config.models if model.name == typed.name)
+    spec = dataset.spelled_out(typed)
     formula, definitions, panel = parse_formula(spec.formula), dataset.definitions[spec.name], None
-    rows, shown = dataset.rows, dataset.printable(spec.filter)
-    if spec.frequency:
-        rows = repeated(rows, spec.frequency)
-    if spec.filter:
-        rows = filtered(rows, spec.filter, shown)
+    rows, shown = rows_of(spec, dataset), dataset.printable(spec.filter)
+    rows = within_time(rows, spec, dataset.clock.calendar, config.follows_latest) if dataset.clock else rows
     family, rows = family_of(spec), with_placeholders(rows, spec, definitions) if spec.impute else rows
     sample = estimation_sample(rows, spec, names(*definitions.values()), family.needs_events)
     variables = dict(config.variables)
@@ -135,6 +135,13 @@ def set_up(config: Config, typed: ModelConfig, dataset: Dataset) -> tuple[Setup,
     spec = spec.model_copy(update={"filter": shown})
     setup = Setup(spec, family, formula, sample, definitions, spec_of, config.confidence)
     return replace(setup, sample=imputed(setup)) if spec.impute else setup, panel
+
+
+def rows_of(typed: ModelConfig, dataset: Dataset) -> Sample:
+    """One for each case that the model's filter keeps, whatever it lacks."""
+    spec = dataset.spelled_out(typed)
+    rows = repeated(dataset.rows, spec.frequency) if spec.frequency else dataset.rows
+    return filtered(rows, spec.filter, dataset.printable(spec.filter)) if spec.filter else rows
 
 
 def analyse(
@@ -170,7 +177,13 @@ def analyse(
         requests=asked,
         extends=next((other for other in reversed(earlier) if nested.nests(other.model, model)), None),
     )
-    return replace(analysis, notes=[*_notes(config, dataset, model, analysis), *_comparisons(analysis, earlier)])
+    notes = [*_notes(config, dataset, model, analysis), *_comparisons(analysis, earlier)]
+    newest = (
+        latest(light, rows_of(spec, dataset), dataset.clock, config.data.unit)
+        if dataset.clock and config.follows_latest
+        else None
+    )
+    return replace(analysis, notes=[*(newest.notes if newest else ()), *notes], latest=newest)
 
 
 def _predicted(model: Model, elsewhere: Collection[str], measured: Accuracy | None = None) -> Analysis:
@@ -233,7 +246,9 @@ def _notes(config: Config, dataset: Dataset, model: Model, analysis: Analysis) -
     yield from residuals.unequal_variance(model, scores, findings)
     yield from residuals.influential_rows(model, scores, findings)
     yield from residuals.overdispersion(model, scores)
-    yield from residuals.serial_correlation(model, scores, config.data.time)
+    yield from timing.serial_correlation(model, scores, config.data.time, config.data.unit, dataset.clock)
+    yield from timing.shared_trend(model, scores, config.data.time, config.data.unit, findings)
+    yield from timing.short_panel(model, config.data.unit)
 
 
 def _comparisons(analysis: Analysis, earlier: Sequence[Analysis]) -> Iterator[Note]:

@@ -6,15 +6,19 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from reportgen.cases.scores import Batch
+from reportgen.config.model import ModelConfig
 from reportgen.config.schema import Config
 from reportgen.data.table import SuspectCode
 from reportgen.design.columns import Array, Level, categorical, is_missing, moment
 from reportgen.design.derived import Recipe
+from reportgen.design.lags import Clock, Lag
 from reportgen.design.levels import listed_order
+from reportgen.design.periods import Calendar
 from reportgen.design.sample import Sample
 from reportgen.study.discretion import Mention, discreet
 from reportgen.study.new_rows import of_group
-from reportgen.syntax.tree import Node
+from reportgen.syntax.formula import parse_formula
+from reportgen.syntax.tree import Node, names
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +36,31 @@ class Dataset:
     foreign: frozenset[Mention] = frozenset()  # in one group's rows, the values that belong to the others
     recipes: tuple[Recipe, ...] = ()  # of the derived columns
     new_rows: Mapping[str, Iterable[Batch]] = field(default_factory=dict)  # for each model that scores some
+    clock: Clock | None = None  # if anything counts periods
+    parameters: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def dates(self) -> frozenset[str]:
         return self.rows.dates
+
+    @property
+    def calendar(self) -> Calendar | None:
+        return self.clock.calendar if self.clock else None
+
+    @property
+    def observed(self) -> Array:
+        """The rows that have some model's outcome. Others may be only to forecast."""
+        outcomes = (names(parse_formula(model.formula).outcome) for model in self.config.models)
+        return np.any([np.all([self.rows.observed(name) for name in own], axis=0) for own in outcomes], axis=0)
+
+    @property
+    def periods(self) -> Array:
+        """Those in which an outcome was observed, in order."""
+        periods = self.clock.calendar.periods(self.rows)[self.observed] if self.clock else np.zeros(0)
+        return np.unique(periods[~np.isnan(periods)])
+
+    def spelled_out(self, typed: ModelConfig) -> ModelConfig:
+        return next(model for model in self.config.models if model.name == typed.name)
 
     def printable(self, expression: str | None) -> str | None:
         return discreet(expression, self.foreign)
@@ -63,4 +88,5 @@ class Dataset:
         [group] = categorical(rows.columns[by := self.config.by or ""]).levels
         foreign = frozenset(mention for mention, owner in self.owners.items() if owner != group)
         own = {name: of_group(new, by, group) for name, new in self.new_rows.items()}
-        return replace(self, rows=rows, foreign=foreign, new_rows=own)
+        recipes = tuple(each.within(by, rows) if isinstance(each, Lag) else each for each in self.recipes)
+        return replace(self, rows=rows, foreign=foreign, new_rows=own, recipes=recipes)

@@ -1,8 +1,8 @@
 """The columns that a config needs, read once, with derived ones added."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,13 @@ from reportgen.data.reading import open_source
 from reportgen.data.table import DataTable, Kind, Wanted
 from reportgen.design.algebra import invert
 from reportgen.design.columns import Column, categorical, codes_among, column_of, is_missing
-from reportgen.design.dates import check_dates, is_date
-from reportgen.design.derived import Recipe
+from reportgen.design.lags import Lag
 from reportgen.design.sample import Sample, filtered
 from reportgen.design.stored import disagreements, recognise
 from reportgen.design.survey import with_survey
 from reportgen.errors import InputError, listing, located, suggestion
 from reportgen.study.dataset import Dataset
+from reportgen.study.derivation import Derivation, read_for
 from reportgen.study.discretion import owners
 from reportgen.study.new_rows import Origin, new_rows
 from reportgen.study.shorthand import refuse_stata, spelled_out
@@ -39,10 +39,12 @@ def load(
 ) -> Dataset:
     wanted, given = _wanted(typed, to_score is not None), parameters or {}
     scoring = {name for model in typed.models if model.score for name in _bound(model.score, given)}
-    own = {name: value for name, value in given.items() if name not in scoring} | _bound(typed.data, given)
+    own = {name: value for name, value in given.items() if name not in {*scoring, *typed.quoted}} | _bound(
+        typed.data, given
+    )
     source = open_source(typed.data, wanted, frame=frame, parameters=own)
     config = spelled_out(typed, source.names)
-    if (spelt := _wanted(config, to_score is not None)) != wanted:
+    if (spelt := _wanted(config, to_score is not None, source.names)) != wanted:
         wanted = spelt
         source = open_source(config.data, wanted, frame=frame, parameters=own)
     refuse_stata(wanted.columns, source.names)
@@ -50,15 +52,23 @@ def load(
     preview: dict[str, Column] = {str(name): values.to_numpy() for name, values in source.preview().items()}
     formulas = dict.fromkeys(parse_formula(model.formula) for model in config.models)
     behind = names(*(node for formula in formulas for node in recognise(formula, preview, shortlist=True).values()))
+    time = config.data.time
+    if time in wanted.columns and time and time not in preview and config.counts_periods:
+        wanted.kinds.setdefault(time, "date")  # words such as 2025-06 can only be meant as months
     table = source.read(extra=[name for name in behind if name not in wanted.columns])
     read = {name: column_of(table, name) for name in map(str, table.frame)}
-    everything, recipes = _with_derived(config, table, dict(read))
+    dates = frozenset(name for name in read if table.frame[name].dtype.kind == "M")
+    made = Derivation(config, Sample(dict(read), table.frame.index.to_numpy(), dates=dates))
+    everything, recipes = made.rows, tuple(made.recipes)
     if config.data.survey:
         _refuse_beside_survey(typed)
         with located(config.place("data", "survey")):
             everything = with_survey(everything, config.data.survey)
     columns = everything.columns
-    declared, derived = _declared(config, everything), {recipe.name: recipe.node for recipe in recipes}
+    declared, derived = (
+        _declared(config, everything),
+        {recipe.name: recipe.node for recipe in recipes if not isinstance(recipe, Lag)},
+    )
     definitions = {
         model.name: _definitions(config, model.formula, columns, declared, derived) for model in config.models
     }
@@ -88,7 +98,9 @@ def load(
         (*table.remarks, *_merged_remarks(table), *_ungrouped_remarks(config, rows, new.values())),
         owners(everything, config.by, filter(None, printed)) if config.by else {},
         recipes=recipes,
+        clock=made.clock if config.counts_periods else None,
         new_rows=new,
+        parameters=given,
     )
 
 
@@ -129,42 +141,21 @@ def _merged_remarks(table: DataTable) -> Iterator[str]:
         yield f"{table.source}: '{name}' is read with {listing(readings, 3)}."
 
 
-def _with_derived(config: Config, table: DataTable, columns: dict[str, Column]) -> tuple[Sample, tuple[Recipe, ...]]:
-    """The table's columns and the derived ones. No expression may take a number for a date."""
-    dates = {name for name in columns if table.frame[name].dtype.kind == "M"}
-    rows, recipes = Sample(columns, table.frame.index.to_numpy()), []
-    for name, text in config.data.derive.items():
-        with located(config.place("data", "derive", name)):
-            if config.variable(name).missing:
-                raise InputError(f"'{name}' is computed, so it has no markers. List `missing` under its source column.")
-            check_dates(parse(text), dates, columns)
-            recipes.append(Recipe.learnt(name, parse(text), rows, config.variable(name).type == "categorical"))
-            if not names(recipes[-1].node):
-                raise InputError("this would be the same in every row. Compute it from a column.")
-            columns[name] = recipes[-1].column(rows)
-        dates = dates | {name} if is_date(parse(text), dates) else dates - {name}
-    with located(config.place("data", "filter")):
-        check_dates(parse(config.data.filter or "1"), dates, columns)
-    for index, model in enumerate(config.models):
-        formula = parse_formula(model.formula)
-        with located(config.place("models", index)):
-            for node in dict.fromkeys((*map(parse, model.conditions), formula.outcome, *sum(formula.terms, ()))):
-                check_dates(node, dates, columns)
-    return replace(rows, dates=frozenset(dates)), tuple(recipes)
-
-
-def _wanted(config: Config, scores_frame: bool) -> Wanted:
+def _wanted(config: Config, scores_frame: bool, header: Collection[str] = ()) -> Wanted:
     places: dict[str, str] = {}
     derived: set[str] = set()
 
     def need(columns: tuple[str | None, ...], *path: str | int) -> None:
-        places.update({name: config.place(*path) for name in columns if name and name not in {*derived, *places}})
+        with located(config.place(*path)) if header else suppress(InputError):
+            read = [column for name in columns if name for column in read_for(name, config, header)]
+            places.update({name: config.place(*path) for name in read if name not in derived and name not in places})
 
     for name, text in config.data.derive.items():
         need(names(parse(text)), "data", "derive", name)
         derived.add(name)
     need(names(parse(config.data.filter or "1")), "data", "filter")
     need((config.data.time,), "data", "time")
+    need((config.data.unit,), "data", "unit")
     survey = config.data.survey
     need(survey.columns if survey else (), "data", "survey")
     need((config.by,), "by")
@@ -198,7 +189,7 @@ def _wanted(config: Config, scores_frame: bool) -> Wanted:
             model.exposure,
             *times,
         }
-    grouping = [config.by, *(name for model in config.models for name in model.grouping_columns)]
+    grouping = [config.by, config.data.unit, *(name for model in config.models for name in model.grouping_columns)]
     ids = [model.score.id for model in config.models if model.score and model.score.id in places]
     grouping += ids
     mentioned = [name for model in config.models for asked in model.what_if for name in asked.mentioned]

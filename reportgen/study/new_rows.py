@@ -58,6 +58,7 @@ def new_rows(
     undone = {names(node)[0]: name for name, node in stored.items() if invert(node, 1.0) is not None}
     optional += [*(raw for raw in required if raw in undone), *undone.values()]
     needed, recipes = behind([name for name in required if name not in undone], [*own, *origin.recipes])
+    optional += [name for recipe in recipes for name in names(recipe.node)]  # what a lag is of, in these rows too
     further, more_recipes = behind(optional, [*own, *origin.recipes])
     kinds = {name: origin.kinds.get(name, "numeric") for name in (*needed, *further)}
     optional_only = tuple(name for name in further if name not in needed)
@@ -115,7 +116,7 @@ def _as_sample(table: data.DataTable, origin: Origin, recipes: Iterable[Recipe])
     columns = {name: _aligned(column_of(table, name), origin.columns.get(name)) for name in map(str, table.frame)}
     rows = Sample(columns, table.frame.index.to_numpy())
     for recipe in recipes:
-        rows = with_derived(rows, [recipe] if rows.columns.keys() >= set(names(recipe.node)) else [])
+        rows = with_derived(rows, [recipe] if rows.columns.keys() >= set(recipe.needs) else [])
     return rows
 
 

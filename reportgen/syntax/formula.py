@@ -7,6 +7,7 @@ from itertools import chain
 
 from reportgen.errors import InputError
 from reportgen.syntax.parser import check_arithmetic, parse
+from reportgen.syntax.timing import as_category
 from reportgen.syntax.tree import BASES, LOGICAL, Call, Constant, Name, Node, call, is_call, names, show, unwrap
 
 MAX_TERMS = 1000
@@ -76,7 +77,8 @@ def parse_formula(text: str) -> Formula:
         raise InputError("the outcome, left of ~, names no column.")
     if is_call(outcome, "+") and not any(isinstance(part, Constant) for part in outcome.args):
         raise InputError(f"a model has one outcome. Write a model for each, or I({show(outcome)}) for their sum.")
-    formula = _special_terms_apart(outcome, _ordered(_sum(_bounded(parse(right)), intercept=True)))
+    terms = (tuple(map(as_category, term)) for term in _sum(_bounded(parse(right)), intercept=True))
+    formula = _special_terms_apart(outcome, _ordered(_union(terms)))
     if not formula.terms:
         raise InputError("the formula has no terms. Write 1 after ~ for the mean alone.")
     if (outcome,) in formula.terms or (isinstance(outcome, Name) and outcome.name in formula.predictors):

@@ -3,12 +3,15 @@
 import math
 
 from reportgen.errors import InputError, suggestion
+from reportgen.syntax.timing import looking_back
 from reportgen.syntax.tree import SUMMARIES, Call, Constant, Name, Node, Truth, names, rewrite, show
 
 # The least and most unnamed arguments of each function, and its named ones in R's order.
 FUNCTIONS: dict[str, tuple[int, int, tuple[str, ...]]] = {
     **dict.fromkeys(("I", "log2", "log10", "log1p", "exp", "sqrt", "abs", "asinh", "sin", "cos"), (1, 1, ())),
     **dict.fromkeys(("floor", "round", "center", "missing", "year", "month", "quarter", "offset"), (1, 1, ())),
+    "weekday": (1, 1, ()),
+    **dict.fromkeys(("lag", "diff", "growth"), (1, 1, ("n",))),
     **dict.fromkeys(SUMMARIES, (1, 1, ("na.rm",))),
     "log": (1, 1, ("base",)),
     "scale": (1, 1, ("center", "scale")),
@@ -56,12 +59,14 @@ def function_call(written: str, args: tuple[Node, ...], named: dict[str, Node]) 
     return _one_form(Call(name, args[:most], tuple(options.items())))
 
 
-def _one_form(node: Call) -> Call:
+def _one_form(node: Call) -> Node:
     match node:
         case Call("relevel", (Call("C", inner, levels),), reference):
             return Call("C", inner, levels + reference)
         case Call("relevel", inner, reference):
             return Call("C", inner, reference)
+        case Call("lag" | "diff" | "growth" as function, (column,), options):
+            return looking_back(function, column, dict(options).get("n", Constant(1.0)))
         case Call("scale", inner, options):
             match [dict(options).get(key, Constant(Truth(1))) for key in ("center", "scale")]:
                 case [Constant(Truth(1)), Constant(Truth(scaled))]:

@@ -46,6 +46,7 @@ SUMMARIES = ("mean", "median", "sd")
 # Hindi and Thai write vowels as marks, which \w leaves out.
 _MARKS = "".join(sign for sign in map(chr, range(0x300, 0x3100)) if unicodedata.category(sign)[0] == "M")
 PLAIN_NAME = rf"(?:[^\W\d]|\.(?!\d))[\w.{_MARKS}\u200c\u200d]*"
+TIMED = re.compile(r"(lag|diff|growth|month|quarter|weekday|year)\((.+?)(?:, (\d+))?\)")
 
 
 def call(function: str, *args: Node | float) -> Call:
@@ -102,7 +103,11 @@ def quote(name: str) -> str:
     return name if plain else f"`{name}`"
 
 
-def show(node: Node, name: Callable[[str], str] = quote, within: int = 0) -> str:
+def _written(name: str) -> str:
+    return name if TIMED.fullmatch(name) else quote(name)
+
+
+def show(node: Node, name: Callable[[str], str] = _written, within: int = 0) -> str:
     """The node as it would be typed, with brackets only where they are needed."""
     match node:
         case Name(column):

@@ -102,6 +102,7 @@ def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> It
         spelled_out = bool(others or evidence.small_group(speaker, answer)) or not answer.effect.estimate.direction
         yield evidence.before_adjustment(speaker, answer, spelled_out)
     yield "" if others else _ratio(speaker, answer)
+    yield _long_run(speaker, answer)
     yield scrutiny.multiplicity(speaker, answer)
     two_levels = (answer.shape != "line" or answer.quotes_two_values) and answer.effect.estimate.direction
     if in_full and two_levels and not answer.sides:
@@ -126,6 +127,15 @@ def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> It
         }
         yield speaker.say("support.instrumented", one=len(instruments.variables) == 1, **slots)
     yield from (note_text(speaker, note) for note in answer.cautions if note.about or alone)
+
+
+def _long_run(speaker: Speaker, answer: Answer) -> str:
+    if not (found := answer.long_run):
+        return ""
+    if not found.effect:
+        return speaker.say("long_run.unsettled")
+    slots = speaker.amounts(found.effect.estimate, found.effect.scale)
+    return speaker.say("long_run.builds", carried=found.carries_over, period=speaker.names.periods(1), **slots)
 
 
 def _ratio(speaker: Speaker, answer: Answer) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from itertools import pairwise
 
-from babel.dates import format_date, get_month_names
+from babel.dates import format_date, get_day_names, get_month_names, get_quarter_names
 
 from reportgen.config.model import ModelConfig
 from reportgen.config.schema import Config
@@ -14,14 +14,20 @@ from reportgen.design.bases import is_raw
 from reportgen.design.columns import Coded, level_text, moment, same_level
 from reportgen.design.matrix import Design
 from reportgen.design.panel import TREATMENT
+from reportgen.design.periods import SECONDS, Calendar
 from reportgen.design.terms import Factor
 from reportgen.design.variables import Variable
 from reportgen.errors import located
+from reportgen.syntax.timing import Timed, is_season, timed
 from reportgen.syntax.tree import Call, Constant, Name, Node, rewrite, shortened, show, unwrap
 from reportgen.wording.catalogue import Catalogue, capitalised, check_override, is_retired
 from reportgen.wording.numbers import MINUS, SUPERSCRIPTS, Numbers, Unit, places_for
 
 SIGNS = {" == ": " = ", " >= ": " ≥ ", " <= ": " ≤ ", " * ": " × "}
+TIMED = {"lag": "timed.lag", "diff": "timed.diff", "growth": "timed.growth", "year": "timed.year"}
+TIMED |= {"month": "timed.month", "quarter": "timed.quarter", "weekday": "timed.weekday"}
+PERIODS = {"day": "period.day", "week": "period.week", "month": "period.month", "quarter": "period.quarter"}
+PERIODS |= {"year": "period.year", "period": "period.period"}
 NUMERAL = re.compile(r"(?<![\0\w])\d+(?:\.\d+)?(?:e[-+]\d+)?")
 INTERVAL = re.compile(r"([(\[])(-?\d+(?:\.\d+)?), ?(-?\d+(?:\.\d+)?)([)\]])")
 OPERATOR = re.compile(r"\b(?:and|or|not|in|missing)\b")
@@ -34,12 +40,14 @@ def _head(words: list[str], prepositions: list[str]) -> str:
 
 
 class Names:
-    def __init__(self, config: Config, file_labels: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, config: Config, file_labels: Mapping[str, str] | None = None, calendar: Calendar | None = None
+    ) -> None:
         overrides = {key: text for key, text in config.wording.items() if not is_retired(key, text)}
         for key, text in overrides.items():
             with located(config.place("wording", key)):
                 check_override(key, text)
-        self.config, self.file_labels = config, file_labels or {}
+        self.config, self.file_labels, self.calendar = config, file_labels or {}, calendar
         self.words = Catalogue(config.language, config.template, overrides)
         self.numbers = Numbers(self.words, config.language, config.style)
         self.words.common["confidence"] = self.numbers.exact(round(100 * config.confidence, 6), Unit())
@@ -51,11 +59,55 @@ class Names:
             return self.words.phrase("treatment.label")
         if label := self.config.variable(name).label:
             return label
+        if made := self._timed(name):
+            return self._timed_label(made)
         if stored := self.file_labels.get(name, "").strip():
             # Files capitalise labels as headings, and sentences need them as they would stand mid-sentence.
             titled = all(word[1:] == word[1:].lower() for word in stored.split())
             return stored.lower() if titled and not self.words.phrase("grammar.capital_nouns") else stored
         return re.sub(r"(?<=[^\W_])_(?=[^\W\d_])", " ", name)
+
+    def _timed(self, name: str) -> Timed | None:
+        return made if (made := timed(name)) and (self.calendar or not made.looks_back) else None
+
+    def _timed_label(self, made: Timed) -> str:
+        first, _, rest = (label := self.label(made.column)).partition(" ")
+        bare = rest if rest and first in self.words.listed("grammar.articles") else label
+        slots = {
+            "one": made.periods == 1,
+            "periods": self.periods(made.periods),
+            "count": self.words.counted(made.periods),
+        }
+        return self.words.phrase(TIMED[made.function], variable=self.with_article(label), bare=bare, **slots)
+
+    def periods(self, count: int) -> str:
+        """The word for one period of the data, or for several."""
+        return self.words.phrase(PERIODS[self.calendar.noun if self.calendar else "period"], one=count == 1)
+
+    def period(self, period: float, short: bool = False) -> str:
+        assert self.calendar
+        start, noun = self.calendar.start(period), self.calendar.noun
+        if self.calendar.tick == "number":
+            number = self.numbers.exact(start, Unit(grouping=False))
+            return (
+                number
+                if short
+                else self.words.phrase("brief_label.setting", variable=self.label(self.calendar.column), value=number)
+            )
+        if self.calendar.tick == "month":
+            pattern = {"year": "y", "quarter": "QQQ y"}.get(noun, "MMM y" if short else "MMMM y")
+            return format_date(moment(start), pattern, self.config.language)
+        time = f" {moment(start):%H:%M}" if self.calendar.tick == "second" and self.calendar.step < SECONDS else ""
+        return (
+            self.words.phrase("period.week_of", date=self.date(start))
+            if noun == "week" and not short
+            else self.date(start) + time
+        )
+
+    def when(self, period: float) -> str:
+        """With its preposition."""
+        dated = self.calendar and self.calendar.tick in ("second", "workday") and self.calendar.noun != "week"
+        return self.words.phrase("period.when", period=self.period(period), dated=dated)
 
     def mention(self, label: str) -> str:
         """A label as a name within a sentence, which a language with cases sets in quotation marks."""
@@ -83,6 +135,8 @@ class Names:
     def is_plural(self, name: str) -> bool:
         if (declared := self.config.variable(name).plural) is not None:
             return declared
+        if made := self._timed(name):
+            return made.function == "lag" and self.is_plural(made.column)
         return self.is_plural_text(self.label(name))
 
     def is_plural_text(self, label: str) -> bool:
@@ -208,6 +262,8 @@ class Names:
         spec, level = self.config.variable(name), column.levels[code]
         if label := self._listed(spec.levels, column, code) or (None if quoted else self.group(name, column, code)):
             return label
+        if is_season(name) and not isinstance(level, str):
+            return self._season(name, int(level))
         if self.is_month(name, column):
             return get_month_names(locale=self.config.language)[int(level)]
         if not (column.labels or isinstance(level, str)):
@@ -225,6 +281,16 @@ class Names:
             )
         text = column.labels[code] if column.labels else re.sub(r"(?<=[^\W\d_])_(?=[^\W_])", " ", str(level))
         return self.words.phrase("grammar.quoted", text=text) if quoted and not text[:1].isupper() else text
+
+    def _season(self, name: str, number: int) -> str:
+        locale = self.config.language
+        if name.startswith("weekday"):
+            return get_day_names(locale=locale)[number - 1]
+        return (
+            get_month_names("wide", locale=locale)
+            if name.startswith("month")
+            else get_quarter_names("abbreviated", locale=locale)
+        )[number]
 
     def is_month(self, name: str, column: Coded) -> bool:
         named = set(re.findall(r"[^\W_]+", f"{name} {self.label(name)}".lower())) & set(

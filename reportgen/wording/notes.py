@@ -3,13 +3,14 @@
 from reportgen.config.model import ModelConfig
 from reportgen.design.sample import Dropped
 from reportgen.diagnostics.form import Subgroups
-from reportgen.diagnostics.note import Average, DesignColumn, Labels, Note, Share, Value
+from reportgen.diagnostics.note import Amount, Average, DesignColumn, Labels, Levels, Note, Period, Share, Value
 from reportgen.effects.engine import Effect
 from reportgen.effects.moves import Move
 from reportgen.effects.predictions import Outside
 from reportgen.models.estimate import JointTest
 from reportgen.wording.models import stage_label
 from reportgen.wording.names import Names
+from reportgen.wording.numbers import places_for
 from reportgen.wording.scope import scope
 from reportgen.wording.speaker import Speaker
 
@@ -41,6 +42,7 @@ def _said(speaker: Speaker, note: Note, key: str) -> str:
         "none": counted == 0,
         "about_plural": speaker.names.is_plural(note.about),
         "level_subject": speaker.level_subject,
+        "period": speaker.names.periods(1) if speaker.names.calendar else slots.get("time", ""),
         "same": note.facts.get("other_rows") == counted,
     }
     # A column's own name keeps its case.
@@ -79,6 +81,12 @@ def _fact(speaker: Speaker, fact: object) -> str | bool:
             return stage_label(speaker, name)
         case Average(value):
             return speaker.rough(value, value)
+        case Amount(column, value):
+            return numbers.exact(value, names.unit(column), max(places_for(value, 3), 0))
+        case Period(number):
+            return names.when(number)
+        case Levels(name, column, codes):
+            return speaker.words.joined([names.level(name, column, code, quoted=True) for code in codes], 5)
         case Move():
             return speaker.comparison(fact, steady=False)
         case Effect(scale=scale) if scale.is_ratio:

@@ -692,6 +692,62 @@ accuracy:
     taken: "Ausgewählte Fälle, höchste Schätzung zuerst"
     caught: "Gefundene {events}"
 
+timed:
+  lag: "{bare}, {one?1|{count}} {periods} zuvor"
+  diff: "Änderung von {bare} über {one?1|{count}} {periods}"
+  growth: "Wachstumsfaktor von {bare} über {one?1|{count}} {periods}"
+  year: "Jahr"
+  month: "Monat"
+  quarter: "Quartal"
+  weekday: "Wochentag"
+
+period:
+  day: "{one?Tag|Tage}"
+  week: "{one?Woche|Wochen}"
+  month: "{one?Monat|Monate}"
+  quarter: "{one?Quartal|Quartale}"
+  year: "{one?Jahr|Jahre}"
+  period: "{one?Periode|Perioden}"
+  week_of: "Woche ab {date}"
+  when: "{dated?am {period}|im Zeitraum {period}}"
+
+long_run:
+  builds: "Das gilt für eine einzelne Periode. Hält die Änderung an, {clear?liegt der Wert auf lange Sicht um {amount} {up?höher|niedriger}[ ({interval})]|bleibt der Unterschied auf lange Sicht unklar ({span})}."
+  unsettled: "Das gilt kurzfristig. Ein langfristiger Wert lässt sich nicht angeben, da die Reihe den Daten nach nie zu einem festen Niveau zurückkehren muss."
+
+latest:
+  share: "der Anteil der {events}"
+  headline: "{figure} lag {when} bei {actual}{suspect?, falls die Daten stimmen|{judged?, {outside?{up?über|unter} dem erwarteten Bereich|im erwarteten Bereich}}}"
+  move: "{amount} {up?mehr|weniger} als zum Stand {since} ({before})"
+  level_with: "so viel wie zum Stand {since}"
+  moves: "Das sind {moves}."
+  expected: "{part?Für {part} der {count} Fälle liegt der Wert bei {actual}. }Nach den früheren Perioden{adjusted? und den jüngsten Werten der Einflussgrößen} erwartete das Modell {estimate}[ (Bereich {low} bis {high})]."
+  obstacle: "Was zu erwarten war, kann das Modell nicht sagen, weil „{variable}“ {missing?fehlt|einen Wert hat, den es früher nicht gab}."
+  too_early: "Die früheren Perioden reichen nicht, um zu sagen, was zu erwarten war."
+  outlier: "{kind} {who} fällt auf: {actual} gegenüber erwarteten {estimate}."
+  why: "{driver?Der größte Teil des {up?Anstiegs|Rückgangs} seit {since} entfällt auf: {driver}|Die Einflussgrößen erklären den {up?Anstieg|Rückgang} seit {since} {partly?nur zum Teil|kaum}}"
+  shares: "Der {up?Anstieg|Rückgang} um {amount} seit {since} setzt sich zusammen aus {parts}."
+  part: "{amount} ({driver?{driver}|unerklärt})"
+  season: "Jahreszeit"
+  mix: "Zusammensetzung nach {variable}"
+  rows: "{units?Zu- und Abgänge|Zahl der Fälle}"
+  others: "{some?übrige |}Einflussgrößen"
+  unexplained: "unerklärt"
+  whole: "Gesamte Änderung"
+  forecast: "Die Prognose ({figure}) liegt {when} bei {estimate}"
+  forecast_range: "Sie nimmt die Einflussgrößen wie angegeben{count?, für {count} Fälle}[; ihr Bereich reicht von {low} bis {high}]."
+  later: "{estimate} {when}[ ({low} bis {high})]"
+  beyond: "[Danach sind es {others}.]"
+  actual: "Ist"
+  model: "Modell"
+  figure: "{figure} im Zeitverlauf"
+  figure_note: "Ein Punkt mit Balken zeigt, was das Modell vorab erwartete, mit seinem Bereich."
+  drivers_figure: "Womit die Änderung seit {since} einhergeht"
+  pointer: "{blocks} {one?zeigt|zeigen} den jüngsten Wert im Zusammenhang."
+  range: "Ein Bereich sollte den tatsächlichen Wert in {confidence} von 100 Fällen enthalten."
+  trend: "Trend"
+  weekday: "Wochentag"
+
 family:
   ols: "lineares Regressionsmodell"
   linear_probability: "lineares Wahrscheinlichkeitsmodell"
@@ -837,6 +893,8 @@ cause:
   counted: "{rows} {cause}"
   always_treated: "von der ersten Periode an behandelt"
   all_treated: "aus Perioden, in denen alle Einheiten behandelt sind"
+  lead_in: "zu früh für „{subject}“"
+  future: "noch ausstehend"
 
 column:
   variable: "Variable"
@@ -873,7 +931,6 @@ column:
   instrument: "Instrument"
   then: "Zuvor"
   now: "Jetzt"
-  conclusion: "Richtung"
   with_unit: "{label} ({unit})"
   points: "Prozentpunkte"
   risk_ratio: "Risikoverhältnis"
@@ -1156,7 +1213,7 @@ note:
   serial_correlation:
     title: "Autokorrelation"
     text: "In {time} benachbarte Residuen sind korreliert ({correlation}), sodass die Intervalle wahrscheinlich zu schmal sind."
-    advice: "Setzen Sie se: \\{newey_west: {column}\\}."
+    advice: "Setzen Sie se: \\{{panel?cluster|newey_west}: {column}\\}."
   weak_instrument:
     title: "Schwaches Instrument"
     text: "Die Instrumente sagen wenig über „{term}“ aus{statistic? (F der ersten Stufe = {statistic}, unter der üblichen Schwelle von 10)}; die Schätzung kann daher verzerrt und ihr Intervall zu schmal sein."
@@ -1206,6 +1263,26 @@ note:
     title: "Vorhersagen außerhalb der Skala"
     text: "Bei {rows} der Beobachtungen ({share}) liegt der geschätzte Wert außerhalb der Skala von {least} bis {most}. Mittlere Unterschiede bleiben brauchbar, Vorhersagen nahe den Enden nicht."
     advice: "Mit family: ordered_logit bleiben sie darauf."
+  shared_trend:
+    title: "Zwei Reihen mit Trend"
+    text: "Sowohl {variable} als auch {topic} folgen einem Trend, und zwei solche Reihen scheinen auch dann zusammenzuhängen, wenn sie nichts miteinander zu tun haben."
+    advice: "Nehmen Sie {time} als Trend in die Formel auf, oder modellieren Sie die Änderungen mit diff()."
+  short_panel:
+    title: "Eine kurze Vorgeschichte"
+    text: "Bei nur etwa {periods} Perioden je {variable} unterschätzt das Modell, wie viel sich von einer zur nächsten überträgt, und damit auch den langfristigen Wert."
+    advice: "Verwenden Sie mehr Perioden, oder lassen Sie die verzögerte Zielgröße weg."
+  unusual_latest:
+    title: "Daten prüfen"
+    text: "{variable} liegt {when} bei {value}{who? ({kind} {who})|{several? (eine Zeile)}}, weit {up?über|unter} dem bisherigen Bereich von {low} bis {high}{others?; {others} weitere Zeilen sind ebenfalls auffällig}. Ist das ein Fehler, so stimmt auch vieles im Folgenden nicht."
+    average: "Der typische Wert von {variable} liegt {when} bei {value}, weit {up?über|unter} dem bisherigen Bereich von {low} bis {high}. Ist das ein Fehler, so stimmt auch vieles im Folgenden nicht."
+    count: "Die Zahl der Zeilen liegt {when} bei {value}, gegenüber {steady?{low}|{low} bis {high}} in jeder früheren Periode. {up?Vielleicht wurden Zeilen doppelt geladen|Vielleicht ist die Periode unvollständig}."
+  unusual_earlier:
+    title: "Ein früherer Wert ist auffällig"
+    text: "{variable} lag {when} bei {value}{who? ({kind} {who})}, weit außerhalb des Bereichs von {low} bis {high} davor. Der Wert steht noch in den Daten und beeinflusst das Modell und jeden Vergleich mit dieser Periode."
+  levels_changed:
+    title: "Der Umfang der Daten hat sich geändert"
+    text: "Für {variable} {levels} gibt es {when} erstmals Zeilen."
+    gone: "Für {variable} {levels} gibt es {when} keine Zeilen mehr."
 
 methods:
   model: "{models} {one?wurde|wurden jeweils} als {family} mit {errors} geschätzt."
@@ -1254,9 +1331,8 @@ methods:
   staggered: "Da der Beginn variiert, wurde für jede Kohorte und Periode ein Effekt gegenüber den unbehandelten Einheiten geschätzt und über die behandelten Beobachtungen gemittelt ({sun}). Der Test früherer Trends umfasst bis zu fünf Perioden vor der Referenz."
 
 update:
-  lead: "{one?Für die eine seit dem letzten Lauf verfolgte Schätzung hat sich die Schlussfolgerung {changed?|nicht }geändert|Bei {changed?{changed}|keiner} der {count} seit dem letzten Lauf verfolgten Schätzungen hat sich die Schlussfolgerung geändert}."
   no_overlap: "Keine Schätzung dieses Laufs lässt sich einer aus dem letzten zuordnen."
-  same_data: "Die Daten sind dieselben wie im letzten Lauf."
+  same_data: "Seit dem letzten Lauf sind keine Zeilen hinzugekommen."
   rows: "{model} verwendet jetzt {now} {cases}, zuvor waren es {then}."
   same_rows: "{model} verwendet wieder {now} {cases}."
   model_changed: "{model} selbst wurde geändert ({keys}); die Schätzungen können sich auch deshalb verschoben haben."
@@ -1265,18 +1341,19 @@ update:
   model_gone: "Das Modell „{name}“ ist nicht mehr im Bericht enthalten."
   moved: "In {model} beträgt der Unterschied, den {subject} {difference} zeigt, jetzt {now} statt zuvor {then}."
   moved_did: "In {model} beträgt die Differenz der Differenzen jetzt {now} statt zuvor {then}."
-  cut: "Gezeigt sind nur die Schätzungen, die sich am stärksten verändert haben."
-  became: "Die Richtung war {was} und ist jetzt {is}."
-  direction: {up: positiv, down: negativ, none: unklar}
-  shift: "zuvor {was}, jetzt {is}"
+  cut: "Weitere Schätzungen stehen in results.json."
   new_note: "Neu in {model}: {title}"
   gone_notes: "Für {model} entfällt der Hinweis {titles}."
-  no_test: "Beide Läufe können dieselben Beobachtungen enthalten; die Veränderung wird daher beschrieben und nicht getestet. Eine geänderte Schlussfolgerung muss nicht heißen, dass sich der Zusammenhang selbst geändert hat."
-  table: "{model}: wie sich {subject} unterscheidet, zuvor und jetzt"
+  no_test: "Die beiden Läufe können Zeilen teilen; die Bewegung wird daher beschrieben und nicht getestet."
+  table: "{several?{model}: }Unterschiede ({subject}){compared?, vorher und jetzt}"
   figure: "In {model} hat sich die Schätzung „{label}“, gemessen an ihrer Unsicherheit, am stärksten verändert."
-  figure_still: "Die Schätzungen von {model} sind unverändert."
   figure_note: "Die Balken sind die Konfidenzintervalle des jeweiligen Laufs für {model}."
   period: "Die Daten reichen vom {first} bis zum {last}[; beim letzten Mal reichten sie bis zum {before}]."
+  steady: "Die {others?übrigen }Einflussgrößen wirken wie zuvor: Keine {others?weitere }Schätzung hat sich seit dem letzten Lauf wesentlich bewegt."
+  news: "{did?Die Differenz der Differenzen|Der Zusammenhang zwischen „{variable}“ und {topic}} hat sich seit dem letzten Lauf verändert"
+  rests: "{did?Die Differenz der Differenzen|Der Zusammenhang zwischen „{variable}“ und {topic}} hat sich nur wegen der auffälligen Werte bewegt"
+  without_unusual: "Ohne die auffälligen Zeilen sind es {without}{rests?, also etwa wie zuvor}."
+  pointer: "{blocks} {one?zeigt|zeigen} die Schätzungen."
 
 groups:
   title: "Berichte nach „{variable}“"
@@ -1287,11 +1364,34 @@ groups:
   caption: "{comparison}: Der geschätzte Unterschied in „{outcome}“ liegt je nach „{variable}“ im Bereich {lowest} bis {highest}."
   note: "Die Punkte sind Unterschiede in „{outcome}“ laut Modell „{name}“ mit {confidence}%-Konfidenzintervallen.{cut? Gezeigt sind nur die niedrigsten und die höchsten.} Ob sich Intervalle überlappen, ist kein Test auf Gruppenunterschiede."
   table: "Schätzungen für jeden Wert von „{variable}“"
+  all: "Übersicht"
+  absent: "{last?Nach dem Stand {last} gibt es keine Zeilen|Im letzten Lauf vorhanden; die Daten enthalten jetzt keine Zeilen dazu}."
+  unfitted: "Das Modell ließ sich an {one?die eine Zeile|die {count} Zeilen} nicht anpassen."
+  withheld: "Der Bericht wird bis zur Prüfung der Daten zurückgehalten: {reasons}."
+  check:
+    rows: "zu wenige Zeilen"
+    dropped: "zu viele unvollständige Zeilen"
+    age: "die jüngsten Zeilen sind zu alt"
+    effects: "eine Schätzung liegt außerhalb des erlaubten Bereichs"
+    unusual: "die jüngsten Werte sind auffällig"
+    note: "der Hinweis „{title}“"
+  suspect: "Die Daten für {groups} sind auffällig und sollten geprüft werden."
+  within: "{figure} lag in {one?einer Gruppe|{every?allen|den übrigen} {within} Gruppen} im erwarteten Bereich."
+  outside: "{figure} lag {above?in {above} über dem erwarteten Bereich{below?, in {below} darunter}|in {below} unter dem erwarteten Bereich}{within? und in {one?einer weiteren Gruppe|den übrigen {within}} innerhalb}."
+  by_chance: "Bei so vielen läge etwa {count} schon durch Zufall außerhalb."
+  verdict: "{suspect?Daten prüfen|{known?{outside?{up?Über|Unter} dem Bereich|Wie erwartet}|–}}"
+  standings: "{figure}, die größte Überraschung zuerst"
+  column:
+    verdict: "Befund"
+    expected: "Erwartet"
+    change: "Zur Vorperiode"
 
 update_template:
   section:
-    summary: "Was sich geändert hat"
-    changes: "Schätzungen zuvor und jetzt"
+    summary: "Kurz gefasst"
+    changes: "Die Einflussgrößen"
+  model:
+    association: "Die Einflussgrößen sind Muster in den Daten. Sie beweisen nicht, dass eine Änderung des einen das andere ändert."
 
 brief_template:
   test:

@@ -696,6 +696,62 @@ accuracy:
     taken: "{cases} taken, highest estimate first"
     caught: "{events} found"
 
+timed:
+  lag: "{one?the previous {periods}’s {bare}|{variable} {count} {periods} earlier}"
+  diff: "the {one?{periods}-on-{periods} change in {variable}|change in {variable} over {count} {periods}}"
+  growth: "the ratio of {variable} to {one?the {periods} before|{count} {periods} before}"
+  year: "year"
+  month: "month"
+  quarter: "quarter"
+  weekday: "day of the week"
+
+period:
+  day: "{one?day|days}"
+  week: "{one?week|weeks}"
+  month: "{one?month|months}"
+  quarter: "{one?quarter|quarters}"
+  year: "{one?year|years}"
+  period: "{one?period|periods}"
+  week_of: "the week of {date}"
+  when: "{dated?on|in} {period}"
+
+long_run:
+  builds: "That is for a single {period}. Where the change lasts, {carried?each {period} carries over into the next and |}the difference {clear?settles at {amount} {up?higher|lower}[ ({interval})]|in the long run is unclear ({span})}."
+  unsettled: "That is the short run. No long run can be given, since the data allow that {topic} never {plural?settle|settles} back."
+
+latest:
+  share: "the share of {events}"
+  headline: "{figure} {plural?were|was} {actual} {when}{suspect?, if the data are right|{judged?, {outside?{up?above|below} the expected range|within the expected range}}}"
+  move: "{amount} {up?up|down} on {since} ({before})"
+  level_with: "level with {since}"
+  moves: "That is {moves}."
+  expected: "{part?For {part} of the {count} {cases}, the figure is {actual}, and from|From} earlier {periods}{adjusted? and the latest values of the drivers}, the model expected {estimate}[ (range {low} to {high})]."
+  obstacle: "The model cannot say what was to be expected, because {missing?the rows lack {variable}|{variable} has a value that no earlier period had}."
+  too_early: "The earlier {periods} are not enough to say what was to be expected."
+  outlier: "{kind} {who} stands out, at {actual} against an expected {estimate}."
+  why: "{driver?The largest part of the {up?rise|fall} since {since} goes with {driver}|The drivers account for {partly?only part|little or none} of the {up?rise|fall} since {since}}"
+  shares: "The {up?rise|fall} of {amount} since {since} breaks down as {parts}."
+  part: "{amount} {driver?for {driver}|that the model does not explain}"
+  season: "the season"
+  mix: "the mix by {variable}"
+  rows: "{units?{units} that came or went|the number of {cases}}"
+  others: "{some?other|the} drivers"
+  unexplained: "unexplained"
+  whole: "Whole change"
+  forecast: "The forecast for {figure} {when} is {estimate}"
+  forecast_range: "It takes the drivers to be as given{count?, for {count} {cases}}[, and its range is {low} to {high}]."
+  later: "{estimate} {when}[ ({low} to {high})]"
+  beyond: "[Further ahead, it is {others}.]"
+  actual: "Actual"
+  model: "Model"
+  figure: "{figure}, {period} by {period}"
+  figure_note: "A dot with a bar is what the model expected beforehand, with its range."
+  drivers_figure: "What goes with the change since {since}"
+  pointer: "{blocks} {one?puts|put} the latest {period} in context."
+  range: "A range should hold the actual figure {confidence} times in 100."
+  trend: "the trend"
+  weekday: "the day of the week"
+
 family:
   ols: "linear regression"
   linear_probability: "linear probability model"
@@ -840,6 +896,8 @@ cause:
   counted: "{rows} {cause}"
   always_treated: "treated from their first period on"
   all_treated: "from periods in which every unit is treated"
+  lead_in: "too early to have {subject}"
+  future: "still to come"
 
 column:
   variable: "Variable"
@@ -876,7 +934,6 @@ column:
   instrument: "Instrument"
   then: "Then"
   now: "Now"
-  conclusion: "Direction"
   with_unit: "{label} ({unit})"
   points: "percentage points"
   risk_ratio: "Risk ratio"
@@ -1158,8 +1215,8 @@ note:
     classical_advice: "{mixed?Add a random intercept for a column that numbers the rows|Use robust errors{trials?| or family: negative_binomial}}."
   serial_correlation:
     title: "Serial correlation"
-    text: "What the model leaves unexplained carries over from one {time} to the next (correlation {correlation}), so the intervals are probably too narrow."
-    advice: "Set se: \\{newey_west: {column}\\}."
+    text: "What the model leaves unexplained carries over from one {period} to the next (correlation {correlation}), so the intervals are probably too narrow."
+    advice: "Set se: \\{{panel?cluster|newey_west}: {column}\\}."
   weak_instrument:
     title: "A weak instrument"
     text: "The instruments say little about {term}{statistic? (first-stage F = {statistic}, below the usual bar of 10)}, so the estimate may be biased and its interval too narrow."
@@ -1209,6 +1266,26 @@ note:
     title: "Predictions off the scale"
     text: "For {rows} of the {cases} ({share}), the fitted value lies outside the scale of {least} to {most}. Average differences remain usable, but predictions near its ends do not."
     advice: "family: ordered_logit keeps them on it."
+  shared_trend:
+    title: "Two trending series"
+    text: "Both {variable} and {topic} drift over time, and two such series seem linked even when they have nothing to do with each other."
+    advice: "Add {time} to the formula as a trend, or model the changes with diff()."
+  short_panel:
+    title: "A short history"
+    text: "With only about {periods} periods for each {variable}, the model understates how much carries over from one to the next, and so the long run too."
+    advice: "Use more periods, or leave out the lagged outcome."
+  unusual_latest:
+    title: "Check the data"
+    text: "{when}, {variable} {about_plural?are|is} {value}{who? for {kind} {who}|{several? in one row}}, far {up?above|below} the earlier range of {low} to {high}{others?, and {others} more of the rows are out of line too}. If that is an error, so is much of what follows."
+    average: "{when}, the typical value of {variable} is {value}, far {up?above|below} the earlier range of {low} to {high}. If that is an error, so is much of what follows."
+    count: "{when}, the number of rows is {value}, against {steady?{low}|{low} to {high}} in each earlier {period}. {up?Some may have been loaded twice|The {period} may be incomplete}."
+  unusual_earlier:
+    title: "An earlier value looks wrong"
+    text: "{when}, {variable} {about_plural?were|was} {value}{who? for {kind} {who}}, far outside the range of {low} to {high} before then. It is still in the data, so it bears on the model and on any comparison with that {period}."
+  levels_changed:
+    title: "What the data cover has changed"
+    text: "{when}, the data have rows for {variable} {levels} for the first time."
+    gone: "{when}, the data have no rows for {variable} {levels}, which the {period} before had."
 
 methods:
   model: "{models} {one?was|were} fitted as {one?a {family}|{family}s} with {errors}."
@@ -1257,29 +1334,29 @@ methods:
   staggered: "Since starts differ, an effect was estimated for each cohort in each period against the untreated units, and those were averaged over the treated rows ({sun}). The test of earlier trends covers up to five periods before the reference."
 
 update:
-  lead: "Of {count} {one?estimate|estimates} followed since the last run, {changed?{changed} changed {one_changed?its|their} conclusion|none changed its conclusion}."
   no_overlap: "No estimate in this run can be matched with one from the last."
-  same_data: "The data are the same as in the last run."
+  same_data: "There are no new rows since the last run."
   rows: "{model} now uses {now} {cases}, against {then} before."
   same_rows: "{model} again uses {now} {cases}."
   model_changed: "{model} itself has changed ({keys}), so its estimates may have moved for that reason."
   first: "This is the first run, so there is nothing yet to compare its estimates with."
   model_new: "{model} {first?uses|is new in this run, and uses} {now} {cases}."
   model_gone: "The model named {name} is no longer in the report."
-  moved: "In {model}, the difference in {subject} {difference} has moved from {then} to {now}."
-  moved_did: "In {model}, the difference-in-differences has moved from {then} to {now}."
-  cut: "Only the estimates that moved most are shown."
-  became: "Its direction was {was} and is now {is}."
-  direction: {up: positive, down: negative, none: unclear}
-  shift: "was {was}, now {is}"
+  moved: "{several?In {model}, }the difference in {subject} {difference} has moved from {then} to {now}."
+  moved_did: "{several?In {model}, it|It} has moved from {then} to {now}."
+  cut: "Further estimates are in results.json."
   new_note: "New in {model}: {title}"
   gone_notes: "{model} no longer draws the caution {titles}."
-  no_test: "The two runs may share rows, so the movement is described and not tested: a changed conclusion need not mean that the relation itself has changed."
-  table: "{model}: differences in {subject}, then and now"
+  no_test: "The two runs may share rows, so the movement is described and not tested."
+  table: "{several?{model}: }differences in {subject}{compared?, then and now}"
   figure: "In {model}, the estimate that has moved most, relative to its uncertainty, is “{label}”."
-  figure_still: "The estimates of {model} have not moved."
   figure_note: "Bars are each run's own confidence intervals for {model}."
   period: "The data run from {first} to {last}[, and last time ran to {before}]."
+  steady: "{others?The other drivers are|The drivers are} as before: no {others?other }estimate has moved materially since the last run."
+  news: "{did?The difference-in-differences|The link between {variable} and {topic}} has changed since the last run"
+  rests: "{did?The difference-in-differences|The link between {variable} and {topic}} has moved only because of the unusual values"
+  without_unusual: "Without the unusual rows it is {without}{rests?, much as before}."
+  pointer: "{blocks} {one?gives|give} the estimates."
 
 groups:
   title: "Reports by {variable}"
@@ -1290,11 +1367,34 @@ groups:
   caption: "{comparison}: the estimated difference in {outcome} runs from {lowest} to {highest} across the values of {variable}."
   note: "Points are differences in {outcome} under the model “{name}”, with {confidence}% confidence intervals.{cut? Only the lowest and highest are shown.} Overlap between intervals is not a test of whether groups differ."
   table: "Estimates for each value of {variable}"
+  all: "all {groups}"
+  absent: "{last?There are no rows after {last}|It was in the last run, and the data now have no rows for it}."
+  unfitted: "The model could not be fitted to its {one?one row|{count} rows}."
+  withheld: "Its report is held back until the data are checked, because {reasons}."
+  check:
+    rows: "it has too few rows"
+    dropped: "too many of its rows are incomplete"
+    age: "its newest rows are too old"
+    effects: "an estimate lies outside its allowed range"
+    unusual: "its latest figures look wrong"
+    note: "it draws the caution “{title}”"
+  suspect: "The data for {groups} look wrong, and need checking."
+  within: "{figure} lay within the expected range in {one?{every?the one group|one other}|{every?all {within}|the {within} other} {groups}}."
+  outside: "{figure} lay {above?above the expected range in {above}{below?, below it in {below}}|below the expected range in {below}}{within?, and within it in {one?one other|the other {within}}}."
+  by_chance: "Among so many, chance alone would put about {count} outside."
+  verdict: "{suspect?Check the data|{known?{outside?{up?Above|Below} the range|As expected}|–}}"
+  standings: "{figure}, the most surprising first"
+  column:
+    verdict: "Verdict"
+    expected: "Expected"
+    change: "On the {period} before"
 
 update_template:
   section:
-    summary: "What changed"
-    changes: "Estimates, then and now"
+    summary: "In brief"
+    changes: "The drivers"
+  model:
+    association: "The drivers are patterns in the data. They do not prove that changing one thing would change the other."
 
 brief_template:
   test:

@@ -29,7 +29,7 @@ def test_a_change_sentence_agrees_with_its_numbers(seed):
         row = first_change(restyled(report, language=language))
         sentence, estimate = row["sentence"], row["estimate"]
         stated = re.findall(r"\d+\.?\d*", sentence.partition("(")[0].translate(str.maketrans(words["marks"])))
-        stated = [float(n) * (1e6 if re.search("[mM]illion", sentence.partition("(")[0]) else 1) for n in stated]
+        stated = [float(n) * (1e6 if re.search("million|Mio", sentence.partition("(")[0]) else 1) for n in stated]
         assert any(abs(float(n) - abs(estimate)) <= 0.0501 * 10 ** np.floor(np.log10(abs(estimate))) for n in stated)
         if row["conf_low"] < 0 < row["conf_high"]:
             assert words["open"] in sentence
