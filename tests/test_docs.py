@@ -35,7 +35,7 @@ def commands(page):
     """A scheduler's line is run as the reportgen command within it."""
     for language, text in FENCED.findall(PAGES[page]):
         if language in ("", "sh", "cron") or "runs-on:" in text:
-            text = text.replace("$new", "2025-06").replace("$old", "2025-05")
+            text = text.replace("$m", "2025-06")
             for line in re.findall(r"(?:^ *|\.venv/bin/)((?:reportgen|python|make) [^>\n]*)", text, re.MULTILINE):
                 yield shlex.split(line, comments=True)
 

@@ -31,7 +31,7 @@ def fields(value):
     if not isinstance(value, dict):
         return set()
     free = {"at", "libraries", "specification", "statistics", "absorbed", "clusters"}
-    free |= {"correlations", "intraclass_correlation", "imputed", "accuracy", "reasons"}
+    free |= {"correlations", "intraclass_correlation", "imputed", "accuracy", "reasons", "drivers"}
     return set(value).union(*(fields(item) for key, item in value.items() if key not in free))
 
 

@@ -1,7 +1,7 @@
 """An outcome period by period: one row's value, or the total or average of many, and what a model expects of it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -108,11 +108,12 @@ class Expectations:
     def _moments(self, rows: Array) -> tuple[float, float, float]:
         """Their expected figure, and its variance from the fit and from the rows, were they independent."""
         predictor, inputs, shares = self.predictor, self.inputs[rows], self.series.shares(rows)
-        total, fit = predictor.estimate_of(predictor.total(inputs, shares)), predictor.fit
+        total, fit = predictor.total(inputs, shares), predictor.fit
+        if fit.scores and fit.scores.dispersion and not predictor.model.meaning.is_chance:  # Poisson's errors ignore it
+            total = replace(total, gradient=total.gradient * np.sqrt(fit.statistics.get("dispersion", 1.0)))
         trials = self.series.weights[rows] if predictor.model.outcome.trials else 1.0
         noise = float(shares**2 @ (predictor.noise(predictor.estimates(inputs)) / np.maximum(trials, 1)))
-        fixed = fit.scores and fit.scores.dispersion and not predictor.model.meaning.is_chance
-        return total.value, total.std_error**2 * (fit.statistics.get("dispersion", 1.0) if fixed else 1.0), noise
+        return total.value, predictor.estimate_of(total).std_error ** 2, noise
 
     def expected(self, rows: Array) -> float:
         if self.series.is_single:

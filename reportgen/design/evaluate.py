@@ -44,7 +44,7 @@ NUMERIC: dict[str, Callable[..., Any]] = {
     **{"negate": np.negative, "abs": np.abs, "asinh": np.arcsinh, "sin": np.sin, "cos": np.cos},
     **{"floor": np.floor, "round": np.round, "min": np.minimum, "max": np.maximum},
     **{part: partial(_calendar, part) for part in ("year", "month", "quarter")},
-    "weekday": lambda day: _calendar("dayofweek", day) + 1,
+    "weekday": lambda day: _calendar("day_of_week", day) + 1,
     **{"and": _and, "not": _not, "or": lambda left, right: _not(_and(_not(left), _not(right)))},
     **{"mean": _mean, "sd": _sd, "median": lambda x: np.nan if np.isnan(x).all() else np.nanmedian(x)},
     **{"center": lambda x: x - _mean(x), "scale": lambda x: (x - _mean(x)) / _sd(x)},

@@ -9,6 +9,9 @@ from reportgen.effects.engine import Effect, Model
 from reportgen.syntax.timing import unlagged
 from reportgen.syntax.tree import Name, names, rewrite
 
+# Near 1 the long run explodes. A unit root is rejected only at Dickey and Fuller's critical value, here that for 1%.
+MOST_CARRIED, UNIT_ROOT = 0.95, 3.5
+
 
 @dataclass(frozen=True)
 class LongRun:
@@ -46,7 +49,7 @@ def long_run(model: Model, effect: Effect) -> LongRun | None:
         return None
     direct, fit = np.sum([model.gradient({}, each) for each in moves], axis=0), model.fit
     carry = np.isin(np.arange(model.design.width), [term.start for term in carried]).astype(float)
-    if carried and not -1 < (kept := fit.estimate(carry)).low <= kept.high < 1:
+    if carried and not abs((kept := fit.estimate(carry)).value) < min(MOST_CARRIED, 1 - UNIT_ROOT * kept.std_error):
         return LongRun(None, True)
     remaining = 1 - carry @ fit.beta
     value = direct @ fit.beta / remaining

@@ -7,9 +7,10 @@ keys: >-
   interaction.two_unclear interaction.range category.extremes category.gaps category.across curve.never_clear curve.thin
   reading.shortcut headline.sized headline.did_sized headline.did_open headline.peak support.again support.caution
   support.again_unclear support.sizes_plain support.gap support.earlier model.causal model.extends model.as_before
-  model.read_as_before summary.lead column.cause table.shortcut_note centering.raw centering.nothing centering.absorbed
-  figure.curve_turns figure.curve_relative figure.lines_differ figure.lines_alike figure.lines_link
-  figure.count_residuals figure.calibration figure.calibration_note update.still brief_template.summary.lead
+  model.read_as_before summary.lead column.cause column.conclusion table.shortcut_note centering.raw centering.nothing
+  centering.absorbed figure.curve_turns figure.curve_relative figure.lines_differ figure.lines_alike figure.lines_link
+  figure.count_residuals figure.calibration figure.calibration_note update.lead update.became update.direction.up
+  update.direction.down update.direction.none update.shift update.figure_still update.still brief_template.summary.lead
   brief_template.summary.more brief_template.summary.held brief_template.support.estimate brief_template.support.again
   brief_template.support.again_unclear brief_template.support.levels brief_template.support.mean
   brief_template.support.unclear brief_template.support.gap brief_template.figure.curve

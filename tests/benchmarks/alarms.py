@@ -42,8 +42,8 @@ def newest(frame, unit, formula="log(sales) ~ log(price) + advertising", time="d
     return reportgen.build(config, frame).study.analyses[0].latest
 
 
-def broken(frame, column, factor):
-    return frame.assign(**{column: frame[column].where(frame.index < len(frame) - 1, frame[column] * factor)})
+def broken(frame, column, factor, rows=1):
+    return frame.assign(**{column: frame[column].where(frame.index < len(frame) - rows, frame[column] * factor)})
 
 
 def simulated(runs):
@@ -58,7 +58,8 @@ def simulated(runs):
                     [found.expected.low <= found.compared <= found.expected.high] if found.expected else []
                 )
                 if seed % 5 == 0:
-                    rates["a tenth of sales"].append(newest(broken(frame, "sales", 0.1), unit).is_unusual)
+                    rates["one row's sales a tenth"].append(newest(broken(frame, "sales", 0.1), unit).is_unusual)
+                    rates["all sales a tenth"].append(newest(broken(frame, "sales", 0.1, stores), unit).is_unusual)
                     rates["price in thousands"].append(newest(broken(frame, "price", 0.001), unit).is_unusual)
             yield f"{shape}, {name}", {key: f"{np.mean(own):.1%}" for key, own in rates.items()}
 

@@ -1,5 +1,4 @@
 import json
-import runpy
 import shutil
 import sqlite3
 from contextlib import closing
@@ -8,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import reportgen
-from tests.run.project import MODEL, ROOT, contents, shops
+from tests.run.project import MODEL, contents, shops
 
 STORED = Path(__file__).with_name("results-v1.json")
 
@@ -30,7 +29,7 @@ def test_an_update_gives_the_rows_then_and_now(project, since):
     marked(project)
     assert project.build("--since", since, formats="html").status == 0
     assert "ROWS 90 120" in page(project.out) and "CHANGED" not in page(project.out)
-    assert "<figure" in page(project.out)
+    assert "The drivers are as before" in page(project.out)
 
 
 def test_a_changed_model_is_named(project):
@@ -45,7 +44,8 @@ def test_each_group_is_compared_with_its_own_past(project):
     project.data(shops()[5:])
     project.build("--out", "then")
     project.data(shops(regions=("east", "north", "south"), rows=40))
-    assert project.build("--since", "then", formats="html").status == 0
+    done = project.build("--since", "then", formats="html")
+    assert done.status == 1 and "region 'west' has no rows, though the last run had some" in done.err
     assert "ROWS 25 40" in page(project.out / "east") and "ROWS 30 40" in page(project.out / "north")
     assert "ROWS" not in page(project.out / "south")
     assert "ROWS 25 40" in reportgen.build("shops.yaml", group="east", since="then").html
@@ -71,19 +71,19 @@ def test_an_unusable_earlier_run_is_refused(project, text, keys):
     assert failed.status == 2 and "--since" in failed.err and not project.out.parent.exists()
 
 
-def test_the_monthly_example_finds_the_norths_new_promotion(project):
-    Path("examples").mkdir()
-    shutil.copytree(ROOT / "configs", "configs")
-    runpy.run_path(ROOT / "examples" / "make_sales.py")["write"](Path("examples/sales.db"))
-    build = ["build", "configs/monthly.yaml", "--format", "html,json", "--jobs", 1]
-    assert project.run(*build, "--set", "month=2025-05", "--out", "may").status == 0
-    june = [*build, "--set", "month=2025-06", "--out", "june", "--since", "may"]
-    assert project.run(*june).status == 0 and "up to date" in project.run(*june).out
-    for month, rows, clear in (("may", 60, False), ("june", 72, True)):
-        [model] = json.loads(Path(month, "north/results.json").read_bytes())["models"]
-        [promotion] = [row for row in model["effects"] if row["variable"] == "promotion"]
-        assert (model["n"], promotion["conf_low"] > 0) == (rows, clear)
-    assert "<figure" in page(Path("june/north"))
+def test_a_folder_of_runs_gives_the_last_one_before_this(project):
+    marked(project)
+    for run, rows in (("2025-9", 30), ("2025-10", 40), ("2025-12", 60), ("2025-11", 50)):
+        project.data(shops(rows=rows))
+        assert project.build("--out", f"runs/{run}", "--since", "runs", formats="html,json").status == 0
+    assert "first run" in page(Path("runs/2025-9")) and "ROWS 120 150" in page(Path("runs/2025-11"))
+    assert "ROWS 180 150" in reportgen.build("shops.yaml", since="runs").html
+
+
+def test_a_title_quotes_a_value_from_the_command_line(project):
+    project.config(title="Shops of {{ owner }}")
+    assert project.build("--set", "owner=A & B").status == 0 and project.results()["title"] == "Shops of A & B"
+    assert "--set owner=VALUE" in project.build().err
 
 
 def test_credentials_reach_no_output(project, monkeypatch):

@@ -23,6 +23,8 @@ FRAME = simulated().assign(
 PANEL = {"group": "treated", "unit": "unit", "time": "year", "start": 4}
 INSTRUMENTED = {"x": "z + w + other", "y": "x + noise"}
 # The columns to change, the formula, and other settings.
+# These need series, and are tested with them.
+IN_TIME = ("shared_trend", "short_panel", "unusual_latest", "unusual_earlier", "levels_changed")
 FAULTS = {
     "rows_dropped": ({"x": FRAME.x.where(FRAME.row > 3)}, "y ~ x", {}),
     "stored_column": ({"z": "x ** 2"}, "y ~ x + z", {}),
@@ -125,7 +127,12 @@ def test_a_variables_own_powers_and_products_are_not_collinearity():
 
 def test_the_manual_lists_exactly_these_codes():
     notes = (ROOT / "docs/statistics.md").read_text().split("## Notes")[1].split("\n## ")[0]
-    assert set(re.findall(r"^\| `(\w+)`", notes, re.MULTILINE)) == {*FAULTS, *BETWEEN_MODELS, "merged_spellings"}
+    assert set(re.findall(r"^\| `(\w+)`", notes, re.MULTILINE)) == {
+        *FAULTS,
+        *BETWEEN_MODELS,
+        *IN_TIME,
+        "merged_spellings",
+    }
 
 
 @pytest.mark.filterwarnings("ignore:.*is read with")
