@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from statsmodels.base.model import Model as TheirModel
     from statsmodels.base.model import Results
 
-MODEL_KEYS = ("name", "focus", "predict", "causal", "did", "what_if", "score", "holdout", "accuracy")
+MODEL_KEYS = ("name", "focus", "predict", "causal", "did", "what_if", "score", "holdout", "accuracy", "category")
 NOT_SETTINGS = ("data", "models", "by", "checks")
 ADVICE = "Describe the model in a config and use reportgen.build."
 

@@ -1,7 +1,7 @@
 """The change between two periods, shared among the predictors that moved."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -20,6 +20,7 @@ class Change:
     now: float
     drivers: dict[Driver, float] = field(default_factory=dict)  # the largest first
     rows: float = 0.0  # of a total, what is due to units that came or went, or to the number of rows
+    alike: tuple[float, float] | None = None  # before and now among the units in both periods, if others came or went
 
     @property
     def unexplained(self) -> float:
@@ -29,19 +30,24 @@ class Change:
 def change(series: Series, expectations: Expectations | None, clock: Clock, since: float, period: float) -> Change:
     old, new = series.observed[since], series.observed[period]
     before, now = series.figure(old), series.figure(new)
-    if not expectations or expectations.predictor.fit.further:
-        return Change(since, before, now)
-    if paired := series.is_total and not clock.repeats(series.rows.take(np.r_[old, new])).any():
+    found, of_rows = Change(since, before, now), 0.0
+    if is_panel := not (series.is_single or clock.repeats(series.rows.take(np.r_[old, new])).any()):
         earlier = clock.earlier(series.rows.take(new), series.rows.take(old), int(period - since))
-        old, new = old[earlier[earlier >= 0]], new[earlier >= 0]
-        of_rows = now - before - (series.outcomes[new].sum() - series.outcomes[old].sum())
-        both = np.isin(old, expectations.estimable(old)) & np.isin(new, expectations.estimable(new))
-        old, new = old[both], new[both]
+        pairs = old[earlier[earlier >= 0]], new[earlier >= 0]
+        if 0 < len(pairs[0]) < max(len(old), len(new)):
+            found = replace(found, alike=(series.figure(pairs[0]), series.figure(pairs[1])))
+    if not expectations or expectations.predictor.fit.further:
+        return found
+    if paired := is_panel and series.is_total:
+        of_rows = now - before - (series.outcomes[pairs[1]].sum() - series.outcomes[pairs[0]].sum())
+        both = np.all([np.isin(rows, expectations.estimable(rows)) for rows in pairs], axis=0)
+        old, new = pairs[0][both], pairs[1][both]
     else:
-        of_rows = (len(new) - len(old)) * (now / len(new) + before / len(old)) / 2 if series.is_total else 0.0
+        if series.is_total:
+            of_rows = (len(new) - len(old)) * (now / len(new) + before / len(old)) / 2
         old, new = expectations.estimable(old), expectations.estimable(new)
     if not (len(old) and len(new)):
-        return Change(since, before, now)
+        return found
     (start, first), (end, last) = (_parts(expectations, rows, paired) for rows in (old, new))
     # The logarithmic mean of the slopes makes the shares add up exactly under a log.
     with np.errstate(all="ignore"):
@@ -49,7 +55,7 @@ def change(series: Series, expectations: Expectations | None, clock: Clock, sinc
     size = (len(old) + len(new)) / 2 if series.is_total and not paired else 1
     shares = {driver: size * float(np.sum(slope * (end[driver] - start[driver]))) for driver in end}
     moved = sorted((item for item in shares.items() if abs(item[1]) > 1e-9 * abs(now)), key=lambda item: -abs(item[1]))
-    return Change(since, before, now, dict(moved), float(of_rows))
+    return replace(found, drivers=dict(moved), rows=float(of_rows))
 
 
 def _parts(expectations: Expectations, rows: Array, each: bool) -> tuple[dict[Driver, Array], Array]:

@@ -137,15 +137,17 @@ class Support:
     def _distances(self, values: Rows) -> Array:
         return np.sum(np.square(self._points(values) @ self.whiten), axis=1)
 
-    def beyond(self, inputs: Inputs) -> dict[str, Array]:
-        """The rows outside the data, by variable. Under "" are those whose values are each usual, but not together."""
+    def beyond(self, inputs: Inputs, margin: float = 1e-9) -> dict[str, Array]:
+        """By variable, the rows outside its range by over this share of it. Under "" are those whose values are each
+        usual, but not together."""
         found: dict[str, Array] = {}
         for variable, within, lows, highs in self.ranges:
-            own, codes, slack = inputs.values[variable.name], inputs.values.get(within, 0), 1e-9 * variable.sd
-            outside = (own < lows[codes] - slack) | (own > highs[codes] + slack)
+            scale, codes = np.log if variable.logged else np.asarray, inputs.values.get(within, 0)
+            own, slack = scale(inputs.values[variable.name]), margin * (scale(variable.high) - scale(variable.low))
+            outside = (own < scale(lows)[codes] - slack) | (own > scale(highs)[codes] + slack)
             found[variable.name] = found.get(variable.name, np.False_) | outside
         if len(self.numbers) > 1:
-            found[""] = (self._distances(inputs.values) > self.farthest * (1 + 1e-9)) & ~np.any(
+            found[""] = (self._distances(inputs.values) > self.farthest * (1 + 2 * margin) ** 2) & ~np.any(
                 [*found.values()], axis=0
             )
         return {name: marks for name, marks in found.items() if marks.any()}

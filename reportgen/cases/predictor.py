@@ -24,7 +24,7 @@ class Forecast(NamedTuple):
     low: Array  # of the average of rows like it
     high: Array
     eta: Array  # the linear predictor
-    spread: Array  # of a single case about that, or NaN for an outcome that has no such interval
+    spread: Array  # of a single case: about that if errors add to it, and otherwise about the estimate. Or NaN
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +46,11 @@ class Total:
 
 
 NO_TOTAL = Total(0.0, np.zeros(1), np.zeros(1))
+
+
+def has_range(model: Model) -> bool:
+    """For a single case. A chance has none, and nor has a count that also varies across random groups."""
+    return has_single(model) or bool(model.fit.variance and not (model.meaning.is_chance or model.fit.groups))
 
 
 class Predictor:
@@ -125,8 +130,28 @@ class Predictor:
         variance[np.isinf(variance)] = np.nan
         level, margin = link.mean if link else self.level, self.critical * np.sqrt(variance)
         ends = level(centre - margin), level(centre + margin)
-        spread = np.sqrt(variance + self._noise(cases, weights)) if has_single(self.model) else np.nan * index
-        return Forecast(self._estimates(cases), np.minimum(*ends), np.maximum(*ends), index, spread)
+        estimates, spread = self._estimates(cases), np.nan * index
+        if has_single(self.model):
+            spread = np.sqrt(variance + self._noise(cases, weights))
+        elif has_range(self.model):
+            spread = np.sqrt(variance * estimates**2 + self.noise(estimates))
+        return Forecast(estimates, np.minimum(*ends), np.maximum(*ends), index, spread)
+
+    def single(self, forecast: Forecast, margins: tuple[Values, Values] | None = None) -> Array:
+        """The ends of each case's range. A count or a cost takes those of a gamma with its mean and its variance."""
+        ends = margins or (-self.critical, self.critical)
+        if self.model.meaning.additive:
+            return np.array([self.level(forecast.eta + end * forecast.spread) for end in ends])
+        third = forecast.spread / forecast.estimate / 3  # Wilson and Hilferty's cube root, held where it would turn
+        found = [
+            forecast.estimate * np.maximum(1 - np.minimum(third, 1) ** 2 + end * np.minimum(third, 1), 0) ** 3
+            for end in ends
+        ]
+        return np.array(found) if self._has_fractions else np.round(found)
+
+    @cached_property
+    def _has_fractions(self) -> bool:
+        return bool(np.any(self.model.outcome.values % 1))
 
     def _noise(self, cases: Cases, weights: Array) -> Array:
         return self.fit.statistics["sigma"] ** 2 / (weights if self.has_precision_weights else 1) + cases.new_variance

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,19 +12,19 @@ import pyarrow.compute as pc
 
 from reportgen.cases.calibration import Calibration, features_of
 from reportgen.cases.inputs import Fault, Inputs, inputs_of
-from reportgen.cases.predictor import NO_TOTAL, Predictor, Total
+from reportgen.cases.predictor import NO_TOTAL, Predictor, Total, has_range
 from reportgen.cases.reasons import Explainer, Reason
 from reportgen.cases.spool import Spool
 from reportgen.config.cases import ScoreConfig
 from reportgen.design.columns import Array
 from reportgen.design.sample import Sample
-from reportgen.effects.cases import has_single
 from reportgen.models.estimate import Estimate
 
 # Ids that a spreadsheet leaves alone as it opens a CSV: short whole numbers, and words that are no date or truth.
 PLAIN_ID = r"^(|0|[1-9]\d{0,10}|\pL.*)$"
 DATE_OR_TRUTH = r"(?i)^((jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]*[-/ .]?\d+|true|false)$"
-ALL_LISTED, USUALLY_LISTED, MOST_EXAMPLES = 40, 20, 3
+ALL_LISTED, USUALLY_LISTED = 40, 20
+FAR = 0.5  # of a predictor's range
 MOST_IN_A_WORKBOOK = 20_000
 OUTSIDE_FILTER = "`filter`"
 
@@ -54,6 +55,11 @@ class Case:
     reasons: Sequence[Reason] = ()
 
 
+class Example(NamedTuple):
+    id: str
+    row: Sample
+
+
 @dataclass(eq=False)
 class Scores:
     """Of one quantity, though the file has every category or time."""
@@ -68,7 +74,11 @@ class Scores:
     lowest: float = np.inf
     highest: float = -np.inf
     faults: Counter[Fault] = field(default_factory=Counter)
-    examples: dict[Fault, list[str]] = field(default_factory=dict)  # ids
+    examples: dict[Fault | str, Example] = field(
+        default_factory=dict
+    )  # the first row with each fault, or beyond each variable
+    repeated_ids: int = 0
+    far: int = 0  # of the extrapolated rows, those left out of the extremes and the total
     extrapolated: int = 0
     beyond: Counter[str] = field(default_factory=Counter)  # by variable
     outside: Counter[str] = field(default_factory=Counter)  # fitted rows above and below their range
@@ -80,8 +90,12 @@ class Scores:
     noise: float = 0.0  # the variance of the cases' own sum about that
 
     @property
+    def counted(self) -> int:
+        return self.scored - self.far
+
+    @property
     def lists_outliers(self) -> bool:
-        return self.are_fitted and has_single(self.predictor.model)
+        return self.are_fitted and has_range(self.predictor.model)
 
     @property
     def needs_workbook(self) -> bool:
@@ -115,11 +129,9 @@ def _scored(scores: Scores, predictor: Predictor, batch: Batch, calibration: Cal
     faults = _with_unreadable(faults, batch) | {Fault("combination"): np.isnan(forecast.estimate) & ~faulty}
     known = np.isfinite(forecast.estimate) & ~faulty
     numbers = {"estimate": forecast.estimate, "conf_low": forecast.low, "conf_high": forecast.high}
-    if has_single(model):
-        plain = (-predictor.critical, predictor.critical)
-        margins = calibration.margins(features_of(inputs, forecast.eta)) if calibration else plain
-        for name, margin in zip(("pred_low", "pred_high"), margins, strict=True):
-            numbers[name] = predictor.level(forecast.eta + margin * forecast.spread)
+    if has_range(model):
+        margins = calibration.margins(features_of(inputs, forecast.eta)) if calibration else None
+        numbers["pred_low"], numbers["pred_high"] = predictor.single(forecast, margins)
     numbers = {name: np.where(known, values, np.nan) for name, values in numbers.items()}
     flags: dict[str, dict[str, Array]] = {}
     if batch.fitted is None:
@@ -129,7 +141,7 @@ def _scored(scores: Scores, predictor: Predictor, batch: Batch, calibration: Cal
         flags["problem"] = {": ".join(filter(None, fault)): marks for fault, marks in faults.items()}
     elif not model.outcome.durations:
         actual = numbers["actual"] = model.outcome.observed[batch.fitted]
-        if has_single(model):
+        if has_range(model):
             flags["outside"] = {"above": actual > numbers["pred_high"], "below": actual < numbers["pred_low"]}
     if predictor is scores.predictor:
         _tally(scores, batch, inputs, numbers, flags, faults)
@@ -178,24 +190,33 @@ def _tally(
     scores.source = batch.source
     scores.count += count
     scores.scored += len(known)
-    scores.lowest, scores.highest = (
-        estimate[known].min(initial=scores.lowest),
-        estimate[known].max(initial=scores.highest),
+    scores.repeated_ids += count - len(pc.unique(batch.ids)) if count <= MOST_IN_A_WORKBOOK else 0
+    # A value far outside the data is likelier a slip than a record, so it must not set a headline or lead a list.
+    far = (
+        _any(predictor.support.beyond(inputs, FAR).values(), count) & extrapolated
+        if extrapolated.any()
+        else extrapolated
     )
+    scores.far += int(far.sum())
+    counted = known[~far[known]]
+    scores.lowest = estimate[counted].min(initial=scores.lowest)
+    scores.highest = estimate[counted].max(initial=scores.highest)
     scores.extrapolated += int(extrapolated.sum())
     scores.beyond += {name: int(marks.sum()) for name, marks in flags.get("extrapolated", {}).items()}
     scores.outside += {side: int(marks.sum()) for side, marks in flags.get("outside", {}).items()}
     scores.new_groups += int(_any((codes < 0 for codes in inputs.groups.values()), count)[known].sum())
-    for fault, marks in faults.items():
-        scores.faults += {fault: int(marks.sum())}
-        examples = scores.examples.setdefault(fault, [])
-        examples += batch.ids.take(np.flatnonzero(marks)[: MOST_EXAMPLES - len(examples)]).to_pylist()
+    scores.faults += {fault: int(marks.sum()) for fault, marks in faults.items()}
+    marked: list[tuple[Fault | str, Array]] = [*faults.items(), *flags.get("extrapolated", {}).items()]
+    for key, marks in marked:
+        if marks.any() and key not in scores.examples:
+            first = np.array([marks.argmax()])
+            scores.examples[key] = Example(batch.ids[first[0]].as_py(), batch.rows.take(first))
     scores.has_awkward_ids = scores.has_awkward_ids or _are_awkward(batch.ids)
-    if batch.fitted is None and len(known):
-        scores.sum += predictor.total(inputs[known], np.ones(len(known)))
-        scores.typical_sum += float(estimate[known].sum())
-        scores.noise += float(predictor.noise(estimate[known]).sum())
-    ranks = _ranks(scores, numbers, flags)
+    if batch.fitted is None and len(counted):
+        scores.sum += predictor.total(inputs[counted], np.ones(len(counted)))
+        scores.typical_sum += float(estimate[counted].sum())
+        scores.noise += float(predictor.noise(estimate[counted]).sum())
+    ranks = np.where(far, np.inf, _ranks(scores, numbers, flags))
     candidates, most = np.flatnonzero(~np.isnan(ranks)), scores.spec.top or ALL_LISTED
     if len(candidates) > most:
         candidates = candidates[ranks[candidates] <= np.partition(ranks[candidates], most)[most]]
@@ -218,5 +239,5 @@ def _ranks(scores: Scores, numbers: dict[str, Array], flags: dict[str, dict[str,
     scale = np.log if scores.predictor.model.meaning.log_unit else np.asarray
     actual, estimate, low, high = (scale(numbers[name]) for name in ("actual", "estimate", "pred_low", "pred_high"))
     with np.errstate(all="ignore"):
-        margins = (actual - estimate) / (np.where(actual > estimate, high, low) - estimate)
+        margins = np.abs((actual - estimate) / (np.where(actual > estimate, high, low) - estimate))
     return np.where(_any(flags["outside"].values(), len(actual)), -margins, np.nan)

@@ -95,10 +95,10 @@ class Series:
 
 
 class Expectations:
-    """Of a fit to the periods up to `last`, with classical errors."""
+    """Of a fit to the rows marked as `fitted`, with classical errors."""
 
-    def __init__(self, series: Series, model: Model, last: float) -> None:
-        self.series, self.predictor, self.last = series, Predictor(model), last
+    def __init__(self, series: Series, model: Model, fitted: Array) -> None:
+        self.series, self.predictor, self.fitted = series, Predictor(model), fitted
         self.inputs, self.faults = inputs_of(model, series.rows)
 
     def estimable(self, rows: Array) -> Array:
@@ -124,8 +124,8 @@ class Expectations:
     def _spread(self) -> tuple[float, float]:
         """Rows of one period miss together. This is by what factor in variance, and its degrees of freedom."""
         squares, freedom = 0.0, 0.0
-        for period in [period for period in self.series.observed if period <= self.last][-PERIODS_FOR_SPREAD:]:
-            if len(rows := self.estimable(self.series.observed[period])):
+        for every in [*self.series.observed.values()][-PERIODS_FOR_SPREAD:]:
+            if len(rows := self.estimable(every[self.fitted[every]])):
                 expected, of_fit, noise = self._moments(rows)
                 squares += (self.series.figure(rows) - expected) ** 2 / (noise or np.inf)
                 freedom += max(1 - of_fit / (noise or np.inf), 0)
@@ -135,7 +135,7 @@ class Expectations:
         predictor, meaning = self.predictor, self.predictor.model.meaning
         if self.series.is_single and has_single(predictor.model):
             one = predictor.forecast(self.inputs[rows])
-            low, high = predictor.level(one.eta + np.array([-1, 1]) * predictor.critical * one.spread)
+            low, high = predictor.single(one)[:, 0]
             return Outlook(period, 1, float(one.estimate[0]), float(low), float(high))
         (value, of_fit, noise), (factor, df) = self._moments(rows), self._spread
         margin = critical_value(df, predictor.model.setup.confidence) * np.sqrt(factor * (of_fit + noise))

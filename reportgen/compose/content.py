@@ -29,7 +29,7 @@ class Content:
     @cached_property
     def findings(self) -> list[KeyFinding]:
         """The summary."""
-        brief = self.study.config.template == "brief"
+        brief = self.study.config.template != "appendix"
         room = max(MOST_IN_A_BRIEF - sum(len(analysis.requests) for analysis in self.study.analyses), FEWEST_IN_A_BRIEF)
         chosen = key_findings(self.questions, room if brief else MOST_ELSEWHERE, ranked=brief)
         return worded(self.names, chosen, [question.main for question in self.questions])

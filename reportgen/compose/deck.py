@@ -69,7 +69,7 @@ def _shown(section: Section, answer: str) -> list[Slide]:
     """Its first exhibit beside the summary's `answer`, or else its first paragraph, and then its other exhibits."""
     told, *exhibits = _told(section)
     if not exhibits:
-        return [replace(told, points=(Point(answer), *told.points)) if answer else told]
+        return [] if answer else [told]  # the summary has said it
     opening = tuple(replace(point, gist="") for point in told.points[:1] if not (point.bullet or point.headline))
     notes = tuple(prose(_within(section)))
     return [

@@ -48,6 +48,7 @@ class GroupResult:
     standing: Standing | None = None
     checks: tuple[str, ...] = ()  # that withheld it
     absence: Absence | None = None
+    is_new: bool = False
 
 
 def group_result(link: str, results: Json) -> GroupResult:
@@ -69,8 +70,10 @@ def compose_index(names: Names, dataset: Dataset, groups: Mapping[str, GroupResu
     build, variable, count = Builder(names), names.label(names.config.by or ""), names.numbers.count
     written = {names.group_title(group): result for group, result in groups.items() if result.link}
     standings = most_surprising_first({title: result.standing for title, result in written.items() if result.standing})
+    new = [names.group_title(group) for group, result in groups.items() if result.is_new]
     opening = [
         *takeaway(build, standings),
+        build.say("groups.new", groups=build.words.joined(new), one=len(new) == 1) if new else "",
         build.say(
             "groups.lead", written=len(written), count=len(groups), all=len(written) == len(groups), variable=variable
         )

@@ -18,6 +18,7 @@ MOST_TICKS, STEPS = 6, (1, 2, 3, 5, 6, 7, 12, 13, 26)
 
 def over_time(figures: Figures) -> Drawing | None:
     speaker, latest, series, multiple = figures.speaker, figures.latest, figures.series, figures.unit.multiple
+    ahead = [each.outlook for each in latest.forecasts]
     shown = dict([*series.observed.items()][-DRAWN_PERIODS:])
     if len(shown) < 2:
         return None
@@ -39,9 +40,9 @@ def over_time(figures: Figures) -> Drawing | None:
         )
     ]
     whole = latest.expected if latest.expected and latest.expected.rows == latest.count else None
-    if outlooks := [*filter(None, [whole]), *latest.forecasts]:
+    if outlooks := [*filter(None, [whole]), *ahead]:
         expected = latest.fitted | {each.period: each.estimate for each in outlooks}
-        every = np.r_[periods, [each.period for each in latest.forecasts]]
+        every = np.r_[periods, [each.period for each in ahead]]
         layers.append(
             Line(
                 floats(every),
@@ -55,12 +56,12 @@ def over_time(figures: Figures) -> Drawing | None:
         layers.append(
             Estimates(floats(at), floats(estimate, multiple), floats(low, multiple), floats(high, multiple), series=1)
         )
-    last = latest.forecasts[-1].period if latest.forecasts else latest.period
+    last = ahead[-1].period if ahead else latest.period
     ticks = _ticks(figures, periods[0], last)
     name = str(figures.subject["figure"]).removeprefix(speaker.phrase("grammar.article"))
     panel = Panel(Axis(ticks=ticks), axis(figures.names, name, figures.unit), tuple(layers))
     caption = speaker.say("latest.figure", period=figures.names.periods(1), **figures.subject)
-    return caption, Chart((panel,)), speaker.say("latest.figure_note") if outlooks else ""
+    return caption, Chart((panel,)), speaker.say("latest.figure_note", ahead=bool(ahead)) if outlooks else ""
 
 
 def _ticks(figures: Figures, first: float, last: float) -> tuple[tuple[float, str], ...]:
@@ -107,6 +108,7 @@ def latest_fields(figures: Figures) -> Json:
     def numbers(estimate: float | None, low: float | None, high: float | None) -> Json:
         return {"estimate": estimate, "pred_low": low, "pred_high": high}
 
+    ahead = [each.outlook for each in latest.forecasts]
     headline, sentences = next(words.points(figures))
     return {
         "period": names.period(latest.period),
@@ -129,9 +131,7 @@ def latest_fields(figures: Figures) -> Json:
             }
             for change in latest.changes
         ],
-        "forecasts": [
-            {"period": names.period(each.period), "n": each.rows, **numbers(*each[2:])} for each in latest.forecasts
-        ],
+        "forecasts": [{"period": names.period(each.period), "n": each.rows, **numbers(*each[2:])} for each in ahead],
         "headline": headline,
         "sentence": " ".join(sentences),
     }

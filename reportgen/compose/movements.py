@@ -72,23 +72,14 @@ def label(speaker: Speaker, movement: Movement) -> str:
 
 
 def table(build: Builder, speaker: Speaker, shown: list[Movement], cut: bool) -> Table:
-    unit, compared = speaker.unit(speaker.model.scale), any(movement.then for movement in shown)
-    rows = []
+    unit, header, rows = speaker.unit(speaker.model.scale), difference_header(build, speaker), []
     for movement in shown:
         sides = [effect.estimate for effect in (movement.then, movement.now) if effect]
-        both = [Cell("–")] if compared and not movement.then else []
-        both += [cells.stacked(build.names, side, "intervals", unit, beside=sides) for side in sides]
+        both = (cells.stacked(build.names, side, "intervals", unit, beside=sides) for side in sides)
         rows.append(Row((Cell(label(speaker, movement)), *both)))
-    header = difference_header(build, speaker)
-    columns = (
-        [Column(build.say(key), group=header) for key in ("column.then", "column.now")]
-        if compared
-        else [Column(header)]
-    )
+    columns = [Column(build.say(key), group=header) for key in ("column.then", "column.now")]
     notes = [build.say("table.beneath", intervals=True), build.say("update.cut") if cut else ""]
-    caption = speaker.say(
-        "update.table", compared=compared, topic=speaker.bare_topic, several=bool(build.config.models[1:])
-    )
+    caption = speaker.say("update.table", several=bool(build.config.models[1:]))
     return build.table(caption, [Column(build.say("column.comparison"), "label"), *columns], rows, notes)
 
 

@@ -19,7 +19,7 @@ def requested(build: Builder, content: Content, summarised: Replies | None = Non
 
     def section(key: str, replies: Replies, blocks: Iterator[Block], headline: str) -> list[Section]:
         title = build.say(key, model=build.names.model(replies.analysis.spec) if content.replies[1:] else "")
-        return build.section(title, blocks, headline=headline)
+        return build.section(title, blocks, "finding", headline=headline)
 
     def what_ifs() -> Iterator[Block]:
         for each in (each for each in content.replies if each.what_ifs):

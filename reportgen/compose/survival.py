@@ -117,11 +117,15 @@ def _steps(speaker: Speaker, durations: Durations, group: Group, banded: bool, m
         else min(len(curve.times) // observations.FEWEST_ROWS + 1, MOST_STEPS)
     )
     kept = np.unique(np.linspace(len(curve.times) - 1, 0, min(len(curve.times), most)).round().astype(int))
-    chances, x = curve.chances[kept], np.repeat(np.r_[0, curve.times[kept], last], 2)[1:-1]
+    chances, knots = curve.chances[kept], np.r_[0, curve.times[kept], last]
+    # A step that stood for several events would overstate survival all along its tread, so those are joined straight.
+    stepped = len(kept) == len(curve.times)
+    x = np.repeat(knots, 2)[1:-1] if stepped else knots
     with np.errstate(all="ignore"):
         spread = np.exp(critical_value(np.inf, speaker.model.setup.confidence) * curve.errors[kept] / -np.log(chances))
     y, low, high = (
-        floats(np.repeat(np.r_[1, part], 2), 100) for part in (chances, chances**spread, chances ** (1 / spread))
+        floats(np.repeat(np.r_[1, part], 2) if stepped else np.r_[1, part, np.r_[1, part][-1]], 100)
+        for part in (chances, chances**spread, chances ** (1 / spread))
     )
     return Line(floats(x, multiple), y, low if banded else (), high if banded else ())
 
@@ -156,5 +160,5 @@ def _curves(speaker: Speaker, durations: Durations, groups: list[Group], by: str
     return (
         speaker.say("survival.figure", by=by if groups[1:] else ""),
         Chart((panel,)),
-        speaker.say("survival.figure_note", bands=banded),
+        speaker.say("survival.figure_note", bands=banded, pooled=not names.config.shows_rows),
     )

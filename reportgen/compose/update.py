@@ -1,5 +1,6 @@
 """A scheduled update: any sign of broken data, then the latest period, and then only what is news."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,14 +17,14 @@ from reportgen.compose.summary import item
 from reportgen.design.columns import days
 from reportgen.document.blocks import Block, Items
 from reportgen.study.analysis import Analysis
-from reportgen.study.latest import SIGNS_OF_A_BREAK
+from reportgen.study.breaks import SIGNS_OF_A_BREAK
 from reportgen.wording import latest as words
 from reportgen.wording.evidence import overall_level
 from reportgen.wording.notes import note_text, note_title
 from reportgen.wording.point import Point
 from reportgen.wording.speaker import Speaker
 
-MOST_ROWS, MOST_SENTENCES, MOST_CHARTED, MOST_BESIDE_TWO_CHARTS = 8, 3, 8, 3
+MOST_ROWS, MOST_SENTENCES, MOST_BESIDE_TWO_CHARTS = 8, 3, 3
 ALWAYS_TOLD = ("perfect_fit", "suspected_missing_code", "rows_dropped")
 
 
@@ -77,16 +78,18 @@ def update(build: Builder, content: Content, results: Json, previous: Json | Non
         "summary": lambda: _summary(build, content, results, previous, runs),
         "commentary": lambda: all_commentary(build, content.study),
         **requested(build, content),
-        "changes": lambda: _estimates(build, runs),
+        "changes": lambda: _drivers(build, content, runs),
     }
 
 
 def _summary(
     build: Builder, content: Content, results: Json, previous: Json | None, runs: list[Run]
 ) -> Iterator[Block]:
-    alarms = [(run.speaker, note) for run in runs for note in run.analysis.notes if note.code in SIGNS_OF_A_BREAK]
-    for speaker, note in alarms:
-        yield from build.callout(note_title(speaker, note), [note_text(speaker, note)])
+    alarms = defaultdict(list)
+    for speaker, note in ((run.speaker, note) for run in runs for note in run.analysis.notes):
+        if note.code in SIGNS_OF_A_BREAK:
+            alarms[note_title(speaker, note)].append(note_text(speaker, note))
+    yield from (block for title, texts in alarms.items() for block in build.callout(title, texts))
     stale, figures = has_no_new_rows(results, previous), [run.figures for run in runs if run.figures]
     levels = [overall_level(run.speaker, counted=True) for run in runs if run.is_main and not run.figures]
     yield from build.paragraph([build.say("update.same_data") if stale else "", *levels], "lead")
@@ -96,19 +99,17 @@ def _summary(
     if points:
         yield Items(tuple(item(build, point.headline, build.again(point.sentences)) for point in points), "findings")
     yield from build.paragraph(_standing(build, previous, runs))
-    cautions = [block for run in runs if run.followed for block in _cautions(build, run)]
+    cautions = [block for run in runs for block in _cautions(build, run)]
     drawings = [latest.over_time(each) for each in figures]
     # The sentences give these shares too, so their chart comes only if the page has room.
     if len(figures) == 1 and len(points) + len(alarms) + len(cautions) <= MOST_BESIDE_TWO_CHARTS and runs[0].followed:
         changes = filter(figures[0].is_explained, figures[0].latest.changes[:1])
         drawings += [latest.drivers(figures[0], change) for change in changes]
-    yield from (*(charts := build.figures(drawings)), *cautions)
+    yield from (*build.figures(drawings), *cautions)
     basis = [*(sentence for run in runs for sentence in _basis(run)), *_period(build, results, previous)]
     explained = any(each.latest.expected for each in figures)
     closing = [build.say("latest.range") if explained else "", build.say("model.association", mixed=False)]
-    yield from build.paragraph(
-        [build.pointer("latest.pointer", charts, period=build.names.periods(1)), *basis, *closing], "aside"
-    )
+    yield from build.paragraph([*basis, *closing], "aside")
 
 
 def _news(run: Run) -> Iterator[Point]:
@@ -148,14 +149,14 @@ def _standing(build: Builder, previous: Json | None, runs: list[Run]) -> Iterato
 
 def _cautions(build: Builder, run: Run) -> Iterator[Block]:
     """Those that are new or bear on an estimate that is told. A broken value sets off many, which would bury it."""
-    if run.analysis.latest and run.analysis.latest.is_unusual:
+    if any(note.code in ("unusual_latest", "unusual_earlier") for note in run.analysis.notes):
         return
     speaker, notes = run.speaker, run.before["notes"] if run.before else []
     known = {(note["code"], note["variable"]) for note in notes}
     moved = {name for movement in run.news for name in ("", movement.now.variable)}
     for note, stored in zip(run.analysis.notes, run.row["notes"], strict=True):
         new, title = run.before and (stored["code"], stored["variable"]) not in known, note_title(speaker, note)
-        told = new or not run.followed or note.code in ALWAYS_TOLD or note.about in moved
+        told = new or note.code in ALWAYS_TOLD or note.about in moved
         if (is_caution(note) and told) or (new and note.code == "rows_dropped"):
             yield from build.callout(
                 speaker.say("update.new_note", title=title) if new else title, [note_text(speaker, note)]
@@ -183,13 +184,13 @@ def _period(build: Builder, results: Json, previous: Json | None) -> Iterator[st
         yield build.say("update.period", first=first, last=last, before="".join(ended))
 
 
-def _estimates(build: Builder, runs: list[Run]) -> Iterator[Block]:
-    """Those that have not been seen before. With no latest period to lead with, also those that moved."""
-    for run in runs:
-        moved = [] if run.figures and len(run.news) <= MOST_SENTENCES else run.news
-        if shown := moved if run.followed else run.movements:
-            table = movements.table(build, run.speaker, shown[:MOST_ROWS], cut=len(shown) > MOST_ROWS)
-            figures = build.figures([movements.then_and_now(run.speaker, moved[:MOST_CHARTED])])
-            yield from (*build.paragraph([build.pointer("update.pointer", [table, *figures])]), table, *figures)
-            yield from build.paragraph([build.say("update.no_test") if moved else ""], "aside")
-        yield from () if run.followed else _cautions(build, run)
+def _drivers(build: Builder, content: Content, runs: list[Run]) -> Iterator[Block]:
+    """The findings of a model that has not been seen before, and the estimates that moved if sentences won't do."""
+    unseen = [run.analysis for run in runs if not run.followed]
+    if new := [found for found in content.findings if found.answer.analysis in unseen]:
+        yield Items(tuple(item(build, found.headline, build.fresh(found.sentences)) for found in new), "findings")
+    for run in (run for run in runs if len(run.news) > (MOST_SENTENCES if run.figures else 0)):
+        table = movements.table(build, run.speaker, run.news[:MOST_ROWS], cut=len(run.news) > MOST_ROWS)
+        figures = build.figures([movements.then_and_now(run.speaker, run.news[:MOST_ROWS])])
+        yield from (*build.paragraph([build.pointer("update.pointer", [table, *figures])]), table, *figures)
+        yield from build.paragraph([build.say("update.no_test")], "aside")

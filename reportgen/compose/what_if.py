@@ -40,21 +40,23 @@ def _label(speaker: Speaker, totals: Totals, alike: bool) -> str:
 def _table(build: Builder, speaker: Speaker, every: Sequence[Totals]) -> Table:
     names, rows = build.names, []
     for totals in every:
-        shift, unit = totals.shift, totals.unit
-        gap, percent = cells.number(names, shift.difference.value, totals.places, unit, signed=True), Cell()
+        shift, unit, between = totals.shift, totals.unit, names.difference_unit(totals.unit)
+        gap, percent = cells.number(names, shift.difference.value, totals.places, between, signed=True), Cell()
         if shift.percent and totals.has_percent:
             percent = cells.number(names, shift.percent.value, effect_places(shift.percent)[0], PERCENT, signed=True)
         if totals.leads_with_percent:
             percent = _with_interval(build, percent, totals.lead, PERCENT)
         elif totals.found.moved:
-            gap = _with_interval(build, gap, totals.lead, unit)
-        ends = (cells.number(names, end, totals.places, unit) for end in (shift.before, shift.after))
+            gap = _with_interval(build, gap, totals.lead, between)
+        ends = (cells.number(names, end, totals.places, unit) for end in totals.ends)
         label = cells.with_unit(build, totals.label, replace(unit, symbol=""))
         rows.append(Row((Cell(totals.name), Cell(capitalised(label)), *ends, gap, percent)))
     columns = [Column(build.say(key), "label") for key in ("what_if.column.change", "what_if.column.total")]
     columns += build.columns(
         "what_if.column.before", "what_if.column.after", "column.difference", "what_if.column.percent"
     )
+    if not any(totals.has_percent for totals in every):
+        columns, rows = columns[:-1], [replace(row, cells=row.cells[:-1]) for row in rows]
     model = speaker.model
     notes = [
         build.say("table.beneath", intervals=True),

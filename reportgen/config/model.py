@@ -123,6 +123,8 @@ class ModelConfig(ConfigSection):
     """New rows to estimate, from a source with the keys of `data`. With no source, or `true`, the model's own rows."""
     what_if: Annotated[tuple[WhatIfConfig, ...], Field(max_length=20)] = ()
     """Changes to some rows, each with the total outcome before and after."""
+    category: Value | None = None
+    """Which of an outcome's categories scores, changes and updates speak of. By default the top, or the second."""
     holdout: ExpressionText | None = None
     """The rows on which to measure accuracy, from a fit to the others. By default it is cross-validated."""
     accuracy: bool | None = None

@@ -245,6 +245,10 @@ class Config(ConfigSection):
         measured = [*map(self.measures_accuracy, self.models), self.follows_latest, self.quoted]
         return json.dumps([settings, {name: spec for name, spec in variables.items() if spec}, measured])
 
+    def is_place(self, message: str) -> bool:
+        """Whether a message begins by saying where in the config."""
+        return message.startswith((f"{self._source}, line ", f"{self._source} ("))
+
     def place(self, *path: str | int) -> str:
         """Where a key stands, for an error message."""
         key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in path).lstrip(".")

@@ -139,6 +139,10 @@ def _named_fields(text: str, periods: bool) -> dict[str, str] | None:
 
 
 def _period_fields(text: str) -> dict[str, str] | None:
+    if week := re.fullmatch(r"(\d{4})[- ]?W(\d\d?)", text):  # an ISO week, as its Monday
+        with suppress(ValueError):
+            monday = date.fromisocalendar(int(week[1]), int(week[2]), 1)
+            return {"y": str(monday.year), "m": str(monday.month), "d": str(monday.day)}
     for pattern in (
         r"(?P<y>\d{4})(?:[-/M]?(?P<m>\d\d)(?P<d>\d\d)?|[- ]?Q(?P<q>[1-4]))?",
         r"(?:(?P<m>\d\d?)[-/.]|Q(?P<q>[1-4])[-/ ]?)(?P<y>\d{4})",

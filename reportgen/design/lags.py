@@ -1,5 +1,6 @@
 """A column's value some periods earlier, by the calendar and within a unit."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -33,7 +34,7 @@ class Clock:
     def earlier(self, rows: Sample, among: Sample, back: int) -> Array:
         """For each row, the position `among` some others of the one so many periods before it, or −1."""
         keys = self.keys(among)
-        usable = np.flatnonzero(self.placed(among) & ~keys.duplicated())
+        usable = np.flatnonzero(self.placed(among) & ~keys.duplicated(keep=False))
         return np.append(usable, -1)[keys[usable].get_indexer(self.keys(rows, back))]
 
     def repeats(self, rows: Sample) -> Array:
@@ -84,9 +85,6 @@ def recipe_of(made: Timed, clock: Clock | None, rows: Sample) -> Recipe:
         node = {"diff": call("-", own, earlier), "growth": call("/", own, earlier)}.get(made.function)
         return Recipe(made.name, node or call(made.function, own), node or call(made.function, own), not node)
     assert clock
-    fix = "Name the column that tells them apart as data.unit, or add them up to one row for each period."
-    series = f" within the same {' and '.join(clock.units)}" if clock.units else ""
-    rows.refuse(clock.repeats(rows), f"{made.name} needs one row for each period, but periods repeat{series}", fix)
     inputs = (made.column, clock.calendar.column, *clock.units)
     node = Call("lag", tuple(map(Name, inputs)))
     return Lag(
@@ -98,6 +96,18 @@ def recipe_of(made: Timed, clock: Clock | None, rows: Sample) -> Recipe:
         clock,
         Sample({name: rows.columns[name] for name in inputs}, rows.row_numbers),
     )
+
+
+def refuse_repeats(recipes: Iterable[Recipe]) -> None:
+    """Asked of each report's own rows, so that one group's double load stops no other."""
+    if lag := next((recipe for recipe in recipes if isinstance(recipe, Lag)), None):
+        series = f" within the same {' and '.join(lag.clock.units)}" if lag.clock.units else ""
+        fix = (
+            "If they were loaded twice, remove the copies. If they are separate series, name that column as data.unit."
+        )
+        lag.history.refuse(
+            lag.clock.repeats(lag.history), f"{lag.name} needs one row for each period, but periods repeat{series}", fix
+        )
 
 
 def within_time(rows: Sample, model: ModelConfig, calendar: Calendar, forecasts: bool) -> Sample:

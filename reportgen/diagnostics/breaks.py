@@ -9,7 +9,9 @@ import numpy as np
 from reportgen.design.columns import Array, Coded
 
 FEWEST_EARLIER, FEWEST_ROWS = 4, 30  # periods of history, or else rows of it
-LEAST_BEYOND, LEAST_JUMP = np.log(1.8), np.log(3)  # however steady the history, less than this is only news
+# However steady the history, a value that is out by less than this factor is only news. A count of rows is held closer,
+# and closest where a period gathers dates, since it may then be cut short.
+OF_VALUES, OF_COUNTS, OF_GATHERED = 1.8, 1.3, 1.05
 RECENT = 3  # earlier periods that are judged too, so that one broken month does not hide the next
 STEADY, EXPECTED_ROWS = 6, 7
 
@@ -32,6 +34,7 @@ class Track:
     periods: Array
     units: Array | None = None
     before: Array | None = None
+    least: float = OF_VALUES
 
 
 def oddities(track: Track, surprising: Array | None = None) -> list[Oddity]:
@@ -48,14 +51,18 @@ def oddities(track: Track, surprising: Array | None = None) -> list[Oddity]:
     return list(_of_periods("average", np.exp(means) if logged else means, periods, track.periods))
 
 
-def odd_counts(periods: Array) -> list[Oddity]:
-    """A partial load, or one that ran twice."""
-    distinct, counts = np.unique(periods, return_counts=True)
-    return list(_of_periods("count", counts.astype(float), distinct, periods)) if np.median(counts) >= 5 else []
+def odd_counts(periods: Array, gathered: bool) -> list[Oddity]:
+    """A partial load, or one that ran twice. The first of gathered periods is often cut short."""
+    distinct, counts = (each[gathered:] for each in np.unique(periods, return_counts=True))
+    if not len(counts) or np.median(counts) < 5:
+        return []
+    return list(_of_periods("count", counts.astype(float), distinct, periods, OF_GATHERED if gathered else OF_COUNTS))
 
 
-def _of_periods(kind: Literal["average", "count"], values: Array, periods: Array, of_rows: Array) -> Iterator[Oddity]:
-    track = Track(values, periods, np.zeros(len(values), int), np.arange(len(values)) - 1)
+def _of_periods(
+    kind: Literal["average", "count"], values: Array, periods: Array, of_rows: Array, least: float = OF_VALUES
+) -> Iterator[Oddity]:
+    track = Track(values, periods, np.zeros(len(values), int), np.arange(len(values)) - 1, least)
     for found in _in_rows(track, np.ones(len(values), bool), None):
         yield Oddity(kind, found.period, np.flatnonzero(of_rows == found.period), found.value, found.low, found.high)
 
@@ -84,12 +91,12 @@ def _distances(track: Track, trusted: Array, past: Array, now: Array) -> Array:
     history, values = track.values[past], track.values
     if logged := min(history.min(), values[now].min()) >= 0:
         values = np.log(np.maximum(values, 0) + _cushion(history))
-    distances = _beyond(values[now], values[past], LEAST_BEYOND if logged else None)
+    distances = _beyond(values[now], values[past], np.log(track.least) if logged else None)
     if track.before is not None:
         steps = np.where((track.before >= 0) & trusted[track.before], values - values[track.before], np.nan)
         if len(earlier := steps[past & ~np.isnan(steps)]) >= FEWEST_EARLIER:
             jumps = _beyond(steps[now], earlier, 0 if logged else None) * (
-                np.abs(steps[now]) > LEAST_JUMP if logged else 1
+                np.abs(steps[now]) > np.log(track.least) if logged else 1
             )
             distances = np.fmax(distances, jumps)
     return distances

@@ -30,7 +30,7 @@ from reportgen.models.pooling import fit_imputed
 from reportgen.models.problem import Problem
 from reportgen.models.scales import Scale
 from reportgen.models.setup import Setup
-from reportgen.syntax.timing import is_season, unlagged
+from reportgen.syntax.timing import is_season, lag_of, unlagged
 from reportgen.syntax.tree import names
 
 # Curves under a link average over this many rows, spread evenly along the linear predictor.
@@ -322,8 +322,10 @@ class Model:
             return [TREATMENT, *raw(spec.focus)]
         sides = (spec.did.group, spec.did.period) if spec.did else ()
         designed = tuple(name for name in sides if name in self.variables) or tuple(spec.instruments)
-        own = names(self.outcome.fitted)  # seasons and the outcome's own past are controls
-        drivers = [name for name in self.variables if not is_season(name) and unlagged(name) not in set(own) - {name}]
+        # Seasons are controls. So are the lags of the outcome and of a predictor, which its long run speaks for.
+        firsts = {unlagged(name): name for name in sorted(self.variables, key=lag_of, reverse=True)}
+        firsts |= {name: name for name in names(self.outcome.fitted)}
+        drivers = [name for name in self.variables if not is_season(name) and firsts[unlagged(name)] == name]
         return list(raw(spec.focus or designed) or drivers or self.variables)
 
     def is_questioned(self, name: str) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.design.terms import Term
 from reportgen.effects.engine import Effect, Model
-from reportgen.syntax.timing import unlagged
+from reportgen.syntax.timing import lag_of, timed, unlagged
 from reportgen.syntax.tree import Name, names, rewrite
 
 # Near 1 the long run explodes. A unit root is rejected only at Dickey and Fuller's critical value, here that for 1%.
@@ -17,6 +17,7 @@ MOST_CARRIED, UNIT_ROOT = 0.95, 3.5
 class LongRun:
     effect: Effect | None  # none where the outcome may never settle
     carries_over: bool  # the outcome has lags of its own
+    level: str = ""  # where both are changes, the outcome's own column, in which a single change adds up to this
 
 
 def lagged_outcomes(model: Model) -> list[str]:
@@ -37,9 +38,12 @@ def _carried(model: Model) -> list[Term] | None:
 
 def long_run(model: Model, effect: Effect) -> LongRun | None:
     """It goes with the first of a predictor's lags, or with the predictor itself."""
-    family = [name for name in model.variables if unlagged(name) == unlagged(effect.variable)]
+    family = sorted((name for name in model.variables if unlagged(name) == unlagged(effect.variable)), key=lag_of)
     carried, first = _carried(model), model.variables[effect.variable]
     if carried is None or not (carried or family[1:]) or effect.at or effect.moves[1:] or model.scale.bends:
+        return None
+    changes = [timed(name) for name in (unlagged(effect.variable), model.outcome.name)]
+    if changes[0] and not changes[1]:  # a change that lasts would be one that is repeated for ever
         return None
     moves = [(replace(effect.moves[0], variable=name),) for name in family]
     alike = all(model.variables[name].levels == first.levels for name in family)
@@ -54,4 +58,6 @@ def long_run(model: Model, effect: Effect) -> LongRun | None:
     remaining = 1 - carry @ fit.beta
     value = direct @ fit.beta / remaining
     estimate = effect.scale.of(fit.estimate((direct + value * carry) / remaining, value))
-    return LongRun(replace(effect, estimate=estimate), bool(carried))
+    return LongRun(
+        replace(effect, estimate=estimate), bool(carried), changes[1].column if changes[0] and changes[1] else ""
+    )

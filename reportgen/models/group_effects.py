@@ -171,6 +171,8 @@ class Precision:
         """For each row, the part of A's inverse that belongs to its own effects."""
         first, width = self.first, places.shape[1]
         found = np.empty((len(places), width, width))
+        if not len(places):
+            return found
         across = None if self.is_single else self.link @ self.rest
         for i, j in zip(*np.triu_indices(width), strict=True):
             row, column = places[:, i], places[:, j]

@@ -38,7 +38,7 @@ COVER_TITLE, COVER_SUBTITLE, COVER_BYLINE = Box(72, 56, 816, 196), Box(72, 290, 
 COVER_BAND, COVER_LOGO = Box(0, 0, 960, 400), Box(668, 442, 220, 56)
 CAUTION_INSETS = (14, 8)  # at the sides, and above and below
 INDENTS = {"bullet": 20, "headline": 32, "support": 32}
-_SPARE = 0.98  # of a line, since text is measured without kerning
+_SPARE = 0.86  # of a line, since a machine that lacks the font may show one as wide as DejaVu Sans
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from reportgen.design.columns import moment
 from reportgen.effects.engine import Effect
 from reportgen.errors import CheckError, InputError, located, suggestion
 from reportgen.study.analysis import Analysis, Study
-from reportgen.study.latest import SIGNS_OF_A_BREAK
+from reportgen.study.breaks import SIGNS_OF_A_BREAK
 from reportgen.study.loading import Dataset
 from reportgen.syntax.tree import Name
 from reportgen.wording.names import Names

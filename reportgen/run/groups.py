@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -74,6 +75,9 @@ def write_groups(config: Config, dataset: Dataset, request: Request, fingerprint
     processes = min(request.jobs, len(positions))
     outputs = spread(partial(_build, make), map(job, positions), processes, request.scheduler)
     results: dict[str, GroupResult] = {}
+    arrived = list(_arrived(dataset, positions, folders, earlier)) if config.template == "update" else []
+    for group in arrived:
+        terminal.warn(f"{config.by} '{group}' is new.")
     failures: list[str] = []
     for group, absence in absent.items():
         rows = f"no rows after {absence.last}" if absence.last else "no rows, though the last run had some"
@@ -83,7 +87,7 @@ def write_groups(config: Config, dataset: Dataset, request: Request, fingerprint
     with publishing(request.out) as stage, closing(outputs):
         for group, output in zip(positions, outputs, strict=True):
             stage.add(output.files, folders[group])
-            results[group] = output.result
+            results[group] = replace(output.result, is_new=group in arrived)
             failures += output.failures
             for warning in output.warnings:
                 terminal.warn(warning)
@@ -113,6 +117,17 @@ def _absent(
                 yield group, Absence(names.period(last), is_new=bool(last == every[-2]) or folders[group] in last_run)
     for folder in (folder for folder in last_run if folder not in folders.values()):
         yield (read_earlier(last_run[folder]) or {}).get("group") or folder, Absence("", is_new=True)
+
+
+def _arrived(
+    dataset: Dataset, positions: dict[str, Array], folders: dict[str, str], earlier: dict[str, Path]
+) -> Iterator[str]:
+    """Those whose rows begin in the latest period, or with no periods, that no earlier run had."""
+    if dataset.calendar and len(every := dataset.periods) > 1:
+        periods = dataset.calendar.periods(dataset.rows)
+        yield from (group for group, rows in positions.items() if np.fmin.reduce(periods[rows]) == every[-1])
+    elif earlier:
+        yield from (group for group in positions if folders[group] not in earlier)
 
 
 def _build(make: MakeFiles, job: GroupJob) -> GroupOutput:

@@ -12,7 +12,7 @@ import numpy as np
 from reportgen.cases.accuracy import Accuracy
 from reportgen.config.model import ModelConfig
 from reportgen.config.schema import Config
-from reportgen.design.lags import within_time
+from reportgen.design.lags import refuse_repeats, within_time
 from reportgen.design.panel import TREATMENT, TreatedPanel, controls, make_panel
 from reportgen.design.sample import Sample, estimation_sample, filtered, repeated
 from reportgen.design.sides import with_earlier, with_untreated
@@ -112,13 +112,16 @@ def study(config: Config, dataset: Dataset, progress: Callable[[str], None] = la
             except InputError as error:
                 refusals.setdefault(str(error), f"{config.place('models', index)}, model '{spec.name}'")
     if refusals:
-        raise InputError("\n".join(f"{place}: {cause}" for cause, place in refusals.items()))
+        raise InputError(
+            "\n".join(cause if config.is_place(cause) else f"{place}: {cause}" for cause, place in refusals.items())
+        )
     return Study(config, dataset, analyses)
 
 
 def set_up(config: Config, typed: ModelConfig, dataset: Dataset) -> tuple[Setup, TreatedPanel | None]:
     spec = dataset.spelled_out(typed)
     formula, definitions, panel = parse_formula(spec.formula), dataset.definitions[spec.name], None
+    refuse_repeats(dataset.recipes)
     rows, shown = rows_of(spec, dataset), dataset.printable(spec.filter)
     rows = within_time(rows, spec, dataset.clock.calendar, config.follows_latest) if dataset.clock else rows
     family, rows = family_of(spec), with_placeholders(rows, spec, definitions) if spec.impute else rows

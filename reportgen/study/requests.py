@@ -13,6 +13,7 @@ from reportgen.cases.what_if import WhatIf, what_if
 from reportgen.config.cases import ScoreConfig
 from reportgen.config.schema import Config
 from reportgen.design.columns import Coded
+from reportgen.design.levels import level_code
 from reportgen.design.sample import truth
 from reportgen.effects.engine import Model
 from reportgen.errors import InputError, located
@@ -38,23 +39,27 @@ def requests(config: Config, dataset: Dataset, model: Model, complete: Model | N
             "with start and stop times, or so many strata, no one survival curve describes a case. "
             f"Remove {'score' if spec.score else 'what_if'}."
         )
-    measured, scores, what_ifs = None, None, []
+    measured, scores, what_ifs, told = None, None, [], predictors[told_part(model)]
     if config.measures_accuracy(spec):
         with located("holdout" if spec.holdout else "accuracy"):
-            measured = accuracy(model, complete, dataset.recipes, config.data.time)
+            measured = accuracy(model, complete, dataset.recipes, config.data)
     for number, typed in enumerate(spec.what_if, 1):
         with located(f"what_if '{typed.name or number}'"):
             what_ifs.append(what_if(predictors, typed, dataset.recipes))
     if spec.score:
         new = dataset.new_rows.get(spec.name)
-        empty = Scores(spec.score, predictors[told_part(model)], new is None)
+        empty = Scores(spec.score, told, new is None)
         batches = _own_rows(model, spec.score) if new is None else new
         scores = score(empty, predictors, batches, measured.calibration if measured else None)
     return Requests(measured, scores, tuple(what_ifs))
 
 
 def told_part(model: Model) -> int:
-    """Of several quantities, the one that sentences give: the top or modelled category, or the middle time."""
+    """Of several quantities, the one that sentences give: the chosen, top or modelled category, or the middle time."""
+    if (typed := model.setup.spec.category) is not None:
+        if not (model.outcome.has_categories and model.outcome.levels):
+            raise InputError("category is for an ordered or multinomial model. Remove it.")
+        return level_code(model.outcome.name, model.outcome.levels, model.setup.spec_of(model.outcome.name), typed)
     if model.cutpoints or model.outcome.durations:
         return len(model.parts) - 1 if model.cutpoints else len(model.parts) // 2
     return model.outcome.modelled if model.parts else 0

@@ -38,6 +38,10 @@ def unlagged(name: str) -> str:
     return found.column if (found := timed(name)) and found.function == "lag" else name
 
 
+def lag_of(name: str) -> int:
+    return found.periods if (found := timed(name)) and found.function == "lag" else 0
+
+
 def looking_back(function: str, inner: Node, count: Node) -> Node:
     """The lag of an expression is that expression of lags, and the difference of logs is the log of a growth factor."""
     if not (isinstance(count, Constant) and count.value in range(1, MOST_PERIODS + 1)):
@@ -53,8 +57,7 @@ def looking_back(function: str, inner: Node, count: Node) -> Node:
 
 
 def _lagged(name: str, periods: int) -> Name:
-    earlier = found.periods if (found := timed(name)) and found.function == "lag" else 0
-    return Name(Timed("lag", unlagged(name), earlier + periods).name)
+    return Name(Timed("lag", unlagged(name), lag_of(name) + periods).name)
 
 
 def as_category(factor: Node) -> Node:

@@ -36,7 +36,8 @@ def _miss(speaker: Speaker, value: float) -> str:
 
 def _amounts(speaker: Speaker, found: Accuracy) -> Iterator[str]:
     measures, share = found.measures, speaker.numbers.share
-    slots = {"latest": found.folds.scheme == "time", "rate": bool(speaker.model.setup.exposure)}
+    slots: dict[str, object] = {"latest": bool(found.guess.time), "rate": bool(speaker.model.setup.exposure)}
+    slots |= {"group": found.guess.group and speaker.names.label(found.guess.group)}
     if not speaker.model.meaning.additive and not np.any(speaker.model.outcome.values % 1):
         yield speaker.say("accuracy.mean_miss", miss=_miss(speaker, measures["mean_absolute_error"]))
         yield speaker.say("accuracy.naive_mean", miss=_miss(speaker, measures["naive_mean_absolute_error"]), **slots)
@@ -75,6 +76,8 @@ def _chances(speaker: Speaker, found: Accuracy) -> Iterator[str]:
 def _categories(speaker: Speaker, found: Accuracy) -> Iterator[str]:
     yield speaker.say("accuracy.right", share=speaker.numbers.share(found.measures["share_right"]))
     yield speaker.say("accuracy.naive_right", share=speaker.numbers.share(found.measures["naive_share_right"]))
+    if found.beats_naive and found.measures["share_right"] < found.measures["naive_share_right"] + 0.02:
+        yield speaker.say("accuracy.chances_help")
 
 
 def _durations(speaker: Speaker, found: Accuracy) -> Iterator[str]:

@@ -107,6 +107,8 @@ def _support(speaker: Speaker, answer: Answer, in_full: bool, alone: bool) -> It
     two_levels = (answer.shape != "line" or answer.quotes_two_values) and answer.effect.estimate.direction
     if in_full and two_levels and not answer.sides:
         yield evidence.predicted(speaker, answer)
+    if answer.view and answer.direction == "unclear" and answer.effect.estimate.direction:
+        yield speaker.say("support.picked")
     yield evidence.unevenness(speaker, answer)
     yield shapes.extent(speaker, answer)
     if answer.tied:
@@ -135,7 +137,13 @@ def _long_run(speaker: Speaker, answer: Answer) -> str:
     if not found.effect:
         return speaker.say("long_run.unsettled")
     slots = speaker.amounts(found.effect.estimate, found.effect.scale)
-    return speaker.say("long_run.builds", carried=found.carries_over, period=speaker.names.periods(1), **slots)
+    return speaker.say(
+        "long_run.builds",
+        carried=found.carries_over,
+        level=found.level and speaker.names.noun(found.level),
+        period=speaker.names.periods(1),
+        **slots,
+    )
 
 
 def _ratio(speaker: Speaker, answer: Answer) -> str:

@@ -1,6 +1,7 @@
 """The newest period in words: its figure, against the model and against earlier periods, and what comes next."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -14,13 +15,17 @@ from reportgen.wording.point import Point
 from reportgen.wording.speaker import Speaker
 
 MOST_DRIVERS, MOST_FORECASTS, SLIGHT = 3, 3, 0.1  # a share is slight beside the largest
-MOSTLY = 2 / 3
+LONG_RUN = 7  # by chance, once in 64
 
 
-def expected_places(actual: float, width: float) -> int:
+def expected_places(actual: float, width: float, is_chance: bool) -> int:
     """For an expectation and its range, here and on the index page."""
     size = max(abs(actual), width if width > 0 else 0)
-    return min(max(places_for(size, 3), places_for(width, 2) if width > 0 else -99), places_for(size, 6))
+    return (
+        max(3, places_for(size, 2))
+        if is_chance
+        else min(max(places_for(size, 3), places_for(width, 2) if width > 0 else -99), places_for(size, 6))
+    )
 
 
 def percent_places(percent: float) -> int:
@@ -42,14 +47,15 @@ class Figures:
     @cached_property
     def places(self) -> int:
         expected = self.latest.expected
-        return expected_places(self.latest.actual, expected.high - expected.low if expected else np.nan)
+        return expected_places(self.latest.actual, expected.high - expected.low if expected else np.nan, self.is_chance)
 
     @cached_property
     def exact_places(self) -> int:
         """One row's value or a total is a fact, and a whole one is given in full."""
         known = (self.latest.actual, *(change.before for change in self.latest.changes))
-        is_fact = (self.series.is_single or self.series.is_total) and not self.is_chance
-        if not is_fact:
+        if self.is_chance:
+            return max(3, places_for(max(known), 2))
+        if not (self.series.is_single or self.series.is_total):
             return max(self.places, *(places_for(value, 3) for value in known))
         most = min(places_for(self.latest.actual, 7), max(self.places + 1, 0))
         return next((p for p in range(0, most) if all(round(value, p) == round(value, 6) for value in known)), most)
@@ -68,7 +74,7 @@ class Figures:
 
     def relative(self, now: float, before: float) -> str:
         """In percent, where that has a meaning."""
-        if self.unit.plural == "%" or min(now, before) <= 0:
+        if self.unit.plural == "%" or before <= 0 or now < 0:
             return self.gap(round(now, self.exact_places) - round(before, self.exact_places), signed=False)
         percent = abs(100 * (now / before - 1))
         return self.speaker.numbers.amount(percent, percent_places(percent), PERCENT)
@@ -80,7 +86,12 @@ class Figures:
     def subject(self) -> dict[str, object]:
         speaker, series = self.speaker, self.series
         if self.is_chance:
-            return {"figure": speaker.phrase("latest.share", events=speaker.events), "plural": False}
+            return {
+                "figure": speaker.phrase("latest.share", events=speaker.events)
+                if speaker.model.outcome.has_categories
+                else speaker.event("latest.rate", "latest.rate_level"),
+                "plural": False,
+            }
         if series.is_single:
             return {"figure": self.names.mention(speaker.outcome), "plural": speaker.outcome_plural}
         figure = speaker.total if series.is_total else speaker.phrase("subject.level", plural=speaker.outcome_plural)
@@ -139,25 +150,41 @@ def _what_happened(figures: Figures) -> Point:
         suspect=latest.is_unusual,
         **slots,
     )
-    moves = [
-        speaker.phrase(
-            "latest.move" if figures.actual(change.now) != figures.actual(change.before) else "latest.level_with",
-            amount=figures.relative(change.now, change.before),
-            up=change.now > change.before,
-            since=names.period(change.since),
-            before=figures.actual(change.before),
-        )
-        for change in latest.changes
+    sentences = [
+        speaker.say("latest.moves", moves=speaker.words.joined([_move(figures, each) for each in latest.changes]))
     ]
-    sentences = [speaker.say("latest.moves", moves=speaker.words.joined(moves)) if moves else "", *_expected(figures)]
+    if latest.changes and (both := latest.changes[0].alike):
+        alike = _move(figures, replace(latest.changes[0], before=both[0], now=both[1]))
+        sentences.append(speaker.say("latest.alike", move=alike, units=names.many(names.config.data.unit or "")))
+    sentences += [*_expected(figures), _run_of_misses(figures)]
     for outlier in latest.outliers:
-        who = names.level(outlier.unit.name, outlier.unit.column, outlier.unit.codes[0])
+        who = names.members(outlier.unit.name, outlier.unit.column, outlier.unit.codes)
         own = {
             key: speaker.rough(value, value)
             for key, value in (("actual", outlier.actual), ("estimate", outlier.estimate))
         }
-        sentences.append(speaker.say("latest.outlier", kind=names.label(outlier.unit.name), who=who, **own))
+        sentences.append(speaker.say("latest.outlier", who=who, **own))
     return Point(headline, [*filter(None, sentences)])
+
+
+def _move(figures: Figures, change: Change) -> str:
+    moved = figures.actual(change.now) != figures.actual(change.before)
+    return figures.speaker.phrase(
+        "latest.move" if moved else "latest.level_with",
+        amount=figures.relative(change.now, change.before),
+        up=change.now > change.before,
+        since=figures.names.period(change.since),
+        when=figures.names.when(change.since),
+        before=figures.actual(change.before),
+    )
+
+
+def _run_of_misses(figures: Figures) -> str:
+    """Where errors carry over, a miss on the same side is no surprise, and a forecast will share it."""
+    if len(misses := figures.latest.misses) < LONG_RUN:
+        return ""
+    slots = {"count": figures.speaker.words.counted(len(misses)), "periods": figures.names.periods(2)}
+    return figures.speaker.say("latest.misses", up=misses[0] > 0, ahead=bool(figures.latest.forecasts), **slots)
 
 
 def _expected(figures: Figures) -> Iterator[str]:
@@ -166,7 +193,7 @@ def _expected(figures: Figures) -> Iterator[str]:
     if expected := latest.expected:
         part = expected.rows < latest.count
         slots = {
-            "part": part and count(expected.rows),
+            "part": part and count(latest.count - expected.rows),
             "count": count(latest.count),
             "actual": figures.actual(latest.compared),
         }
@@ -175,7 +202,7 @@ def _expected(figures: Figures) -> Iterator[str]:
         )
     elif fault := latest.obstacle:
         yield speaker.say("latest.obstacle", variable=figures.names.noun(fault.column), missing=fault.kind == "missing")
-    elif not latest.is_unusual:
+    elif not any(note.code.startswith("unusual") for note in latest.notes):
         yield speaker.say("latest.too_early", periods=periods)
 
 
@@ -206,20 +233,26 @@ def _why(figures: Figures, changes: list[Change]) -> Point:
     own = shares(figures, first := changes[0])
     total = first.now - first.before
     lead = max(own, key=lambda name: own[name] / total)
-    slots = {"driver": lead, "partly": own[""] / total < MOSTLY, "up": total > 0}
+    slots = {"driver": lead, "partly": own[""] / total < 0.5, "up": total > 0}
     return Point(speaker.say("latest.why", since=figures.names.period(first.since), **slots), sentences)
 
 
 def _forecast(figures: Figures) -> Point:
-    speaker, (first, *later) = figures.speaker, figures.latest.forecasts
-    slots = figures.subject | _ranged(figures, first) | {"when": figures.names.when(first.period)}
+    speaker, latest, names = figures.speaker, figures.latest, figures.names
+    first, *later = (each.outlook for each in latest.forecasts)
+    slots = figures.subject | _ranged(figures, first) | {"when": names.when(first.period)}
     others = [
-        speaker.phrase("latest.later", when=figures.names.when(each.period), **_ranged(figures, each))
+        speaker.phrase("latest.later", when=names.when(each.period), **_ranged(figures, each))
         for each in (later if len(later) < MOST_FORECASTS else (later[0], later[-1]))
     ]
-    count = speaker.numbers.count(first.rows) if figures.series.is_total and first.rows != figures.latest.count else ""
+    count = speaker.numbers.count(first.rows) if figures.series.is_total and first.rows != latest.count else ""
+    beyond = list(dict.fromkeys(name for each in latest.forecasts for name in each.beyond))
     sentences = [
         speaker.say("latest.forecast_range", count=count, **slots),
         speaker.say("latest.beyond", others=speaker.words.joined(others)),
+        speaker.say("latest.extrapolated", variables=names.labels(beyond), one=len(beyond) == 1) if beyond else "",
+        speaker.say("latest.no_further", periods=names.periods(2)) if len(latest.forecasts) < latest.ahead else "",
     ]
-    return Point(speaker.say("latest.forecast", **slots), [*filter(None, sentences)])
+    return Point(
+        speaker.say("latest.forecast", doubtful=bool(latest.forecasts[0].beyond), **slots), [*filter(None, sentences)]
+    )

@@ -1,7 +1,7 @@
 """The user's own words for columns, levels, values and terms."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from babel.dates import format_date, get_day_names, get_month_names, get_quarter_names
@@ -75,6 +75,7 @@ class Names:
         bare = rest if rest and first in self.words.listed("grammar.articles") else label
         slots = {
             "one": made.periods == 1,
+            "nested": bool(timed(made.column)),
             "periods": self.periods(made.periods),
             "count": self.words.counted(made.periods),
         }
@@ -107,7 +108,9 @@ class Names:
     def when(self, period: float) -> str:
         """With its preposition."""
         dated = self.calendar and self.calendar.tick in ("second", "workday") and self.calendar.noun != "week"
-        return self.words.phrase("period.when", period=self.period(period), dated=dated)
+        noun = self.calendar.noun if self.calendar else ""
+        slots = {"dated": dated, "year": noun == "year", "week": noun == "week", "plain": noun == "period"}
+        return self.words.phrase("period.when", period=self.period(period), **slots)
 
     def mention(self, label: str) -> str:
         """A label as a name within a sentence, which a language with cases sets in quotation marks."""
@@ -220,6 +223,8 @@ class Names:
         return self.config.template == "appendix" or "methods" in (self.config.sections or ())
 
     def model(self, spec: ModelConfig) -> str:
+        if not (self.config.models[1:] or self.numbers_models):
+            return self.words.phrase("model.lone")
         if spec.title and not self.numbers_models:
             return self.words.phrase("model.titled", title=spec.title)
         return self.words.phrase("model.name", number=self.number(spec))
@@ -281,6 +286,13 @@ class Names:
             )
         text = column.labels[code] if column.labels else re.sub(r"(?<=[^\W\d_])_(?=[^\W_])", " ", str(level))
         return self.words.phrase("grammar.quoted", text=text) if quoted and not text[:1].isupper() else text
+
+    def members(self, name: str, column: Coded, codes: Sequence[int]) -> str:
+        """Some levels. Names speak for themselves, and a code needs its column."""
+        texts = [self.level(name, column, code, quoted=True) for code in codes]
+        joined = self.words.joined(texts, 5)
+        named = all(re.match(r"[^\W\d_]{4}", text) for text in texts)
+        return joined if named else self.words.phrase("brief_label.setting", variable=self.label(name), value=joined)
 
     def _season(self, name: str, number: int) -> str:
         locale = self.config.language

@@ -36,13 +36,14 @@ def _said(speaker: Speaker, note: Note, key: str) -> str:
         slots["low"] = speaker.names.value(low.variable, low.value, bare=True)
     if "meaning" in slots:
         slots["meaning"] = speaker.names.expression(speaker.model.setup.definitions[note.facts["column"]])
+    by_row = "time" in slots and (not speaker.names.calendar or speaker.names.calendar.gathers)
     counted = next((note.facts[key] for key in ("count", "rows", "events") if key in note.facts), None)
     slots |= {
         "one": counted == 1,
         "none": counted == 0,
         "about_plural": speaker.names.is_plural(note.about),
         "level_subject": speaker.level_subject,
-        "period": speaker.names.periods(1) if speaker.names.calendar else slots.get("time", ""),
+        "period": slots["time"] if by_row else speaker.names.periods(1),
         "same": note.facts.get("other_rows") == counted,
     }
     # A column's own name keeps its case.
@@ -86,7 +87,7 @@ def _fact(speaker: Speaker, fact: object) -> str | bool:
         case Period(number):
             return names.when(number)
         case Levels(name, column, codes):
-            return speaker.words.joined([names.level(name, column, code, quoted=True) for code in codes], 5)
+            return names.members(name, column, codes)
         case Move():
             return speaker.comparison(fact, steady=False)
         case Effect(scale=scale) if scale.is_ratio:

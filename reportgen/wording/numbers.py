@@ -139,7 +139,9 @@ class Numbers:
         return self.words.phrase("test.chi_squared", **slots)
 
     def share(self, value: float) -> str:
-        return self.amount(100 * value, 0 if 0.1 <= value <= 0.99 else max(places_for(100 * value, 2), 1), PERCENT)
+        return self.amount(
+            100 * value, 0 if 0.1 <= value <= 0.99 or value == 1 else max(places_for(100 * value, 2), 1), PERCENT
+        )
 
     def amount(
         self, value: float, places: int, unit: Unit, *, signed: bool = False, bare: bool = False, spoken: bool = False

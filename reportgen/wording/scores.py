@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import special
 
 from reportgen.cases.inputs import Fault
 from reportgen.cases.reasons import Reason
 from reportgen.cases.scores import OUTSIDE_FILTER, Case, Scores
-from reportgen.design.columns import Coded
+from reportgen.design.columns import Coded, is_missing
+from reportgen.design.sample import Sample
 from reportgen.diagnostics.residuals import possible
 from reportgen.syntax.tree import Name
 from reportgen.wording.numbers import PLAIN, places_for
@@ -26,6 +28,8 @@ MOST_FAULTS, MOST_REASONS, SLIGHT = 4, 3, 0.2  # a reason is slight beside the l
 
 def places(speaker: Speaker, scores: Scores) -> int:
     """For every estimate alike: two digits of a usual range, and whole percents for a chance."""
+    if not scores.counted:
+        return max((places_for(case.numbers["estimate"], 3) for case in scores.top), default=0)
     if speaker.model.meaning.is_chance:
         return 2 if scores.highest > 0.1 else places_for(scores.highest, 2)
     widths = [np.ptp(ends(speaker, case)) for case in scores.top]
@@ -47,9 +51,9 @@ def point(speaker: Speaker, scores: Scores) -> Point:
     def level(value: float) -> str:
         return speaker.numbers.amount(value, digits, speaker.level_unit)
 
-    slots: dict[str, object] = {"count": count(scores.scored), "subject": speaker.whole_subject}
-    if not scores.scored:
-        return Point(speaker.say("scores.none"), list(gaps(speaker, scores)))
+    slots: dict[str, object] = {"count": count(scores.counted), "subject": speaker.whole_subject}
+    if not scores.counted:
+        return Point(speaker.say("scores.none", far=scores.far), list(gaps(speaker, scores)))
     slots |= {
         "lowest": level(scores.lowest),
         "highest": level(scores.highest),
@@ -57,8 +61,8 @@ def point(speaker: Speaker, scores: Scores) -> Point:
     }
     if scores.lists_outliers:
         return _outliers(speaker, scores)
-    if scores.scored == 1:
-        [case] = scores.top
+    if scores.counted == 1:
+        case = scores.top[0]
         low, high = map(level, ends(speaker, case)) if np.isfinite(ends(speaker, case)).all() else ("", "")
         single = speaker.say("scores.one_range", low=low, high=high, single="pred_low" in case.numbers)
         return Point(speaker.say("scores.one", id=case.id, **slots), [single, *gaps(speaker, scores)])
@@ -69,10 +73,8 @@ def point(speaker: Speaker, scores: Scores) -> Point:
 
 
 def has_total(speaker: Speaker, scores: Scores) -> bool:
-    """Money, counts and events add up. Heights and test marks do not."""
-    meaning, outcome = speaker.model.meaning, speaker.model.outcome
-    adds = meaning.is_chance or speaker.outcome_unit.symbol or (not meaning.additive and not np.any(outcome.values % 1))
-    return bool(adds) and not (scores.are_fitted or outcome.trials) and scores.scored > 1
+    adds, outcome = speaker.adds_up, speaker.model.outcome
+    return bool(adds) and not (scores.are_fitted or outcome.trials) and scores.counted > 1
 
 
 def _total(speaker: Speaker, scores: Scores) -> dict[str, object]:
@@ -85,7 +87,7 @@ def _total(speaker: Speaker, scores: Scores) -> dict[str, object]:
     ranged = independent and np.isfinite(total.high)
     digits = max(places_for(total.high - total.low, 2) if ranged else -99, places_for(total.value, 2 + (not chance)))
     digits = min(digits, 0) if chance or not unit.symbol else digits
-    least, most = possible(model)[0], scores.scored if chance else np.inf
+    least, most = possible(model)[0], scores.counted if chance else np.inf
     low, high = np.round(np.clip([total.low, total.high], least, most), digits) if ranged else (0, 0)
     return {
         "value": speaker.numbers.amount(total.value, digits, unit, spoken=True),
@@ -100,33 +102,48 @@ def _outliers(speaker: Speaker, scores: Scores) -> Point:
     count, outside = speaker.numbers.count, scores.outside.total()
     slots = {"count": count(scores.scored), "outside": outside and count(outside), "one": outside == 1}
     sides = {side: count(scores.outside[side]) for side in ("above", "below")}
-    expected = count(max(round(scores.scored * (1 - speaker.model.setup.confidence)), 1))
-    sentences = [speaker.say("scores.sides", **sides), speaker.say("scores.by_chance", expected=expected)]
+    tail = (1 - speaker.model.setup.confidence) / 2
+    too_many = any(special.bdtrc(rows - 1, scores.scored, tail) < 0.005 for rows in scores.outside.values())
+    furthest = [speaker.phrase("grammar.quoted", text=case.id) for case in scores.top[:3]] if scores.spec.id else []
+    sentences = [
+        speaker.say("scores.sides", furthest=speaker.words.joined(furthest), alone=len(furthest) == 1, **sides),
+        speaker.say("scores.by_chance", expected=count(max(round(scores.scored * tail), 1)), more=too_many),
+    ]
     return Point(speaker.say("scores.outliers", **slots), sentences if outside else [])
 
 
 def gaps(speaker: Speaker, scores: Scores) -> Iterator[str]:
     count, failed = speaker.numbers.count, scores.count - scores.scored
+    if near := scores.extrapolated - scores.far:
+        slots = {"one": near == 1, "all": near == scores.counted > 1, "alone": scores.counted == 1}
+        yield speaker.say("scores.extrapolated", count=count(near), **slots)
+    if scores.far and scores.counted:
+        yield speaker.say("scores.far", count=count(scores.far), one=scores.far == 1)
     if failed:
         yield speaker.say("scores.failed", count=count(failed), one=failed == 1, others=bool(scores.scored))
-    if scores.extrapolated:
-        slots = {"one": scores.extrapolated == 1, "all": scores.extrapolated == scores.scored > 1}
-        yield speaker.say("scores.extrapolated", count=count(scores.extrapolated), alone=scores.scored == 1, **slots)
 
 
 def details(speaker: Speaker, scores: Scores) -> Iterator[str]:
     count, names = speaker.numbers.count, speaker.names
 
-    def fault(found: Fault, rows: int) -> str:
-        ids = [speaker.phrase("grammar.quoted", text=id) for id in scores.examples[found]]
-        slots = {"ids": speaker.words.joined(ids), "more": count(rows) if rows > len(ids) else "", "one": rows == 1}
-        return speaker.say(
-            FAULTS[found.kind], variable=names.noun(found.column), plural=names.is_plural(found.column), **slots
-        )
+    def example(key: Fault | str, column: str, rows: int) -> dict[str, object]:
+        id, row = scores.examples[key]
+        slots = {"id": speaker.phrase("grammar.quoted", text=id), "more": count(rows) if rows > 1 else ""}
+        return slots | {
+            "variable": names.noun(column),
+            "plural": names.is_plural(column),
+            "value": _cell(speaker, row, column),
+        }
 
-    yield from (fault(*each) for each in scores.faults.most_common(MOST_FAULTS))
-    if numbers := [name for name, _ in scores.beyond.most_common() if name not in ("", OUTSIDE_FILTER)]:
-        yield speaker.say("scores.beyond", variables=speaker.words.either([names.noun(name) for name in numbers[:6]]))
+    for found, rows in scores.faults.most_common(MOST_FAULTS):
+        yield speaker.say(FAULTS[found.kind], **example(found, found.column, rows))
+    for name, rows in [each for each in scores.beyond.most_common() if each[0] in speaker.variables][:MOST_FAULTS]:
+        variable = speaker.variables[name]
+        ends = speaker.span(name, variable.low, variable.high)
+        within = any(speaker.variables[other].levels for other in speaker.model.design.partners(name))
+        yield speaker.say("scores.beyond", within=within, **example(name, name, rows), **ends)
+    if scores.repeated_ids:
+        yield speaker.say("scores.repeated", count=count(scores.repeated_ids), one=scores.repeated_ids == 1)
     for name, key in (("", "scores.unusual"), (OUTSIDE_FILTER, "scores.unfiltered")):
         if rows := scores.beyond[name]:
             yield speaker.say(key, count=count(rows), one=rows == 1)
@@ -135,6 +152,18 @@ def details(speaker: Speaker, scores: Scores) -> Iterator[str]:
     if has_total(speaker, scores) and speaker.model.meaning.log_unit:
         excess = scores.sum.value / scores.typical_sum - 1
         yield speaker.say("scores.smeared", excess=speaker.numbers.share(excess)) if excess > 0.001 else ""
+
+
+def _cell(speaker: Speaker, row: Sample, name: str) -> str:
+    if (column := row.columns.get(name)) is None or is_missing(column)[0]:
+        return ""
+    if isinstance(column, Coded):
+        return speaker.phrase("grammar.quoted", text=column.texts[column.codes[0]])
+    variable = speaker.variables.get(name)
+    if variable and variable.is_date:
+        return speaker.names.date(column[0])
+    unit = speaker.names.unit_of(variable) if variable and not variable.levels else speaker.names.unit(name)
+    return speaker.numbers.exact(column[0], unit, max(places_for(column[0], 4), 0)) if np.isfinite(column[0]) else ""
 
 
 def value_of(speaker: Speaker, case: Case, name: str, bare: bool = False) -> str:
@@ -150,8 +179,10 @@ def value_of(speaker: Speaker, case: Case, name: str, bare: bool = False) -> str
     [value] = case.row.numbers(Name(name))
     if variable.is_date:
         return names.date(value)
-    unit = names.unit(name) if variable.cuts else names.unit_of(variable)
-    return speaker.numbers.exact(value, unit, max(places_for(value, 4), 0), bare=bare)
+    if variable.cuts:
+        return speaker.numbers.exact(value, names.unit(name), max(places_for(value, 4), 0), bare=bare)
+    digits = 0 if variable.whole and not value % 1 else max(places_for(variable.sd, 2), places_for(variable.mean, 3), 0)
+    return speaker.numbers.amount(value, min(digits, 6), names.unit_of(variable), bare=bare)
 
 
 def reasons(speaker: Speaker, case: Case) -> str:
@@ -174,4 +205,4 @@ def _reason(speaker: Speaker, case: Case, reason: Reason) -> str:
     relative = unit.is_points or speaker.model.scale.is_percent
     digits = max(places_for(reason.size, 1), 0) if relative else places_for(reason.size, 2)
     size = speaker.numbers.amount(reason.size, digits, unit, signed=True, bare=True)
-    return speaker.phrase("scores.reason", setting=setting, size=size, points=unit.is_points)
+    return speaker.phrase("scores.reason", setting=setting, size=size, points=unit.is_points, one=size[1:] == "1")

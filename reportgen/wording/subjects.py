@@ -4,6 +4,7 @@ from copy import copy
 from functools import cached_property
 from typing import Self
 
+from reportgen.cases.series import adds_up
 from reportgen.design.columns import typed_number
 from reportgen.design.variables import Variable
 from reportgen.effects.engine import Model
@@ -162,6 +163,13 @@ class Subjects:
         key = "subject.plain" if self._is_named_average else key
         plural = self.outcome_plural and (meaning.agrees or not self.outcome_unit.symbol)
         return self.words.phrase(key, outcome=self.outcome, plural=plural)
+
+    @property
+    def adds_up(self) -> bool:
+        """Over cases. Money, counts and events do, and heights and test marks do not."""
+        declared = self.names.config.variable(self.model.outcome.name).total
+        is_money = bool(self.outcome_unit.symbol and not self.outcome_unit.plural) and declared is not False
+        return self.model.meaning.is_chance or is_money or adds_up(self.model)
 
     @property
     def total(self) -> str:

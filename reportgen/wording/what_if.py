@@ -1,6 +1,7 @@
 """A total before and after a change, in words."""
 
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from reportgen.answers.questions import is_caution
@@ -26,8 +27,13 @@ class Totals:
     """One quantity under one change."""
 
     def __init__(self, names: Names, found: WhatIf, shift: Shift) -> None:
-        self.speaker, self.found, self.shift, self.spec = Speaker(names, shift.model), found, shift, found.spec
+        self.speaker, self.found, self.spec = Speaker(names, shift.model), found, found.spec
         self.names, self.counts = names, shift.model.meaning.is_chance
+        # A total of marks or of rates would mean nothing.
+        self.is_average = not (self.speaker.adds_up or self.spec.worth or self.spec.label)
+        size = found.count if self.is_average else 1
+        gap = shift.difference.mapped(lambda total: total / size)
+        self.shift = replace(shift, before=shift.before / size, after=shift.after / size, difference=gap)
 
     @property
     def name(self) -> str:
@@ -42,6 +48,8 @@ class Totals:
         speaker, worth = self.speaker, self.spec.worth and self.names.expression(parse(self.spec.worth))
         if self.spec.label and not self.found.shifts[1:]:
             return self.spec.label
+        if self.is_average:
+            return speaker.phrase("subject.level", plural=speaker.outcome_plural)
         if self.counts:
             return speaker.phrase("what_if.of_events", events=speaker.events, worth=self.spec.label or worth)
         return speaker.phrase("what_if.of_amounts", total=speaker.total, worth=worth)
@@ -57,16 +65,24 @@ class Totals:
             return self.names.numbers.unit(self.spec.unit)
         if self.counts:
             return self.names.unit(worth.name) if isinstance(worth, Name) else PLAIN
-        return PLAIN if self.spec.worth or self.speaker.outcome_unit.plural == "%" else self.speaker.outcome_unit
+        return PLAIN if self.spec.worth else self.speaker.outcome_unit
 
     @property
     def has_percent(self) -> bool:
-        return self.shift.percent is not None and self.speaker.model.outcome.observed.min() >= 0
+        return (
+            self.shift.percent is not None
+            and self.speaker.model.outcome.observed.min() >= 0
+            and self.unit.plural != "%"
+        )
 
     @property
     def leads_with_percent(self) -> bool:
         """Money and a number of cases speak for themselves."""
-        plain = self.unit.symbol or (self.counts and not self.spec.worth)
+        plain = (
+            self.unit.symbol
+            or (self.counts and not self.spec.worth)
+            or (self.is_average and not self.shift.model.scale.is_percent)
+        )
         return self.has_percent and not plain
 
     @property
@@ -80,12 +96,18 @@ class Totals:
         return effect_places(gap)[0] if gap.value else places_for(self.shift.before, 3)
 
     @property
+    def ends(self) -> tuple[float, float]:
+        """Before and after, rounded so that they differ by the difference as it is printed."""
+        before = round(self.shift.before, self.places)
+        return before, before + round(self.shift.difference.value, self.places)
+
+    @property
     def slots(self) -> dict[str, Any]:
         shift, speaker = self.shift, self.speaker
-        gap = speaker.amounts(shift.difference, UNITS, unit=self.unit)
+        gap = speaker.amounts(shift.difference, UNITS, unit=self.names.difference_unit(self.unit))
         percent = speaker.amounts(shift.percent, PERCENT) if shift.percent and self.has_percent else {"amount": ""}
         lead, other = (percent, gap) if self.leads_with_percent else (gap, percent)
-        ends = {"before": shift.before, "after": shift.after}
+        ends = dict(zip(("before", "after"), self.ends, strict=True))
         totals = {key: self.names.numbers.amount(end, self.places, self.unit, spoken=True) for key, end in ends.items()}
         name = capitalised(self.changes) if self.is_named_for_its_total else self.name
         return lead | totals | {"other": other["amount"], "total": self.label, "name": name}
@@ -99,6 +121,10 @@ def _change(names: Names, column: str, node: Node) -> str:
     match node:
         case Call("*", (left, Constant(float(by))) | (Constant(float(by)), left)) if left == own and 0 < by < 2:
             return said("what_if.by", amount=names.numbers.exact(abs(100 * by - 100), PERCENT_UNIT, 6), up=by > 1)
+        case Call("*", (left, Constant(2)) | (Constant(2), left)) if left == own:
+            return said("what_if.doubled", up=True)
+        case Call("/", (left, Constant(2))) if left == own:
+            return said("what_if.doubled", up=False)
         case Call("+" | "-" as sign, (left, Constant(float(by)))) if left == own and by > 0:
             unit = names.difference_unit(names.unit(column))
             return said("what_if.by", amount=names.numbers.exact(by, unit), up=sign == "+")
@@ -121,11 +147,29 @@ def point(totals: Totals, doubts: Iterable[str], repeats: bool) -> Point:
     if not found.moved:
         return Point(speaker.say("what_if.nothing", **slots), [speaker.say("what_if.unmoved", **slots)])
     slots |= {"changes": totals.changes, "group": _group(totals.names, found), "same": repeats}
-    slots |= {"number": totals.counts and not found.spec.worth}
+    slots |= {"number": totals.counts and not found.spec.worth, "average": totals.is_average}
     sentences = [speaker.say("what_if.totals", **slots), *([] if repeats else [*_cautions(speaker, found), *doubts])]
+    sentences += [_others(totals)] if found.shifts[1:] and speaker.model.outcome.has_categories else []
     leans = abs(totals.lead.value) > totals.lead.std_error
     key = "what_if.headline" if slots["clear"] else "what_if.leaning" if leans else "what_if.open"
     return Point(speaker.say(key, **slots), sentences)
+
+
+def _others(totals: Totals) -> str:
+    """Every other category's change, since one alone says nothing of where its cases come from."""
+    others = [
+        Totals(totals.names, totals.found, each) for each in totals.found.shifts if each.model is not totals.shift.model
+    ]
+    others.sort(key=lambda each: -abs(each.shift.difference.value))
+    parts = [
+        each.speaker.phrase(
+            "what_if.category",
+            level=each.speaker.category(),
+            **each.speaker.amounts(each.shift.difference, UNITS, unit=each.unit),
+        )
+        for each in others
+    ]
+    return totals.speaker.say("what_if.others", parts=totals.names.words.joined(parts, 6))
 
 
 def _rows(names: Names, found: WhatIf) -> dict[str, object]:
@@ -151,9 +195,21 @@ def _cautions(speaker: Speaker, found: WhatIf) -> Iterator[str]:
 def doubts(speaker: Speaker, analysis: Analysis, found: WhatIf, told: Collection[Note]) -> Iterator[str]:
     """The cautions on what is changed. Those that the summary's findings give are only pointed to."""
     notes = [note for note in analysis.notes if is_caution(note) and note.about in found.variables]
-    yield from (note_text(speaker, note) for note in notes if note not in told)
-    if shared := list(dict.fromkeys(note.about for note in notes if note in told)):
-        yield speaker.say("what_if.shared_caution", variables=speaker.names.labels(shared))
+    for note in notes:
+        if note.code == "missed_curvature":
+            yield speaker.say("what_if.curved", variable=speaker.names.noun(note.about))
+        elif note in told:
+            yield speaker.say("what_if.shared_caution", variable=speaker.names.noun(note.about))
+        else:
+            yield note_text(speaker, note)
+    tests = [analysis.findings[name].test for name in found.variables if name in analysis.findings]
+    if (
+        any(shift.difference.direction for shift in found.shifts)
+        and tests
+        and not any(map(speaker.model.rejects, tests))
+        and not found.spec.worth
+    ):
+        yield speaker.say("what_if.close_call", variables=speaker.names.labels(found.variables))
 
 
 def premise(speaker: Speaker, found: WhatIf) -> str:
@@ -167,7 +223,14 @@ def premise(speaker: Speaker, found: WhatIf) -> str:
 
 def for_each(totals: Totals) -> str:
     found, gap = totals.found, totals.shift.difference.value
-    if totals.counts or totals.spec.worth or found.moved < 2 or not gap or totals.leads_with_percent:
+    if (
+        totals.counts
+        or totals.is_average
+        or totals.spec.worth
+        or found.moved < 2
+        or not gap
+        or totals.leads_with_percent
+    ):
         return ""
     amount = totals.names.numbers.amount(
         abs(gap) / found.moved, places_for(gap / found.moved, 2), totals.unit, spoken=True

@@ -125,3 +125,11 @@ def test_sound_ranges_are_left_alone():
 def test_a_holdout_that_cannot_work_is_refused(model, words):
     with pytest.raises(InputError, match=words):
         fit(rows(), **model)
+
+
+def test_the_naive_guess_for_a_panel_is_each_units_last_value():
+    frame = rows().assign(site=lambda d: d.index % 40, year=lambda d: 2001 + d.index // 40)
+    found = fit(frame, "y ~ x", absorb="site", data={"time": "year", "unit": "site"}, holdout="year == 2010")[
+        "accuracy"
+    ]
+    assert found["naive_mean_absolute_error"] == approx(np.abs(frame.y[360:].to_numpy() - frame.y[320:360]).mean())

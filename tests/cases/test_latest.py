@@ -115,14 +115,30 @@ def test_a_partial_load_and_a_new_category_are_named():
         ("log(sales) ~ price + lag(log(sales))", {"weights": "price"}),
         ("diff(sales) ~ diff(price)", {}),
         ("sales ~ price", {"absorb": "day"}),
-        ("sales ~ price", {"instruments": {"price": "advertising"}}),
+        ("sales ~ price", {"instruments": {"price": "cost"}}),
         ("sales ~ 1", {}),
     ],
 )
 def test_every_kind_of_model_has_a_latest_period(formula, settings, language):
-    frame = months(0, 15, 12).assign(band=lambda d: np.digitize(d.sales, [900, 1400]))
+    frame = months(0, 15, 12).assign(band=lambda d: np.digitize(d.sales, [900, 1400]), cost=lambda d: d.price.round())
     report = update(frame, formula, "store", language=language, **settings)
     found, text = report.results["models"][0]["latest"], all_text(report.document)
     assert found["headline"] in text and not UNFIT_TO_PRINT.search(text)
     if settings.get("absorb") != "day":
         assert found["pred_low"] <= found["estimate"] <= found["pred_high"]
+
+
+def test_a_broken_month_is_kept_out_of_what_later_ones_expect():
+    frame = months(0, 30, 1)
+    frame.loc[28, "price"] *= 1000
+    assert latest(frame)["estimate"] == approx(
+        np.exp(smf.ols("np.log(sales) ~ np.log(price) + advertising", frame[:28]).fit().predict(frame[29:]).item())
+    )
+    assert latest(frame, "log(sales) ~ log(lag(price))")["estimate"] is None
+
+
+def test_a_week_cut_short_and_a_forecast_from_a_slip_are_named():
+    frame = months(0, 70, 1).assign(day=pd.date_range("2024-01-01", periods=70))
+    assert "number of rows is 5, against 7" in update(frame[:-2], data={"period": "week"}).warnings[0]
+    ahead = broken(frame, "price", 3).assign(sales=frame.sales.where(frame.index < 69))
+    assert "rests on values unlike any in the data" in all_text(update(ahead).document)

@@ -60,7 +60,16 @@ def test_counts_follow_the_exposure_of_each_new_row():
     theirs = fit.get_prediction(new, exposure=new.w).summary_frame().drop(columns="mean_se")
     ours = scores("count ~ x + g", new, family="poisson", exposure="w", se="classical")
     assert ours[ENDS].to_numpy() == approx(theirs.to_numpy(), rel=1e-6)
-    assert "pred_low" not in ours
+
+
+@pytest.mark.parametrize(("formula", "family"), [("count ~ x + log(w)", "poisson"), ("cost ~ log(x)", "gamma")])
+def test_counts_and_costs_have_single_case_ranges_that_hold(formula, family):
+    frame, new = (
+        each.assign(cost=each.x * np.random.default_rng(0).gamma(2, size=len(each)))
+        for each in (rows(1000), rows(5000, 1))
+    )
+    found = scores(formula, new, frame, family=family)
+    assert 0.94 < new[formula.split()[0]].between(found.pred_low, found.pred_high).mean() < 0.99
 
 
 def test_absorbed_groups_are_predicted_as_their_dummies_would_be():
@@ -126,7 +135,8 @@ def test_a_row_at_fault_is_reported_and_stops_no_other():
     assert list(found.estimate.notna()) == [True, False, False, False, False, True]
     assert list(found.extrapolated) == ["", "", "", "", "", "x"]
     text = all_text(report.document)
-    assert "Another 4 have no estimate" in text and "One is unlike any in the data" in text
+    assert "For “4”, g is “new”, which the model has never seen" in text
+    assert "Another 4 have no estimate" in text and "so far outside the data that we leave it out" in text
 
 
 def test_values_that_are_usual_alone_but_not_together_are_flagged():
@@ -174,7 +184,7 @@ def test_the_fitted_rows_list_who_lies_outside_their_range():
     assert list(found.outside == "above") == list(frame.y > theirs.obs_ci_upper)
     assert list(found.outside == "below") == list(frame.y < theirs.obs_ci_lower)
     assert report.results["models"][0]["scores"]["top"][0]["id"] == "p7"
-    assert "By design about 20 would lie outside" in all_text(report.document)
+    assert "about 10 would lie on each side" in all_text(report.document)
 
 
 def test_the_top_is_the_same_across_batches():

@@ -84,7 +84,7 @@ def test_it_leads_the_summary_with_its_caveat_and_warns_when_it_leaves_the_data(
 def test_an_unclear_total_reads_as_no_direction():
     frame = rows().assign(y=lambda d: 10 + d.noise - d.groupby("d").noise.transform("mean") + 0.001 * d.d)
     text = all_text(build(frame, "y ~ d", template="brief", what_if=[{"name": "All", "set": {"d": 1}}]).document)
-    assert "All: total y could rise or fall" in text and "the data allow anything from" in text
+    assert "All: the average y could rise or fall" in text and "the data allow anything from" in text
 
 
 @pytest.mark.parametrize(
@@ -103,3 +103,8 @@ def test_an_unclear_total_reads_as_no_direction():
 def test_a_change_that_cannot_be_made_is_refused(formula, change, words):
     with pytest.raises(InputError, match=words):
         asked(formula, change)
+
+
+def test_the_author_chooses_the_category_and_hears_of_the_others():
+    [*_, found] = asked("g ~ x", {"set": {"x": 9}}, family="multinomial", category="a")
+    assert "whose g is “a”" in found["headline"] and "for “b”" in found["sentence"] and "for “c”" in found["sentence"]

@@ -41,7 +41,7 @@ def test_every_unranked_category_is_followed():
 def test_an_update_says_when_nothing_or_the_model_changed():
     before = build("y ~ x")
     assert "There are no new rows since the last run." in sentences(updated(before, before))
-    assert "Model 1 itself has changed (formula)" in all_text(updated(before, build("y ~ x + z")))
+    assert "The model itself has changed (formula)" in all_text(updated(before, build("y ~ x + z")))
     renamed = updated(before, build({"name": "other", "formula": "y ~ x"}))
     assert "is no longer in the report" in all_text(renamed)
     assert "first run" in all_text(restyled(before, template="update").document)

@@ -50,12 +50,18 @@ def test_months_may_be_written_as_they_are_exported(stamp):
     assert column(ours["coefficients"]) == approx(smf.ols("y ~ z", frame.assign(z=lagged(frame, "x", 12))).fit().params)
 
 
+def test_iso_weeks_are_weeks():
+    frame = panel(periods=110, freq="W-MON")
+    ours = fit(frame.assign(day=frame.day.dt.strftime("%G-W%V")), "y ~ lag(x)", data=PANEL)
+    assert column(ours["coefficients"]) == approx(smf.ols("y ~ z", frame.assign(z=lagged(frame, "x"))).fit().params)
+
+
 def test_differences_of_levels_and_of_logs():
     frame = panel()
     wide = frame.assign(dy=frame.y - lagged(frame, "y"), dlx=np.log(frame.x / lagged(frame, "x")))
     report = build(frame, "diff(y) ~ diff(log(x))", data=PANEL)
     assert report.coefficients.estimate.to_numpy() == approx(smf.ols("dy ~ dlx", wide).fit().params.to_numpy())
-    assert "month-on-month change in y" in report.findings.headline[0]
+    assert "change in y on the month before" in report.findings.headline[0]
     assert "rows_dropped" not in set(report.notes.code)  # the first month only supplies the lag
 
 
