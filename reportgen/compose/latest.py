@@ -115,6 +115,7 @@ def latest_fields(figures: Figures) -> Json:
         "label": figures.subject["figure"],
         **part_fields(series.model),
         "kind": "value" if series.is_single else "total" if series.is_total else "average",
+        "is_chance": series.model.meaning.is_chance,
         "n": expected.rows if expected else latest.count,
         "actual": latest.compared if expected else latest.actual,
         "overall": latest.actual,

@@ -49,7 +49,7 @@ def standing_of(results: Json) -> Standing | None:
         latest["period"],
         model["outcome"]["name"],
         latest["label"],
-        model["outcome"]["kind"] in ("binary", "share", "ordered", "nominal"),
+        latest["is_chance"],
         any(note["code"] == "unusual_latest" for note in model["notes"]),
         any(note["code"] == "levels_changed" for note in model["notes"]),
         latest["overall"],

@@ -62,7 +62,7 @@ class _Fitter:
         width, warnings = self.room.width, _warnings(cautions, 14)
         room = self.room.height - self._band_height(warnings)
         is_brief = all(len(self.ruler.lines(Passage(point.text, 18), width)) <= _MOST_LINES for point in points)
-        sizes = (20, 18, 17) if sum(bool(point.headline) for point in points) > 2 else (24, 22, 20, 18, 17)
+        sizes = (20, 18, 17, 16) if sum(bool(point.headline) for point in points) > 2 else (24, 22, 20, 18, 17)
         for kept, size in product([points] * is_brief + [_gists(points)], sizes):
             passages = [passage for group in _passages(kept, size) for passage in group]
             if self.ruler.height(passages, width) <= room:
@@ -102,7 +102,8 @@ class _Fitter:
             shared = self._exhibited(exhibit, layout, box)
             if not _is_legible(shared):  # which is no reason to part it from its text, if it is no better alone
                 pages = pages or self._exhibited(exhibit, "wide", room)
-            if len(shared) == 1 and (_is_legible(shared) or _type_size(shared) > 0.95 * _type_size(pages)):
+            runs_on = len(pages) > 1 and layout == "wide"  # with or without its text
+            if (len(shared) == 1 or runs_on) and (_is_legible(shared) or _type_size(shared) > 0.95 * _type_size(pages)):
                 shared[0].texts["text"], pages, points = text, shared, ()
                 break
         pages = pages or self._exhibited(exhibit, "wide", room)
@@ -133,6 +134,7 @@ class _Fitter:
     def _exhibited(self, exhibit: Figure | Table, layout: str, box: Box) -> list[Page]:
         """With its caption and its note. A table may run on."""
         head: Texts = {}
+        opening = box.top - self.room.top
         if (name := exhibit.caption.removesuffix(".")) != self.slide.title:
             caption = self.ruler.shrunk(name, box._replace(height=54), (16, 14, 12), bold=True)
             height = self.ruler.height([caption], box.width)
@@ -151,7 +153,7 @@ class _Fitter:
             foot = {"note": (note_box._replace(top=placed.bottom + _GAP / 2), note)} if exhibit.note else {}
             kind = "chart" if isinstance(exhibit, Figure) else "table"
             pages.append(Page(f"{layout}_{kind}", head | foot, (placed, part), description))
-        return pages
+        return [pages[0], *(_raised(page, opening) for page in pages[1:])]
 
     def _note(self, text: str, box: Box) -> tuple[Box, list[Passage]]:
         passage = self.ruler.shrunk(text, box.foot(76), (12, 11, 10, 9))
@@ -164,6 +166,13 @@ class _Fitter:
 
     def _band(self, warnings: list[Passage]) -> Texts:
         return {"caution": (self.room.foot(self._band_height(warnings) - _GAP), warnings)} if warnings else {}
+
+
+def _raised(page: Page, by: float) -> Page:
+    """Into the room that text takes on a table's first page."""
+    texts = {name: (box._replace(top=box.top - by), passages) for name, (box, passages) in page.texts.items()}
+    exhibit = page.exhibit and (page.exhibit[0]._replace(top=page.exhibit[0].top - by), page.exhibit[1])
+    return replace(page, texts=texts, exhibit=exhibit)
 
 
 def _type_size(pages: list[Page]) -> float:

@@ -93,7 +93,8 @@ def _full_widths(table: Table, ruler: Ruler, size: float) -> list[float]:
     widths = [0.0] * len(table.columns)
     for row in (row for row in table.rows if row.role != "heading"):
         for place, cell in enumerate(row.cells):
-            width = max(ruler.width(cell.text, size), ruler.width(cell.below, size * SECOND_LINE))
+            # An interval gets room to spare, since a line may break after a minus sign.
+            width = max(ruler.width(cell.text, size), ruler.width(cell.below, size * SECOND_LINE, bold=True))
             widths[place] = max(widths[place], width + size * indent(table, place, row.indented))
     return [width + 2 * MARGIN * size for width in widths]
 

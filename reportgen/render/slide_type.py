@@ -38,7 +38,8 @@ COVER_TITLE, COVER_SUBTITLE, COVER_BYLINE = Box(72, 56, 816, 196), Box(72, 290, 
 COVER_BAND, COVER_LOGO = Box(0, 0, 960, 400), Box(668, 442, 220, 56)
 CAUTION_INSETS = (14, 8)  # at the sides, and above and below
 INDENTS = {"bullet": 20, "headline": 32, "support": 32}
-_SPARE = 0.86  # of a line, since a machine that lacks the font may show one as wide as DejaVu Sans
+# The share of a line that is filled, plain and bold: a machine that lacks the font may show one as wide as DejaVu Sans.
+_FILLED = {False: 0.85, True: 0.76}
 
 
 @dataclass(frozen=True)
@@ -63,13 +64,13 @@ class Ruler:
         self.leading = max(1.22, (extents.ascender - extents.descender + extents.line_gap) / font.face.upem)
 
     def width(self, text: str, size: float, bold: bool = False) -> float:
-        return Type(self.look, size, bold).width(printable(text)) / _SPARE + 0.01
+        return Type(self.look, size, bold).width(printable(text)) / _FILLED[bold] + 0.01
 
     def lines(self, passage: Passage, width: float) -> list[str]:
-        type = Type(self.look, passage.size, passage.kind in ("bold", "headline"))
+        bold = passage.kind in ("bold", "headline")
         # A bold opening is a little wider than it is measured here.
         text = printable(f"{passage.opening}{'n' * (len(passage.opening) // 12)} {passage.text}")
-        return type.wrap(text, (width - INDENTS.get(passage.kind, 0)) * _SPARE)
+        return Type(self.look, passage.size, bold).wrap(text, (width - INDENTS.get(passage.kind, 0)) * _FILLED[bold])
 
     def height(self, passages: Sequence[Passage], width: float) -> float:
         text = sum(len(self.lines(passage, width)) * passage.size for passage in passages)

@@ -1,9 +1,11 @@
 """Spreads the groups' jobs over processes or a Dask cluster."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
+from multiprocessing import get_context
 from typing import TypeVar
 
 from reportgen.errors import InputError, OutputError
@@ -38,8 +40,10 @@ def spread(
 
 @contextmanager
 def _pool(processes: int) -> Iterator[tuple[Executor, int]]:
+    # The threads that absorb fixed effects do not survive a fork, and a child would wait for them for ever.
+    context = get_context("spawn" if "within" in sys.modules else None)
     try:
-        with ProcessPoolExecutor(processes, initializer=follow_parent) as pool:
+        with ProcessPoolExecutor(processes, context, follow_parent) as pool:
             yield pool, processes
     except BrokenExecutor:
         raise OutputError("a worker process died, most likely for lack of memory. Lower --jobs.") from None

@@ -54,8 +54,9 @@ def save(frame, path):
     return path.name
 
 
-def configured(folder, frame, models=(MODEL,), file="data.csv", **settings):
-    config = {"data": save(frame, folder / file), "models": list(models), **settings}
+def configured(folder, frame, models=(MODEL,), file="data.csv", time=None, **settings):
+    data = save(frame, folder / file)
+    config = {"data": {"path": data, "time": time} if time else data, "models": list(models), **settings}
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
     return "config.yaml"
 
@@ -123,9 +124,36 @@ def designs(folder):
         print(f"{name}, 100,000 rows: {cost}", flush=True)
 
 
+def clients(folder):
+    """What accuracy adds to a brief, and what scoring costs beside a fit to as many rows."""
+
+    def config(name, data, model):
+        (folder / f"{name}.yaml").write_text(yaml.safe_dump({"template": "brief", "data": data, "models": [model]}))
+        return build(f"{name}.yaml")
+
+    files = {
+        rows: save(survey(rows).rename_axis("id").reset_index(), folder / f"{rows}.csv")
+        for rows in (30_000, 1_000_000, 4_000_000)
+    }
+    for family, outcome in (("ols", "y"), ("logit", "event")):
+        model = {"formula": f"{outcome} ~ {FORMULA}", "family": family}
+        commands = {
+            f"{rows:,} rows, accuracy {asked}": config(f"{rows}-{asked}", files[rows], model | {"accuracy": asked})
+            for rows in (30_000, 1_000_000)
+            for asked in (False, True)
+        }
+        for rows in (1_000_000, 4_000_000):
+            scored = model | {"score": {"path": files[rows], "id": "id"}}
+            commands[f"scoring {rows:,} rows"] = config(f"score-{rows}", files[30_000], scored)
+        for name, cost in race(commands, folder, 1).items():
+            print(f"{family}, {name}: {cost}", flush=True)
+
+
 def outputs(folder):
     config = configured(folder, survey(30_000), [MODEL, {"formula": f"event ~ {FORMULA}", "family": "logit"}])
-    commands = {name: build(config, "--format", name) for name in ("json", "html", "pdf", "docx", "tex", "xlsx")}
+    commands = {
+        name: build(config, "--format", name) for name in ("json", "html", "pdf", "docx", "tex", "xlsx", "pptx")
+    }
     commands |= {name: build(config, "--template", name) for name in ("appendix", "brief", "update")}
     commands |= {
         "unchanged rerun": [REPORTGEN, "build", config, "--template", "update"],
@@ -165,7 +193,7 @@ def absorb(folder):
 
 def groups(folder):
     for template in ("update", "appendix"):
-        settings = {"models": [{"formula": "y ~ x + z"}], "template": template}
+        settings = {"models": [{"formula": "y ~ x + z"}], "template": template, "time": "year"}
         alone = race({"one": build(configured(folder, survey(500), **settings))}, folder, 5)["one"]
         for count in (12, 48, 192) if template == "update" else (48,):
             cost = measure(
@@ -177,7 +205,7 @@ def groups(folder):
             )
 
 
-CASES = {case.__name__: case for case in (inputs, families, further, designs, outputs, shapes, absorb, groups)}
+CASES = {case.__name__: case for case in (inputs, families, further, designs, clients, outputs, shapes, absorb, groups)}
 
 if __name__ == "__main__":
     for chosen in sys.argv[1:] or CASES:
