@@ -7,6 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from reportgen.compose.result_fields import Json
+from reportgen.compose.titles import unfilled
 from reportgen.config.schema import Config
 from reportgen.data.digest import file_digest
 from reportgen.publish.manifest import is_current
@@ -32,7 +33,7 @@ def read_data(
     to_score: pd.DataFrame | None = None,
 ) -> Dataset:
     dataset = load(config, frame, parameters, to_score)
-    for remark in dataset.remarks:
+    for remark in (*dataset.remarks, *unfilled(config, dataset)):
         warn(remark)
     for key in (key for key, text in config.wording.items() if is_retired(key, text)):
         warn(f"{config.place('wording', key)}: this sentence has been rewritten, so ours is used. See CHANGELOG.md.")

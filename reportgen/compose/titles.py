@@ -1,10 +1,9 @@
 """The title, subtitle and date, with the period, the group and any --set value that they quote."""
 
-import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from reportgen.config.schema import QUOTATION
-from reportgen.errors import InputError, suggestion
+from reportgen.config.schema import QUOTATION, Config
 from reportgen.study.dataset import Dataset
 from reportgen.wording.names import Names
 
@@ -28,18 +27,19 @@ def titles(names: Names, dataset: Dataset, default: str, group: str | None) -> T
             else names.group_title(group),
         )
 
-    def filled(key: str, text: str | None) -> str:
-        def value(found: re.Match[str]) -> str:
-            if (name := found[1].strip()) not in values:
-                fix = {"period": "It needs data.time.", "group": "It needs `by`."}.get(
-                    name
-                ) or f"Give it with --set {name}=VALUE. {suggestion(name, values)}"
-                raise InputError(f"{config.place(key)}: {found[0]} has no value. {fix}".strip())
-            return values[name]
+    def filled(text: str | None) -> str:
+        return QUOTATION.sub(lambda found: values.get(found[1].strip(), found[0]), text or "")
 
-        return QUOTATION.sub(value, text or "")
-
-    title = filled("title", config.title) or default
+    title = filled(config.title) or default
     if config.by and group is not None and "group" not in config.quoted:
         title = names.words.phrase("title.group", title=title, value=names.group_title(group))
-    return Titles(title, filled("subtitle", config.subtitle), filled("date", config.date))
+    return Titles(title, filled(config.subtitle), filled(config.date))
+
+
+def unfilled(config: Config, dataset: Dataset) -> Iterator[str]:
+    """A warning for each quotation that has no value, and so stays as it was typed."""
+    sources = {"period": ("data.time", config.data.time), "group": ("`by`", config.by)}
+    for name in dict.fromkeys(config.quoted):
+        source, given = sources.get(name, (f"--set {name}=VALUE", None))
+        if not (given or name in dataset.parameters):
+            yield f"{config.place('title')}: {{{{ {name} }}}} is printed as typed. For a value, it needs {source}."
