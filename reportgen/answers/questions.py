@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from reportgen.effects.predictions import outside_data
 from reportgen.effects.sensitivity import fragility
 from reportgen.effects.subgroups import split
 from reportgen.study.analysis import Analysis, Study, analyse
+from reportgen.threads import in_threads
 
 MOST_FINDINGS = 8
 FEWEST_RANKED = 3
@@ -42,7 +44,7 @@ def questions_of(study: Study) -> list[Question]:
 
 
 def _answered(study: Study, question: Question) -> Question:
-    main = question.main
+    main, rows = question.main, question.main.model.count
     sources: dict[Analysis, list[str]] = {}  # a predictor that the main model lacks is read from the first that has it
     for analysis in dict.fromkeys((main, *(other for other in question.roles if not other.spec.role))):
         known = {name for earlier in sources for name in earlier.model.variables}
@@ -58,7 +60,7 @@ def _answered(study: Study, question: Question) -> Question:
     }
     return replace(
         question,
-        answers=[_deepened(study, question, answer) for answer in answers if answer in kept],
+        answers=list(in_threads(partial(_deepened, study, question), [a for a in answers if a in kept], rows)),
         lesser=[answer for answer in answers if answer not in kept],
         unsupported=[name for name, answer in found.items() if not answer],
         details=details,

@@ -13,6 +13,7 @@ from reportgen.design.bases import freeze_summaries, learn_basis
 from reportgen.design.columns import Array, Coded, Column, level_text
 from reportgen.design.evaluate import Lookup, cut_edges, evaluate
 from reportgen.design.levels import discrete_form
+from reportgen.design.patterns import Patterns, patterns_of
 from reportgen.design.sample import Sample, require_computable
 from reportgen.design.terms import Factor, Piece, Rows, Term, dense
 from reportgen.design.variables import Variable, exclusive_sets
@@ -41,6 +42,13 @@ class Design:
     @cached_property
     def rows(self) -> dict[str, Array]:
         return {name: variable.values for name, variable in self.variables.items()}
+
+    @cached_property
+    def patterns(self) -> Patterns | None:
+        """Not with a stored column, which may differ by its rounding between rows that agree in its source."""
+        is_exact = all(factor.stored == factor.source for term in self.terms for factor in term.factors)
+        columns = [variable.column for variable in self.variables.values()]
+        return patterns_of(columns, len(self.sample)) if is_exact else None
 
     @cached_property
     def terms_of(self) -> dict[str, list[Term]]:

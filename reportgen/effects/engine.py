@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.design.columns import Array
+from reportgen.design.columns import Array, Values
 from reportgen.design.panel import COHORT_TIME, TREATMENT
 from reportgen.design.terms import Factor, Piece, Rows, Term, combine, dense, totals
 from reportgen.effects.moves import (
@@ -35,6 +35,7 @@ from reportgen.syntax.tree import names
 
 # Curves under a link average over this many rows, spread evenly along the linear predictor.
 CURVE_ROWS = 2000
+BLOCK_ROWS = 32_768
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,13 @@ class Effect:
     @property
     def variable(self) -> str:
         return self.moves[0].variable
+
+
+def _within(rows: slice, weight: Values, changed: Rows) -> Setting:
+    def part(values: Values) -> Values:
+        return values[rows] if np.ndim(values) else values  # type: ignore[index]
+
+    return part(weight), {name: part(values) for name, values in changed.items()}
 
 
 class Model:
@@ -122,6 +130,27 @@ class Model:
         order = np.argsort(self.fit.eta)
         spaced = np.searchsorted(np.cumsum(self.shares[order]), (np.arange(CURVE_ROWS) + 0.5) / CURVE_ROWS)
         return Model(self.setup, self.problem, self.fit, order[spaced])
+
+    @cached_property
+    def _pooled(self) -> "Model | None":
+        """With one row for each pattern of predictors, and so the same averages."""
+        if not (isinstance(self._chosen, slice) and (patterns := self.problem.patterns)):
+            return None
+        pooled = Model(self.setup, self.problem, self.fit, patterns.examples)
+        pooled.shares = patterns.sums(self._weights) / self.count
+        return pooled
+
+    @cached_property
+    def _blocks(self) -> "list[tuple[slice, Model]]":
+        """The rows in parts that stay in cache, each with its share of the whole."""
+        blocks = []
+        for start in range(0, self.count, BLOCK_ROWS):
+            rows = slice(start, start + BLOCK_ROWS)
+            chosen = rows if isinstance(self._chosen, slice) else self._chosen[rows]
+            block = Model(self.setup, self.problem, self.fit, chosen)
+            block.shares = self.shares[rows]
+            blocks.append((rows, block))
+        return blocks
 
     @cached_property
     def shares(self) -> Array:
@@ -229,6 +258,9 @@ class Model:
 
     def average(self, weighted: list[Setting]) -> tuple[Array, float]:
         """A weighted sum of average means: its gradient, and its value."""
+        if self.count > BLOCK_ROWS:
+            found = [block.average([_within(rows, *each) for each in weighted]) for rows, block in self._blocks]
+            return np.sum([gradient for gradient, _ in found], axis=0), sum(value for _, value in found)
         terms = list(dict.fromkeys(term for name in weighted[0][1] for term in self.design.terms_of[name]))
         rest = self._etas - self._combined([piece for term in terms for piece in self._observed[term]])
         value, gradient = 0.0, np.zeros(len(rest) * self.design.width)
@@ -250,6 +282,8 @@ class Model:
             scale.pooled and len(moves) == 1 and not self.fit.response and self.is_constant(at, moves)
         ):
             return self.gradient(at, moves), None
+        if self._pooled:
+            return self._pooled.linearised(at, moves, scale)
         weighted = settings(self.design, self.rows, at, moves)
         if not scale.pooled:
             return self.average(weighted)
@@ -293,7 +327,8 @@ class Model:
             offset = float(np.sum(self.shares * self.offset)) if self.setup.offset else 0.0
             return self.meaning.level(self.index(at).mapped(lambda x: x + offset) if offset else self.index(at))
         exposure = float(np.sum(self.shares * np.exp(self.offset))) if self.setup.exposure else 1.0
-        mean = self.fit.estimate(*self.average(settings(self.design, self.rows, at, ())))
+        over = self._pooled or self
+        mean = self.fit.estimate(*over.average(settings(self.design, over.rows, at, ())))
         return self.within_bounds(mean).mapped(lambda value: value / exposure)
 
     def within_bounds(self, mean: Estimate) -> Estimate:
@@ -302,7 +337,8 @@ class Model:
         return mean.mapped(link.index).symmetric().mapped(link.mean)
 
     def mean_as_fitted(self, rows: Array | slice = slice(None)) -> float:
-        mean = float(self.shares[rows] @ self.outcome.values[rows] / self.shares[rows].sum())
+        chosen = rows if isinstance(rows, slice) or rows.dtype != bool else np.flatnonzero(rows)  # which picks faster
+        mean = float((shares := self.shares[chosen]) @ self.outcome.values[chosen] / shares.sum())
         return 0.0 if abs(mean) < 1e-12 * np.abs(self.outcome.values[:100]).max() else mean  # as of a centred outcome
 
     def observed(self, rows: Array | slice = slice(None)) -> float:

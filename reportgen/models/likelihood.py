@@ -1,6 +1,8 @@
 """Likelihood models, by Newton's method on an orthonormal design."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -61,7 +63,7 @@ class Likelihood:
         if self.problem.given:
             return Point(self.factored.projection, self.problem.given.eta)
         try:
-            point = self._climb(law, eta, self.columns)
+            point = self._by_pattern(law, eta) or self._climb(law, eta, self.columns)
         except _Separation as separation:
             terms, rows = self._culprits(law, eta, separation)
             culprits = listing([term.name for term in terms] or self.problem.absorb)
@@ -103,6 +105,18 @@ class Likelihood:
         curvature = law.curvature(self.y, mean) if observed and law.curvature else 1.0
         root = derivative * np.sqrt(self.weights * curvature / np.maximum(law.variance(mean), TINY))
         return root, (self.y - mean) / derivative / curvature
+
+    def _by_pattern(self, law: Law, eta: Array) -> Point | None:
+        """The likelihood is linear in the outcome, so the patterns' totals have the same maximum as the rows."""
+        if not (patterns := self.problem.patterns):
+            return None
+        pooled = copy(self)
+        pooled.weights = patterns.sums(self.problem.weights)
+        pooled.y, start = (patterns.sums(self.weights * each) / pooled.weights for each in (self.y, law.link.mean(eta)))
+        with suppress(_Separation):  # whose message is about the rows
+            point = pooled._climb(law, law.link.index(start), self.columns[patterns.examples])
+            return point and Point(point.gamma, point.eta[patterns.of_rows])
+        return None
 
     def _climb(self, law: Law, eta: Array, design: Array) -> Point | None:
         problem, gamma = self.problem, np.zeros(design.shape[1])

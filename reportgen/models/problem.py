@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.config.model import StandardErrors
 from reportgen.design.columns import Array, Coded
 from reportgen.design.matrix import Design
+from reportgen.design.patterns import Patterns
 from reportgen.models import fixed_effects
 from reportgen.models.covariance import Covariance
 from reportgen.models.outcome import Outcome
@@ -56,6 +57,11 @@ class Problem:
     @property
     def rows(self) -> int:
         return len(self.outcome.values)
+
+    @property
+    def patterns(self) -> Patterns | None:
+        """Of the rows that must have one linear predictor."""
+        return None if self.absorb or np.ndim(self.offset) else self.design.patterns
 
     @property
     def score_errors(self) -> StandardErrors:

@@ -1,9 +1,7 @@
 """Fit each model, and gather its findings and notes."""
 
-from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -39,6 +37,7 @@ from reportgen.study.loading import Dataset
 from reportgen.study.requests import Requests, requests
 from reportgen.syntax.formula import parse_formula
 from reportgen.syntax.tree import Name, names
+from reportgen.threads import in_threads
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,23 +93,23 @@ class Study:
 
 
 def study(config: Config, dataset: Dataset, progress: Callable[[str], None] = lambda _: None) -> Study:
-    def fit(spec: ModelConfig) -> tuple[Model, TreatedPanel | None]:
-        setup, panel = set_up(config, spec, dataset)
-        model = Model.fitted(setup)
-        return with_sound_errors(model), panel
+    def alone(spec: ModelConfig) -> Analysis | InputError:
+        try:
+            setup, panel = set_up(config, spec, dataset)
+            return analyse(config, dataset, with_sound_errors(Model.fitted(setup)), panel)
+        except InputError as error:
+            return error
 
     analyses: list[Analysis] = []
     refusals: dict[str, str] = {}  # each cause, with the first model that it stops
-    # Each model is fitted on a second core while the one before it is read. One ahead is all that memory need hold.
-    with ThreadPoolExecutor(1) as fitter:
-        ahead = deque([fitter.submit(fit, config.models[0])])
+    # The rows to score come from a file or a connection, which threads can't share.
+    with closing(in_threads(alone, config.models, 0 if dataset.new_rows else len(dataset.rows))) as found:
         for index, spec in enumerate(config.models):
             progress(f"Fitting {spec.name} ({index + 1} of {len(config.models)})")
-            ahead.extend(fitter.submit(fit, following) for following in config.models[index + 1 : index + 2])
-            try:
-                analyses.append(analyse(config, dataset, *ahead.popleft().result(), analyses))
-            except InputError as error:
-                refusals.setdefault(str(error), f"{config.place('models', index)}, model '{spec.name}'")
+            if isinstance(analysis := next(found), InputError):
+                refusals.setdefault(str(analysis), f"{config.place('models', index)}, model '{spec.name}'")
+            else:
+                analyses.append(_compared(analysis, analyses))
     if refusals:
         raise InputError(
             "\n".join(cause if config.is_place(cause) else f"{place}: {cause}" for cause, place in refusals.items())
@@ -147,9 +146,7 @@ def rows_of(typed: ModelConfig, dataset: Dataset) -> Sample:
     return filtered(rows, spec.filter, dataset.printable(spec.filter)) if spec.filter else rows
 
 
-def analyse(
-    config: Config, dataset: Dataset, model: Model, panel: TreatedPanel | None = None, earlier: Sequence[Analysis] = ()
-) -> Analysis:
+def analyse(config: Config, dataset: Dataset, model: Model, panel: TreatedPanel | None = None) -> Analysis:
     spec = model.setup.spec
     did: TwoByTwo | EventStudy | None = None
     if spec.did and panel:
@@ -178,9 +175,8 @@ def analyse(
         assumption=model.fit.assumption() if model.fit.assumption else None,
         complete=complete,
         requests=asked,
-        extends=next((other for other in reversed(earlier) if nested.nests(other.model, model)), None),
     )
-    notes = [*_notes(config, dataset, model, analysis), *_comparisons(analysis, earlier)]
+    notes = list(_notes(config, dataset, model, analysis))
     newest = (
         latest(light, rows_of(spec, dataset), dataset.clock, config.data.unit)
         if dataset.clock and config.follows_latest
@@ -254,11 +250,14 @@ def _notes(config: Config, dataset: Dataset, model: Model, analysis: Analysis) -
     yield from timing.short_panel(model, config.data.unit)
 
 
-def _comparisons(analysis: Analysis, earlier: Sequence[Analysis]) -> Iterator[Note]:
-    model, smaller = analysis.model, analysis.extends
+def _compared(analysis: Analysis, earlier: Sequence[Analysis]) -> Analysis:
+    """With the model that it extends, and what differs between them."""
+    model, notes = analysis.model, list(analysis.notes)
+    smaller = next((other for other in reversed(earlier) if nested.nests(other.model, model)), None)
     peers = (other for other in reversed(earlier) if nested.same_outcome(other.model, model))
     if peer := smaller or min(peers, key=lambda other: other.model.count != model.count, default=None):
-        yield from nested.different_rows(peer.model, model)
+        notes += nested.different_rows(peer.model, model)
     if smaller:
         in_focus = {name: analysis.findings[name] for name in analysis.focus}
-        yield from nested.shifts(smaller.model, smaller.findings, model, in_focus)
+        notes += nested.shifts(smaller.model, smaller.findings, model, in_focus)
+    return replace(analysis, notes=notes, extends=smaller)
