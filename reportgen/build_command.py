@@ -1,5 +1,6 @@
 """`reportgen build`, once or on every save. Heavy libraries are imported only when there is work to do."""
 
+import gc
 import webbrowser
 from contextlib import nullcontext
 from dataclasses import replace
@@ -22,8 +23,11 @@ def build(path: Path, template: str | None, request: Request, show: bool) -> int
 
     helped = "pdf" in request.formats and not config.by and usable_cores() > 1
     with second_process() if helped else nullcontext() as helper:
+        gc.disable()  # importing makes many objects and no garbage
         from reportgen.pipeline import run  # only now, so that both processes load their libraries at once
 
+        gc.freeze()
+        gc.enable()
         summary = run(config, request, helper)
     return _announce(summary, request.out, show)
 

@@ -181,7 +181,7 @@ def launch() -> None:
     # Our matrices are tall and thin, so BLAS threads only fight our own processes. One thread also makes the last
     # digits the same on any number of cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(100_000)  # importing makes many objects and no garbage
+    gc.set_threshold(100_000)  # a run makes many objects and little garbage
     terminal.prepare_streams()
     try:
         status = main()

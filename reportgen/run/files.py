@@ -10,8 +10,7 @@ from reportgen.document.blocks import Document
 from reportgen.document.slides import Deck
 from reportgen.errors import OutputError
 from reportgen.render.formats import Writer
-
-_CHARTS_PER_IMPORT = 5  # loading matplotlib takes as long as drawing so many
+from reportgen.run.workers import draw_with_twin
 
 
 def make_files(
@@ -45,10 +44,7 @@ def make_files(
 
 
 def _start_pdf(writer: Writer, helper: Executor) -> Future[dict[str, bytes]]:
-    """The PDF waits for its charts, so both processes draw them. Only the helper has matplotlib loaded."""
-    own = max(0, (len(writer.document.charts()) - _CHARTS_PER_IMPORT) // 2)
     # Jobs are pickled later, in another thread, so each gets a writer that this one will not change.
-    theirs = helper.submit(Writer(writer.document).draw, "svg", slice(own, None))
-    svgs = writer.draw("svg", slice(own))
-    svgs |= theirs.result()
+    svgs = helper.submit(draw_with_twin, Writer(writer.document)).result()
+    writer.pictures["svg"] |= svgs
     return helper.submit(Writer(writer.document, svg=svgs).write, "pdf")

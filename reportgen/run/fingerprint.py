@@ -55,8 +55,9 @@ def _dependency_versions() -> dict[str, str]:
     while waiting:
         name = waiting.pop()
         if name not in versions and (installed := next(iter(distributions(name=name)), None)):
-            versions[name] = installed.version
-            waiting += [re.split(r"[^\w.-]", line)[0] for line in installed.requires or () if "extra ==" not in line]
+            metadata = installed.metadata  # which is parsed anew each time that it is asked for
+            versions[name], needs = metadata["Version"], metadata.get_all("Requires-Dist") or ()
+            waiting += [re.split(r"[^\w.-]", line)[0] for line in needs if "extra ==" not in line]
     return versions
 
 

@@ -4,14 +4,15 @@ import atexit
 import gc
 import os
 import signal
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
-from multiprocessing import active_children, parent_process
+from multiprocessing import active_children, get_context, parent_process
 
-from reportgen.render.formats import warm_up
+from reportgen.render.formats import Writer, warm_up
 
 
 def follow_parent() -> None:
@@ -33,6 +34,15 @@ def _prepare(scratch: str) -> None:
     atexit.register(os._exit, 0)
     tempfile.tempdir = scratch
     warm_up()
+
+
+def draw_with_twin(writer: Writer) -> dict[str, bytes]:
+    """The PDF waits for its charts, so the second process shares them with a fork, which has matplotlib loaded."""
+    if sys.platform != "linux" or len(writer.document.charts()) < 2:  # elsewhere a fork is unsafe or unknown
+        return writer.draw("svg")
+    with ProcessPoolExecutor(1, get_context("fork"), follow_parent) as twin:
+        theirs = twin.submit(Writer(writer.document).draw, "svg", slice(1, None, 2))
+        return writer.draw("svg", slice(0, None, 2)) | theirs.result()
 
 
 @contextmanager
