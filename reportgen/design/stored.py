@@ -17,7 +17,7 @@ LOOSEST = 0.12
 # A match needs this many bits of evidence beyond the number of candidates tried: 1 in 16,000 by chance.
 EVIDENCE_BITS = 14
 LOGS = ("log", "log10", "log2", "log1p")
-POWERS = [(power, divisor) for power in (2, 3, 4) for divisor in (1, 10, 100, 1000, 10_000, 1_000_000)]
+DIVISORS = (1, 10, 100, 1000, 10_000, 1_000_000)  # of a square, a cube or a fourth power
 
 Candidate = tuple[Node, int]  # an expression, and how many like it were tried
 
@@ -84,8 +84,10 @@ def _rounding(values: Array) -> Array:
 def _near_parabolas(columns: Array, target: Array, slack: float) -> Array:
     """Which columns have a parabola that passes near every value of the target."""
     x = np.nan_to_num((columns - columns.mean(axis=0)) / columns.std(axis=0), posinf=0, neginf=0).T
-    basis = np.linalg.qr(x[:, :, None] ** np.arange(3))[0]
-    fitted = np.einsum("cij,cj->ci", basis, target @ basis)
+    curve = x * x - np.mean(x * x, axis=1, keepdims=True) - x * np.mean(x * x * x, axis=1, keepdims=True)
+    fitted = np.full(x.shape, target.mean())
+    for basis in (x, curve):  # which are orthogonal, or zero but for rounding
+        fitted += basis * (basis @ target / np.maximum(np.sum(basis * basis, axis=1), 1e-12))[:, None]
     return np.linalg.norm(target - fitted, axis=1) <= slack * np.sqrt(len(target))
 
 
@@ -179,8 +181,12 @@ class _Search:
         yield from matching(call(log, Name("x")) for log in LOGS)
         if logs_only:
             return
-        powers = ((call("^", Name("x"), power), divisor) for power, divisor in POWERS)
-        yield from matching(power if divisor == 1 else call("/", power, divisor) for power, divisor in powers)
+        # With hundreds of columns, ruling the powers out together is much quicker than evaluating each.
+        square = first * first
+        raised = np.array([square, square * first, square * square])[:, None] / np.array(DIVISORS)[:, None, None]
+        for power, place in np.argwhere(np.all(np.abs(raised - target[few, None]) <= slack, axis=2).any(axis=2)):
+            form = call("^", Name("x"), int(power) + 2)
+            yield from matching([call("/", form, DIVISORS[place]) if place else form])
         # A copy or a shifted square is all but a parabola in its source, which a few rows suffice to rule out.
         yield from self.shifted(target, pool, raw[_near_parabolas(first, target[few], slack)], slack)
         yield from self.products(target, pool, allowed, slack)

@@ -81,7 +81,10 @@ class Variable:
     def quantiles(self) -> dict[int, float]:
         percents = np.array([1, 10, 25, 50, 75, 90, 99])
         if self.weights is None:
-            found = np.quantile(np.sort(self.values), percents / 100)
+            # As np.quantile, which would search the sorted values again and take twice as long.
+            ordered, (shares, below) = np.sort(self.values), np.modf(percents / 100 * (len(self.values) - 1))
+            low, high = (ordered.take(below.astype(int) + step, mode="clip").astype(float) for step in (0, 1))
+            found = low + shares * (high - low)
         else:
             found = np.quantile(self.values, percents / 100, weights=self.weights, method="inverted_cdf")
         return dict(zip(percents.tolist(), found.tolist(), strict=True))
@@ -161,7 +164,8 @@ class Variable:
 
 def standard_deviation(values: Array, weights: Array | None) -> float:
     deviations = values - np.average(values, weights=weights)
-    return float(np.sqrt(np.average(deviations**2, weights=weights) * len(values) / max(len(values) - 1, 1)))
+    deviations *= deviations
+    return float(np.sqrt(np.average(deviations, weights=weights) * len(values) / max(len(values) - 1, 1)))
 
 
 def exclusive_sets(variables: Mapping[str, Variable]) -> list[tuple[str, ...]]:

@@ -148,15 +148,16 @@ def missed_curvature(model: Model, scores: Scores, focus: list[str]) -> Iterator
         return
     root, residual = scores.root_weights, scores.residual
     unexplained = residual @ residual
-    for start in range(0, len(lone), 16):
-        batch = list(lone.items())[start : start + 16]
+    together = int(np.clip(1_000_000 // model.count, 1, 64))  # which shares a pass over the basis, and costs memory
+    for start in range(0, len(lone), together):
+        batch = list(lone.items())[start : start + together]
         centred = {name: (x := column_of(model, term, slice(None))) - x.mean() for name, term in batch}
         squares = np.array([x * x if degrees[name] == 1 else x * x * x for name, x in centred.items()])
         if problem.absorb:
             squares = np.ascontiguousarray(problem.within(squares.T, scores.weights).T)
         if root is not None:
             squares *= root
-        before = np.linalg.norm(squares, axis=1)
+        before = np.sqrt(np.einsum("ij,ij->i", squares, squares))
         squares -= (squares @ scores.basis) @ scores.basis.T
         for (name, term), square, size in zip(batch, squares, before, strict=True):
             if (left := np.linalg.norm(square)) <= 1e-6 * size:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.design.columns import Array, Values
+from reportgen.design.columns import Array
 from reportgen.design.panel import COHORT_TIME, TREATMENT
 from reportgen.design.terms import Factor, Piece, Rows, Term, combine, dense, totals
 from reportgen.effects.moves import (
@@ -22,6 +22,7 @@ from reportgen.effects.moves import (
     without_rounding,
 )
 from reportgen.errors import InputError, suggestion
+from reportgen.models.blocks import BLOCK_ROWS, blocks, part
 from reportgen.models.cohorts import fit_by_cohort
 from reportgen.models.estimate import Estimate, JointTest
 from reportgen.models.fit import Fit
@@ -35,7 +36,6 @@ from reportgen.syntax.tree import names
 
 # Curves under a link average over this many rows, spread evenly along the linear predictor.
 CURVE_ROWS = 2000
-BLOCK_ROWS = 32_768
 
 
 @dataclass(frozen=True)
@@ -51,11 +51,8 @@ class Effect:
         return self.moves[0].variable
 
 
-def _within(rows: slice, weight: Values, changed: Rows) -> Setting:
-    def part(values: Values) -> Values:
-        return values[rows] if np.ndim(values) else values  # type: ignore[index]
-
-    return part(weight), {name: part(values) for name, values in changed.items()}
+def _within(rows: slice, setting: Setting) -> Setting:
+    return part(setting[0], rows), {name: part(values, rows) for name, values in setting[1].items()}
 
 
 class Model:
@@ -143,14 +140,13 @@ class Model:
     @cached_property
     def _blocks(self) -> "list[tuple[slice, Model]]":
         """The rows in parts that stay in cache, each with its share of the whole."""
-        blocks = []
-        for start in range(0, self.count, BLOCK_ROWS):
-            rows = slice(start, start + BLOCK_ROWS)
+        found = []
+        for rows in blocks(self.count):
             chosen = rows if isinstance(self._chosen, slice) else self._chosen[rows]
             block = Model(self.setup, self.problem, self.fit, chosen)
             block.shares = self.shares[rows]
-            blocks.append((rows, block))
-        return blocks
+            found.append((rows, block))
+        return found
 
     @cached_property
     def shares(self) -> Array:
@@ -198,9 +194,9 @@ class Model:
             if any(name in factor.variables for factor in rest for other in fixed for name in other.variables):
                 fixed, rest = (), term.factors
             block = np.ones(())
-            for part in filter(None, (fixed, rest)):
-                shape = [factor.width if factor in part else 1 for factor in term.factors]
-                block = block * self._average(part, anchors, moves).reshape(shape, order="F")
+            for some in filter(None, (fixed, rest)):
+                shape = [factor.width if factor in some else 1 for factor in term.factors]
+                block = block * self._average(some, anchors, moves).reshape(shape, order="F")
             total[term.start : term.columns.stop] = block.ravel(order="F")
         return total
 
@@ -259,7 +255,7 @@ class Model:
     def average(self, weighted: list[Setting]) -> tuple[Array, float]:
         """A weighted sum of average means: its gradient, and its value."""
         if self.count > BLOCK_ROWS:
-            found = [block.average([_within(rows, *each) for each in weighted]) for rows, block in self._blocks]
+            found = [block.average([_within(rows, each) for each in weighted]) for rows, block in self._blocks]
             return np.sum([gradient for gradient, _ in found], axis=0), sum(value for _, value in found)
         terms = list(dict.fromkeys(term for name in weighted[0][1] for term in self.design.terms_of[name]))
         rest = self._etas - self._combined([piece for term in terms for piece in self._observed[term]])

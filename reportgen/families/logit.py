@@ -75,7 +75,7 @@ def fit(problem: Problem) -> Fit:
         )
     likelihood = Likelihood(problem)
     fit = likelihood.fit(law, likelihood.maximum(law, start))
-    fitted = np.average(_kernel(y, law.link.mean(fit.eta)), weights=weights)
+    fitted = likelihood.mean_kernel(law, fit.eta)
     statistics = {"pseudo_r_squared": max(float(1 + fitted / (special.entr(share) + special.entr(1 - share))), 0.0)}
     if weights is None:
         statistics["log_likelihood"] = float(fitted) * problem.rows

@@ -10,13 +10,13 @@ from scipy import special
 from reportgen.design.columns import Array
 from reportgen.design.levels import arranged
 from reportgen.families import logit, ordered_logit
+from reportgen.models.blocks import gram
 from reportgen.models.family import Family
 from reportgen.models.fit import Fit, View
 from reportgen.models.links import LOGIT
 from reportgen.models.newton import Basis, Solution
 from reportgen.models.outcome import LeftSide, Outcome
 from reportgen.models.problem import Problem
-from reportgen.models.scores import gram
 
 # A category's chance does not depend on the reference, and can move against its coefficient, so findings speak of it.
 MEANING = replace(

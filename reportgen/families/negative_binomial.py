@@ -52,7 +52,7 @@ def _maximum(likelihood: Likelihood) -> tuple[Point, float]:
     for _ in range(MAX_ITERATIONS):
         best = minimize_scalar(_misfit, bounds=(-14, 8), args=(likelihood, point), options={"xatol": 1e-7})
         previous, alpha = alpha, float(np.exp(best.x))
-        point = likelihood.maximum(_law(alpha), point.eta)
+        point = likelihood.maximum(_law(alpha), point.eta, is_near=True)
         if abs(alpha - previous) <= 1e-5 * alpha + 1e-7:
             return point, alpha
     raise InputError("the negative binomial's dispersion did not converge. Use family: poisson, with robust errors.")

@@ -9,6 +9,7 @@ from reportgen.design.columns import Array
 from reportgen.design.levels import listed_order
 from reportgen.errors import InputError
 from reportgen.families import logit
+from reportgen.models.blocks import gram
 from reportgen.models.family import Family
 from reportgen.models.fit import Assumption, Fit, View
 from reportgen.models.links import Link
@@ -16,7 +17,6 @@ from reportgen.models.newton import Basis, Solution, assumption
 from reportgen.models.outcome import LeftSide, Meaning, Outcome
 from reportgen.models.problem import Problem
 from reportgen.models.sandwich import score_covariance
-from reportgen.models.scores import gram
 
 ODDS_RATIO = replace(logit.ODDS_RATIO, sentences=logit.ODDS._replace(reading=("reading.odds_of", "reading.odds_of")))
 # Findings speak of the chance of the upper categories, and each category's own follows.

@@ -9,8 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.design.columns import Array, Coded
+from reportgen.models.blocks import gram
 from reportgen.models.fixed_effects import demeaned
-from reportgen.models.scores import Scores, gram
+from reportgen.models.scores import Scores
 
 # Where no cluster has this much leverage, no CR2 interval is even a quarter wider than the conventional one.
 HARMLESS_LEVERAGE = 0.1

@@ -3,22 +3,24 @@
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.design.columns import Array
+from reportgen.design.columns import Array, thinned
 from reportgen.design.terms import Term
 from reportgen.errors import InputError, SeparationError, listing
+from reportgen.models.blocks import blocks, gram, overwritten, part
 from reportgen.models.factor import factor, prepared
 from reportgen.models.fit import Fit
 from reportgen.models.links import Link
 from reportgen.models.problem import Problem
 from reportgen.models.sandwich import sandwich
-from reportgen.models.scores import Scores, gram
+from reportgen.models.scores import Scores
 
 MAX_ITERATIONS = 100
+SAMPLE_ROWS = 25_000
 TINY = 1e-15
 
 
@@ -54,16 +56,17 @@ class Likelihood:
         matrix, response, spreads = prepared(problem)
         self.factored = factor(problem, matrix, response, spreads)
         # Orthonormal columns keep the normal equations well conditioned, whatever the units.
-        self.columns = (self.factored.back.T @ matrix.T).T
+        self.columns = overwritten(matrix, self.factored.back)
         if problem.weights is not None:
             self.columns /= np.sqrt(problem.weights)[:, None]
 
-    def maximum(self, law: Law, eta: Array) -> Point:
+    def maximum(self, law: Law, eta: Array, is_near: bool = False) -> Point:
         """`eta` is where to start."""
         if self.problem.given:
             return Point(self.factored.projection, self.problem.given.eta)
         try:
-            point = self._by_pattern(law, eta) or self._climb(law, eta, self.columns)
+            point = self._by_pattern(law, eta) or (None if is_near else self._from_sample(law, eta))
+            point = point or self._climb(law, eta, self.columns)
         except _Separation as separation:
             terms, rows = self._culprits(law, eta, separation)
             culprits = listing([term.name for term in terms] or self.problem.absorb)
@@ -100,11 +103,21 @@ class Likelihood:
 
     def linearised(self, law: Law, eta: Array, observed: bool) -> tuple[Array, Array]:
         """The root weights and the residuals of the nearest least-squares problem."""
-        mean = law.link.mean(eta)
-        derivative = np.maximum(law.link.derivative(eta, mean), TINY)
-        curvature = law.curvature(self.y, mean) if observed and law.curvature else 1.0
-        root = derivative * np.sqrt(self.weights * curvature / np.maximum(law.variance(mean), TINY))
-        return root, (self.y - mean) / derivative / curvature
+        root, working = np.empty(len(eta)), np.empty(len(eta))
+        for rows in blocks(len(eta)):
+            y, mean = self.y[rows], law.link.mean(eta[rows])
+            derivative = np.maximum(law.link.derivative(eta[rows], mean), TINY)
+            curvature = law.curvature(y, mean) if observed and law.curvature else 1.0
+            weights = part(self.weights, rows) * curvature
+            root[rows] = derivative * np.sqrt(weights / np.maximum(law.variance(mean), TINY))
+            working[rows] = (y - mean) / derivative / curvature
+        return root, working
+
+    def mean_kernel(self, law: Law, eta: Array) -> float:
+        """The log likelihood per row, less what does not depend on the means."""
+        with np.errstate(all="ignore"):
+            kernels = ((rows, law.kernel(self.y[rows], law.link.mean(eta[rows]))) for rows in blocks(len(eta)))
+            return sum(float(np.sum(part(self.weights, rows) * kernel)) for rows, kernel in kernels) / len(eta)
 
     def _by_pattern(self, law: Law, eta: Array) -> Point | None:
         """The likelihood is linear in the outcome, so the patterns' totals have the same maximum as the rows."""
@@ -118,39 +131,55 @@ class Likelihood:
             return point and Point(point.gamma, point.eta[patterns.of_rows])
         return None
 
-    def _climb(self, law: Law, eta: Array, design: Array) -> Point | None:
-        problem, gamma = self.problem, np.zeros(design.shape[1])
-        for iteration in range(MAX_ITERATIONS):
-            root, working = self.linearised(law, eta, observed=True)
-            columns, target = design, eta - problem.offset + working
+    def _from_sample(self, law: Law, eta: Array) -> Point | None:
+        """The same maximum in half the steps, since a fit to some of the rows is already near it."""
+        problem = self.problem
+        if problem.absorb or problem.rows < 8 * SAMPLE_ROWS:
+            return None
+        rows, few = thinned(problem.rows, SAMPLE_ROWS), copy(self)
+        few.problem = replace(problem, offset=part(problem.offset, rows))
+        few.y, few.weights = self.y[rows], part(self.weights, rows)
+        with suppress(_Separation):  # which a sample may show where all the rows do not
+            near = few._climb(law, eta[rows], self.columns[rows])
+            return near and self._climb(law, problem.offset + self.columns @ near.gamma, self.columns, near.gamma)
+        return None
+
+    def _climb(self, law: Law, eta: Array, design: Array, start: Array | None = None) -> Point | None:
+        """Without coefficients to `start` from, `eta` is only a guess, which the first step brings into the model."""
+        problem, gamma = self.problem, np.zeros(design.shape[1]) if start is None else start
+        for iteration in range(0 if start is None else 1, MAX_ITERATIONS):
+            root, move = self.linearised(law, eta, observed=True)
+            columns, left = design, eta - problem.offset
+            left += move
             if problem.absorb:
-                both = problem.within(np.column_stack([columns, target]), root**2)
-                columns, target = both[:, :-1], both[:, -1]
+                both = problem.within(np.column_stack([columns, left]), root**2)
+                columns, left = both[:, :-1], both[:, -1]
             try:
                 back = np.linalg.inv(np.linalg.cholesky(gram(columns, root))).T
             except np.linalg.LinAlgError:
                 return None
-            shift = back @ (back.T @ ((root**2 * (target - columns @ gamma)) @ columns))
-            move = working - (target - columns @ (gamma + shift))
-            largest = float(np.abs(move).max())
-            if iteration and largest < 1e-8 * max(1.0, float(np.abs(eta).max())):
+            left -= columns @ gamma
+            root *= root  # in place, as below, since each array is as long as the data
+            root *= left
+            shift = back @ (back.T @ (root @ columns))
+            move -= left
+            move += np.matmul(columns, shift, out=root)
+            largest = _largest(move)
+            if iteration and largest < 1e-8 * max(1.0, _largest(eta)):
                 return Point(gamma + shift, eta + move)
             if iteration > 5:
                 self._check_direction(law, shift, move)
                 self._check_direction(law, gamma, eta - problem.offset)
             share = self._safe_share(law, eta, move) if iteration and largest > 1 else 1.0
-            eta, gamma = eta + share * move, gamma + share * shift
+            move *= share
+            eta, gamma = np.add(eta, move, out=move), gamma + share * shift
         return None
 
     def _safe_share(self, law: Law, eta: Array, move: Array) -> float:
         """The largest share of a step that raises the likelihood."""
-
-        def likelihood(share: float) -> float:
-            with np.errstate(all="ignore"):
-                return float(np.sum(self.weights * law.kernel(self.y, law.link.mean(eta + share * move))))
-
-        floor = (now := likelihood(0)) - 1e-9 * abs(now)
-        return next((0.5**halvings for halvings in range(20) if likelihood(0.5**halvings) >= floor), 0.5**20)
+        floor = (now := self.mean_kernel(law, eta)) - 1e-9 * abs(now)
+        shares = (0.5**halvings for halvings in range(20))
+        return next((share for share in shares if self.mean_kernel(law, eta + share * move) >= floor), 0.5**20)
 
     def _check_direction(self, law: Law, direction: Array, move: Array) -> None:
         gain = np.where(self.y == law.bounds[0], -move, np.where(self.y == law.bounds[1], move, -np.abs(move)))
@@ -180,3 +209,7 @@ class Likelihood:
             if (exact := separated(fewer)) is not None:
                 terms, rows = fewer, exact
         return terms, rows
+
+
+def _largest(values: Array) -> float:
+    return float(max(values.max(), -values.min()))

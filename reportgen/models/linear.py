@@ -3,6 +3,8 @@
 import numpy as np
 
 from reportgen.design.columns import Array
+from reportgen.design.variables import standard_deviation
+from reportgen.models.blocks import overwritten
 from reportgen.models.factor import Factored, factor, prepared
 from reportgen.models.fit import Fit
 from reportgen.models.problem import Problem
@@ -17,19 +19,22 @@ def fit_linear(problem: Problem) -> Fit:
 
 
 def linear_fit(problem: Problem, factored: Factored, matrix: Array, response: Array, regressors: Array) -> Fit:
-    """`regressors` are the columns that were factored: the matrix itself, or its first-stage predictions."""
+    """`regressors` are the columns that were factored: the matrix itself, or its first-stage predictions.
+
+    They are overwritten.
+    """
     beta = factored.back @ factored.projection
     root_weights = None if problem.weights is None else np.sqrt(problem.weights)
     root, y = 1.0 if root_weights is None else root_weights, problem.outcome.values
     residual = (y - problem.given.eta) * root if problem.given else response - matrix @ beta
-    basis = (factored.back.T @ regressors.T).T  # column-major, as later passes read it by column
+    basis = overwritten(regressors, factored.back)
     scores = Scores(basis, factored.back, residual, root_weights)
     df = problem.rows - basis.shape[1] - problem.absorbed_parameters
     covariance, statistics = sandwich(problem, problem.se, scores), _statistics(problem, scores, response, df)
     return Fit(
         beta,
         covariance,
-        y - residual / root,
+        y - residual if root_weights is None else y - residual / root,
         factored.null,
         factored.aliased,
         df,
@@ -43,12 +48,15 @@ def _statistics(problem: Problem, scores: Scores, response: Array, df: int) -> d
     unexplained, y = scores.unexplained, problem.outcome.values - problem.offset
     statistics = {"sigma": float(np.sqrt(unexplained / df))}
     # R² compares a model with the mean, so it is left out where the model can't fit the mean, and under instruments.
-    ones = np.ones(problem.rows) if scores.root_weights is None else scores.root_weights
-    spans_mean = problem.design.has_intercept or np.isclose(np.sum((ones @ scores.basis) ** 2), ones @ ones, 1e-9)
-    if (problem.absorb or spans_mean) and not problem.instruments:
-        total = float(np.average((y - np.average(y, weights=problem.weights)) ** 2, weights=problem.weights)) * len(y)
+    if (problem.absorb or problem.design.has_intercept or _spans_mean(scores)) and not problem.instruments:
+        total = standard_deviation(y, problem.weights) ** 2 * (len(y) - 1)
         statistics["r_squared"] = max(1 - unexplained / total, 0.0)
         statistics["adjusted_r_squared"] = 1 - unexplained / total * (len(y) - 1) / df
         if problem.absorb and response.any():
             statistics["within_r_squared"] = 1 - unexplained / float(response @ response)
     return statistics
+
+
+def _spans_mean(scores: Scores) -> bool:
+    ones = np.ones(len(scores.basis)) if scores.root_weights is None else scores.root_weights
+    return bool(np.isclose(np.sum((ones @ scores.basis) ** 2), ones @ ones, 1e-9))

@@ -12,10 +12,11 @@ from reportgen.design.periods import in_time
 from reportgen.design.sample import Sample, coded
 from reportgen.errors import InputError
 from reportgen.models import fixed_effects
+from reportgen.models.blocks import gram
 from reportgen.models.clusters import FEW_CLUSTERS, has_leverage, rotated
 from reportgen.models.covariance import Covariance, Errors
 from reportgen.models.problem import Problem
-from reportgen.models.scores import Scores, gram
+from reportgen.models.scores import Scores
 
 
 def sandwich(problem: Problem, se: StandardErrors, scores: Scores, normal: bool = False) -> Covariance:

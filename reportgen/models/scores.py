@@ -28,12 +28,3 @@ class Scores:
     @property
     def weights(self) -> Array | None:
         return None if self.root_weights is None else self.root_weights**2
-
-
-def gram(matrix: Array, root_weights: Array) -> Array:
-    """X′WX, in blocks that stay in cache."""
-    size = max(8192, 8 * matrix.shape[1])
-    blocks = (
-        matrix[start : start + size] * root_weights[start : start + size, None] for start in range(0, len(matrix), size)
-    )
-    return np.asarray(sum(block.T @ block for block in blocks))

@@ -50,7 +50,8 @@ def load(
     refuse_stata(wanted.columns, source.names)
     # The columns behind stored ones are picked from the first rows, so that the rest of a wide file is never read.
     preview: dict[str, Column] = {str(name): values.to_numpy() for name, values in source.preview().items()}
-    formulas = dict.fromkeys(parse_formula(model.formula) for model in config.models)
+    has_others = preview.keys() - wanted.columns.keys()
+    formulas = dict.fromkeys(parse_formula(model.formula) for model in config.models if has_others)
     behind = names(*(node for formula in formulas for node in recognise(formula, preview, shortlist=True).values()))
     time = config.data.time
     if time in wanted.columns and time and time not in preview and config.counts_periods:
