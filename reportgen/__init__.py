@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from reportgen.collector import collector_paused
 from reportgen.errors import CheckError, InputError, OutputError, ReportError
 from reportgen.version import VERSION
 
@@ -16,6 +17,7 @@ def __getattr__(name: str) -> object:
     """The API loads on first use, because the command line imports this package too and must start quickly."""
     if name not in __all__:
         raise AttributeError(f"module 'reportgen' has no attribute '{name}'")
-    from reportgen import api
+    with collector_paused():
+        from reportgen import api
 
     return getattr(api, name)

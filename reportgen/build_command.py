@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
+from reportgen.collector import collector_paused
 from reportgen.config.loader import load_config
 from reportgen.config.schema import Config
 from reportgen.errors import ReportError, listing
@@ -23,11 +24,10 @@ def build(path: Path, template: str | None, request: Request, show: bool) -> int
 
     helped = "pdf" in request.formats and not config.by and usable_cores() > 1
     with second_process() if helped else nullcontext() as helper:
-        gc.disable()  # importing makes many objects and no garbage
-        from reportgen.pipeline import run  # only now, so that both processes load their libraries at once
+        with collector_paused():
+            from reportgen.pipeline import run  # only now, so that both processes load their libraries at once
 
-        gc.freeze()
-        gc.enable()
+            gc.freeze()
         summary = run(config, request, helper)
     return _announce(summary, request.out, show)
 

@@ -1,7 +1,9 @@
 """A finished study, as results, a document and files."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -12,6 +14,7 @@ import pandas as pd
 import pyarrow as pa
 
 from reportgen.cases.scores import Scores
+from reportgen.collector import collector_paused
 from reportgen.compose.content import Content
 from reportgen.compose.deck import deck
 from reportgen.compose.report import compose
@@ -27,6 +30,7 @@ from reportgen.render.scores import write_csv, write_workbook
 from reportgen.run.checks import data_warnings
 from reportgen.run.files import make_files
 from reportgen.run.request import DEFAULT_FORMATS, checked_formats
+from reportgen.run.workers import may_fork, second_process
 from reportgen.study.analysis import Study
 
 if TYPE_CHECKING:
@@ -131,7 +135,10 @@ class Report:
     def save(self, out: str | Path, formats: str | Iterable[str] = DEFAULT_FORMATS) -> list[Path]:
         """Write the report into a folder, whole or not at all."""
         formats = checked_formats(formats)
-        (files, failures), scores = self.files(formats), self.score_files(formats)
+        # Loading WeasyPrint and setting the PDF take half of a script's time, unless an earlier PDF has loaded it.
+        helped = "pdf" in formats and "weasyprint" not in sys.modules and may_fork()
+        with collector_paused(), second_process("fork") if helped else nullcontext() as helper:
+            (files, failures), scores = self.files(formats, helper), self.score_files(formats)
         with publishing(Path(out)) as stage:
             stage.add(files | scores)
         if failures:

@@ -1,12 +1,12 @@
 """The report as a tagged PDF, set by WeasyPrint."""
 
-import gc
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from io import StringIO
 from threading import Lock
 from types import ModuleType
 
+from reportgen.collector import collector_paused
 from reportgen.document.blocks import Document
 from reportgen.errors import OutputError
 from reportgen.render.floats import Page, close_gaps
@@ -38,7 +38,7 @@ def write_pdf(document: Document, svgs: Mapping[str, bytes]) -> bytes:
 @contextmanager
 def sole_typesetter() -> Iterator[ModuleType]:
     """The `typesetter` module, which one thread uses at a time."""
-    with _TYPESETTER_LOCK, _collector_paused():
+    with _TYPESETTER_LOCK, collector_paused():
         yield _load_typesetter()
 
 
@@ -52,15 +52,3 @@ def _load_typesetter() -> ModuleType:
             "(Debian, Ubuntu), `brew install pango` (macOS) or `conda install -c conda-forge pango`."
         ) from None
     return typesetter
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Layout makes a great many objects that all stay alive, so searching them for garbage is time lost."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -31,6 +31,8 @@ def make_files(
             pdf = _start_pdf(writer, helper)
     if "json" in formats:
         files["results.json"] = json.dumps(results(), indent=1, ensure_ascii=False, allow_nan=False).encode()
+    elif pdf:
+        results()  # the command reads its warnings from them, and now has time to spare
     for format in sorted(formats - {"json"}, key=lambda name: (name == "pdf", name)):
         try:
             files |= pdf.result() if pdf and format == "pdf" else writer.write(format)

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from multiprocessing import active_children, get_context, parent_process
 
 from reportgen.render.formats import Writer, warm_up
+from reportgen.run.request import usable_cores
 
 
 def follow_parent() -> None:
@@ -45,18 +46,24 @@ def draw_with_twin(writer: Writer) -> dict[str, bytes]:
         return writer.draw("svg", slice(0, None, 2)) | theirs.result()
 
 
+def may_fork() -> bool:
+    """Whether a program that only calls us can be forked. Its other threads could hold a lock at that moment."""
+    return sys.platform == "linux" and threading.active_count() == 1 and not parent_process() and usable_cores() > 1
+
+
 @contextmanager
-def second_process() -> Iterator[Executor]:
-    """A process that loads matplotlib and WeasyPrint on the second core while the models fit on the first."""
+def second_process(method: str | None = None) -> Iterator[Executor]:
+    """A process that loads matplotlib and WeasyPrint on the second core while this one works on the first."""
+    others = active_children()
     # A pool releases its semaphores only if it is waited for, as leaving this block does.
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
-        ProcessPoolExecutor(1, initializer=_prepare, initargs=(scratch,)) as pool,
+        ProcessPoolExecutor(1, get_context(method), _prepare, (scratch,)) as pool,
     ):
         pool.submit(int)  # a pool starts its process only when given work
         try:
             yield pool
         except KeyboardInterrupt:
-            for process in active_children():
+            for process in {*active_children()}.difference(others):
                 process.kill()
             raise

@@ -82,3 +82,17 @@ def test_the_pdf_is_still_written_if_the_second_process_died_early():
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as helper:
         assert helper.submit(os._exit, 1).exception()
         assert make_files(document, dict, ["pdf"], helper) == ({"report.pdf": pdf_of(document)}, [])
+
+
+def test_a_script_gets_the_same_pdf_with_and_without_a_second_process(tmp_path):
+    code = """
+import multiprocessing, sys, reportgen
+report = reportgen.build("configs/cars.yaml")
+report.save(sys.argv[1] + "/helped", "pdf")
+assert not multiprocessing.active_children()
+import weasyprint
+report.save(sys.argv[1] + "/alone", "pdf")
+"""
+    done = run(code, str(tmp_path))
+    assert (done.returncode, done.stderr) == (0, "")
+    assert (tmp_path / "helped/report.pdf").read_bytes() == (tmp_path / "alone/report.pdf").read_bytes()
