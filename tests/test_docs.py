@@ -1,5 +1,6 @@
 """Runs the commands, configs, templates and Python of README.md and docs/, each in a copy of the examples."""
 
+import html
 import re
 import runpy
 import shlex
@@ -69,12 +70,19 @@ def test_python(page, code):
 @pytest.mark.parametrize(("page", "text"), [block for block in blocks("yaml") if "runs-on:" not in block.values[1]])
 def test_a_whole_config_builds_and_a_fragment_is_valid(page, text):
     given = yaml.safe_load(text)
-    config = Path(page.parent.relative_to(ROOT), "example.yaml")
+    config = Path("" if page.stem == "tutorial" else page.parent.relative_to(ROOT), "example.yaml")
     config.parent.mkdir(exist_ok=True)
     absent = {key: value for key, value in BASE.items() if key not in given}
     config.write_text(text + (yaml.safe_dump(absent) if absent else ""), encoding="utf-8")
     preflight(load_config(config))
     assert absent or reportgen.build(config).html
+
+
+def test_the_tutorial_quotes_its_own_report():
+    text = PAGES[ROOT / "docs/tutorial.md"]
+    Path("own.yaml").write_text(dict(FENCED.findall(text))["yaml"], encoding="utf-8")
+    page = html.unescape(re.sub("<[^>]*>", "", reportgen.build("own.yaml").html))
+    assert " ".join(re.findall("^> (.*)", text, re.MULTILINE)) in " ".join(page.split())
 
 
 @pytest.mark.parametrize(("page", "text"), [b for b in blocks("jinja", "latex") if re.search("[{<]%", b.values[1])])
