@@ -1,7 +1,7 @@
 """Rows that people add to a table and that are not data: units, gaps, notes, totals and second headers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -186,7 +186,11 @@ def _numbered_notes(block: RawRows, spec: DataConfig, keep: np.ndarray) -> Itera
         return
     last, notes = rows[gaps[0]], rows[gaps[0] + 1 :]
     figures = [position for position, text in enumerate(block.texts(last)) if is_figure(text)]
-    if all(any(is_word(block.texts(row)[position]) for position in figures) for row in notes):
+
+    def is_footnote(texts: Sequence[str]) -> bool:
+        return any(is_word(texts[position]) for position in figures) and not any(map(is_figure, texts[1:]))
+
+    if all(is_footnote(block.texts(row)) for row in notes):
         keep[notes] = False
         yield (
             f"row {block.rows[notes[0]]}: this follows a gap and has words where figures belong, as a "

@@ -4,7 +4,10 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from reportgen.config.schema import Config
+from reportgen.design.columns import Array
 from reportgen.design.dates import check_dates, is_date
 from reportgen.design.derived import Recipe
 from reportgen.design.lags import Clock, recipe_of
@@ -51,10 +54,10 @@ class Derivation:
         if not data.time:
             return None
         with located(self.config.place("data", "time")):
-            return Clock(
-                Calendar.of(self.rows, data.time, data.period),
-                tuple(dict.fromkeys(filter(None, (self.config.by, data.unit)))),
-            )
+            calendar = Calendar.of(self.rows, data.time, data.period)
+            if calendar.form == "number" and calendar.first >= 10_000 and 28 <= calendar.step <= 366:
+                _refuse_serial_dates(data.time, np.array(self.rows.times(data.time).levels), calendar.step)
+            return Clock(calendar, tuple(dict.fromkeys(filter(None, (self.config.by, data.unit)))))
 
     def _derive(self, name: str, node: Node) -> None:
         if self.config.variable(name).missing:
@@ -83,3 +86,12 @@ class Derivation:
         dates = self.rows.dates | {recipe.name} if dated else self.rows.dates - {recipe.name}
         self.rows = replace(self.rows.with_columns({recipe.name: recipe.column(self.rows)}), dates=dates)
         self.recipes.append(recipe)
+
+
+def _refuse_serial_dates(name: str, times: Array, step: float) -> None:
+    """Months and years that are counted in days are of uneven length."""
+    if np.any(np.diff(times) % step):
+        raise InputError(
+            f"'{name}' holds numbers such as {times.min():.0f}, which look like a spreadsheet's dates. "
+            f"Set variables.{name}.type to date, or number the periods evenly."
+        )

@@ -218,6 +218,10 @@ def test_a_numbered_footnote_is_not_taken_for_data(load):
     assert cells(load(content, "y", last_row=4).frame["y"]) == [4, 3, 5]
 
 
+def test_rows_after_a_gap_are_data_though_only_the_first_id_is_a_number(load):
+    assert cells(load("id,y\n007,4\n\nA2,3\nA3,5\n", "y").frame["y"]) == [4, 3, 5]
+
+
 def test_a_name_with_a_space_is_one_column(load):
     assert cells(load("body mass\n12\n14\n", "x", columns={"x": 1}).frame["x"]) == [12, 14]
 

@@ -165,3 +165,12 @@ def test_two_trending_series_are_warned_of_unless_the_model_allows_for_time():
 def test_a_short_panel_with_a_lagged_outcome_is_warned_of():
     assert "short_panel" in codes(fit(panel(periods=8), "y ~ x + lag(y)", data=PANEL, absorb="store"))
     assert "short_panel" not in codes(fit(panel(), "y ~ x + lag(y)", data=PANEL, absorb="store"))
+
+
+def test_months_saved_as_a_spreadsheets_numbers_are_not_counted_as_plain_ones():
+    frame = panel()
+    serial = frame.assign(day=(frame.day - pd.Timestamp("1899-12-30")).dt.days)
+    with pytest.raises(InputError, match="such as 43466, which look like a spreadsheet's dates"):
+        fit(serial, "y ~ lag(x)", data=PANEL)
+    dated = fit(serial, "y ~ lag(x)", data=PANEL | {"date_system": "1900"}, variables={"day": {"type": "date"}})
+    assert column(dated["coefficients"]) == approx(column(fit(frame, "y ~ lag(x)", data=PANEL)["coefficients"]))
