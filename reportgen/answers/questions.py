@@ -202,9 +202,8 @@ def standard_size(model: Model, effect: Effect) -> float:
 
 
 def importance(answer: Answer) -> tuple[bool, float]:
-    """Clear findings first, and then by size. Where the author chose the step, by size over a realistic change."""
-    chosen = answer.shape == "line" and answer.model.variables[answer.variable].spec.has_step
-    effect = answer.finding.realistic[0] if chosen else answer.effect
+    """Clear findings first, and then by size over a realistic change, whatever step is quoted."""
+    effect = answer.finding.realistic[0] if answer.shape == "line" and not answer.effect.at else answer.effect
     return answer.direction != "unclear", standard_size(
         answer.model, effect if effect.estimate.estimable else answer.effect
     )

@@ -220,7 +220,8 @@ def _columns(build: Builder, plan: Plan) -> list[Column]:
     names, panels, columns = build.names, list(plan.panels.values()), []
     for position, analysis in enumerate(panels[0]):
         outcomes = {_outcome(build, plan, panel[position]) for panel in panels}
-        title = plan.settings.titles[position] if plan.settings.titles else analysis.spec.title or ""
+        own = "" if plan.crude and plan.width == 1 else analysis.spec.title or ""  # it must be told from the crude one
+        title = plan.settings.titles[position] if plan.settings.titles else own
         numbered = names.numbers_models and len(panels) == 1 and plan.width > 1
         title = title or ("" if numbered else build.say("figure.adjusted" if plan.crude else "column.estimate"))
         header, below = (f"({names.number(analysis.spec)})", title) if numbered else (title, "")

@@ -154,6 +154,7 @@ def _cautions(build: Builder, run: Run) -> Iterator[Block]:
     speaker, notes = run.speaker, run.before["notes"] if run.before else []
     known = {(note["code"], note["variable"]) for note in notes}
     moved = {name for movement in run.news for name in ("", movement.now.variable)}
+    moved |= {""} if run.is_main and not run.followed else set()  # its findings are told, with the cautions on each
     for note, stored in zip(run.analysis.notes, run.row["notes"], strict=True):
         new, title = run.before and (stored["code"], stored["variable"]) not in known, note_title(speaker, note)
         told = new or note.code in ALWAYS_TOLD or note.about in moved

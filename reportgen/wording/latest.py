@@ -229,7 +229,8 @@ def _why(figures: Figures, changes: list[Change]) -> Point:
         ]
         slots = {"amount": figures.gap(sum(own.values()), signed=False), "up": change.now > change.before}
         since = figures.names.period(change.since)
-        sentences.append(speaker.say("latest.shares", parts=speaker.words.joined(parts), since=since, **slots))
+        key = "latest.shares" if len(own) > 1 else "latest.no_shares"
+        sentences.append(speaker.say(key, parts=speaker.words.joined(parts), since=since, **slots))
     own = shares(figures, first := changes[0])
     total = first.now - first.before
     lead = max(own, key=lambda name: own[name] / total)

@@ -736,6 +736,7 @@ latest:
   outlier: "{who} fällt auf: {actual} gegenüber erwarteten {estimate}."
   why: "{driver?Der größte Teil des {up?Anstiegs|Rückgangs} seit {since} entfällt auf „{driver}“|Die Einflussgrößen erklären den {up?Anstieg|Rückgang} seit {since} {partly?nur zum Teil|zum größten Teil nicht}}"
   shares: "Der {up?Anstieg|Rückgang} um {amount} seit {since} setzt sich zusammen aus {parts}."
+  no_shares: "Vom {up?Anstieg|Rückgang} um {amount} seit {since} erklärt das Modell nichts."
   part: "{amount} ({driver?{driver}|unerklärt})"
   season: "Jahreszeit"
   mix: "Zusammensetzung nach {variable}"

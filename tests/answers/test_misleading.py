@@ -385,3 +385,9 @@ def test_a_treatment_whose_label_fits_both_arms_is_named_by_its_levels():
     assert (
         "licorice rather than water" in finding(FRAME, "y ~ d", "d", variables=variables, causal="Random")["headline"]
     )
+
+
+def test_a_small_step_does_not_hide_the_strongest_driver():
+    frame = simulated(600, seed=3).eval("twin = x + 0.4 * (chance - 0.5) * 4\ny = x + 2.5 * d + 2 * (g == 'a') + noise")
+    findings = build(frame, "y ~ d + g + x + twin", template="brief").results["findings"]
+    assert findings[0]["variable"] == "x"

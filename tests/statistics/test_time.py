@@ -174,3 +174,8 @@ def test_months_saved_as_a_spreadsheets_numbers_are_not_counted_as_plain_ones():
         fit(serial, "y ~ lag(x)", data=PANEL)
     dated = fit(serial, "y ~ lag(x)", data=PANEL | {"date_system": "1900"}, variables={"day": {"type": "date"}})
     assert column(dated["coefficients"]) == approx(column(fit(frame, "y ~ lag(x)", data=PANEL)["coefficients"]))
+
+
+def test_a_first_update_tells_the_caution_that_bears_on_all_its_findings():
+    report = build(panel(periods=120, stores=1), "y ~ x", data={"time": "day"}, template="update")
+    assert "intervals are probably too narrow" in all_text(report.document)
