@@ -12,7 +12,6 @@ from reportgen.answers.comparison import DIRECTIONS, quoted
 from reportgen.answers.multiplicity import with_adjusted_p
 from reportgen.answers.roles import with_roles
 from reportgen.answers.support import Tie, ties
-from reportgen.design.variables import standard_deviation
 from reportgen.diagnostics.form import Subgroups
 from reportgen.diagnostics.nested import comparable
 from reportgen.diagnostics.note import Note
@@ -39,12 +38,16 @@ MUCH_LOST = 0.1
 
 
 def questions_of(study: Study) -> list[Question]:
-    questions = [_answered(study, question) for question in with_roles(study.analyses)]
+    rows = len(study.dataset.rows)
+    questions = in_threads(partial(_answered, study), with_roles(study.analyses), rows)
+    pairs = [(question, answer) for question in questions for answer in question.answers]
+    deepened = iter(in_threads(lambda pair: _deepened(study, *pair), pairs, rows))
+    questions = [replace(question, answers=[next(deepened) for _ in question.answers]) for question in questions]
     return with_adjusted_p(questions, study.config.multiplicity) if study.config.multiplicity else questions
 
 
 def _answered(study: Study, question: Question) -> Question:
-    main, rows = question.main, question.main.model.count
+    main = question.main
     sources: dict[Analysis, list[str]] = {}  # a predictor that the main model lacks is read from the first that has it
     for analysis in dict.fromkeys((main, *(other for other in question.roles if not other.spec.role))):
         known = {name for earlier in sources for name in earlier.model.variables}
@@ -60,7 +63,7 @@ def _answered(study: Study, question: Question) -> Question:
     }
     return replace(
         question,
-        answers=list(in_threads(partial(_deepened, study, question), [a for a in answers if a in kept], rows)),
+        answers=[answer for answer in answers if answer in kept],
         lesser=[answer for answer in answers if answer not in kept],
         unsupported=[name for name, answer in found.items() if not answer],
         details=details,
@@ -193,7 +196,7 @@ def _again(answer: Answer, other: Analysis) -> Effect | None:
 
 def standard_size(model: Model, effect: Effect) -> float:
     """In standard deviations of the outcome, so that outcomes on different scales can be ranked together."""
-    value, spread = effect.estimate.value, standard_deviation(model.outcome.values, model.problem.weights)
+    value, spread = effect.estimate.value, model.outcome_sd
     if effect.scale.is_percent:
         spread *= model.meaning.log_unit or 1 / model.outcome.values.mean()
         spread = spread if model.meaning.has_level else 1

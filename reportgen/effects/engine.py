@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.design.columns import Array
 from reportgen.design.panel import COHORT_TIME, TREATMENT
 from reportgen.design.terms import Factor, Piece, Rows, Term, combine, dense, totals
+from reportgen.design.variables import standard_deviation
 from reportgen.effects.moves import (
     At,
     Moves,
@@ -71,6 +72,7 @@ class Model:
         self._chosen = chosen
         self._weights = problem.weights if isinstance(chosen, slice) else None
         self._averages: dict[Hashable, Array] = {}
+        self._levels: dict[Hashable, Estimate] = {}
 
     @staticmethod
     def fitted(setup: Setup) -> "Model":
@@ -151,6 +153,10 @@ class Model:
     @cached_property
     def shares(self) -> Array:
         return np.full(self.count, 1 / self.count) if self._weights is None else self._weights / self.count
+
+    @cached_property
+    def outcome_sd(self) -> float:
+        return standard_deviation(self.outcome.values, self.problem.weights)
 
     @property
     def trials(self) -> Array:
@@ -323,9 +329,10 @@ class Model:
             offset = float(np.sum(self.shares * self.offset)) if self.setup.offset else 0.0
             return self.meaning.level(self.index(at).mapped(lambda x: x + offset) if offset else self.index(at))
         exposure = float(np.sum(self.shares * np.exp(self.offset))) if self.setup.exposure else 1.0
-        over = self._pooled or self
-        mean = self.fit.estimate(*over.average(settings(self.design, over.rows, at, ())))
-        return self.within_bounds(mean).mapped(lambda value: value / exposure)
+        if (key := tuple(at.items())) not in self._levels:
+            over = self._pooled or self
+            self._levels[key] = self.fit.estimate(*over.average(settings(self.design, over.rows, at, ())))
+        return self.within_bounds(self._levels[key]).mapped(lambda value: value / exposure)
 
     def within_bounds(self, mean: Estimate) -> Estimate:
         """With an interval that holds only what is possible."""

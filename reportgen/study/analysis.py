@@ -1,9 +1,10 @@
 """Fit each model, and gather its findings and notes."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
@@ -93,23 +94,25 @@ class Study:
 
 
 def study(config: Config, dataset: Dataset, progress: Callable[[str], None] = lambda _: None) -> Study:
+    started = count(1)
+
     def alone(spec: ModelConfig) -> Analysis | InputError:
+        progress(f"Fitting {spec.name} ({next(started)} of {len(config.models)})")
         try:
             setup, panel = set_up(config, spec, dataset)
             return analyse(config, dataset, with_sound_errors(Model.fitted(setup)), panel)
         except InputError as error:
-            return error
+            return InputError(str(error))  # without the traceback, which holds the model's matrices
 
     analyses: list[Analysis] = []
     refusals: dict[str, str] = {}  # each cause, with the first model that it stops
     # The rows to score come from a file or a connection, which threads can't share.
-    with closing(in_threads(alone, config.models, 0 if dataset.new_rows else len(dataset.rows))) as found:
-        for index, spec in enumerate(config.models):
-            progress(f"Fitting {spec.name} ({index + 1} of {len(config.models)})")
-            if isinstance(analysis := next(found), InputError):
-                refusals.setdefault(str(analysis), f"{config.place('models', index)}, model '{spec.name}'")
-            else:
-                analyses.append(_compared(analysis, analyses))
+    found = in_threads(alone, config.models, 0 if dataset.new_rows else len(dataset.rows))
+    for index, (spec, analysis) in enumerate(zip(config.models, found, strict=True)):
+        if isinstance(analysis, InputError):
+            refusals.setdefault(str(analysis), f"{config.place('models', index)}, model '{spec.name}'")
+        else:
+            analyses.append(_compared(analysis, analyses))
     if refusals:
         raise InputError(
             "\n".join(cause if config.is_place(cause) else f"{place}: {cause}" for cause, place in refusals.items())
