@@ -31,6 +31,7 @@ def phone_fold(table: Table, texts: Sequence[Iterable[str]], header_words: Seque
     )
     for unbroken in (True, False) if bracketed else (False,):
         least = [_least(*column, type, unbroken) for column in zip(table.columns, lines, header_words, strict=True)]
+        least[0] += 0.3  # a browser may round its letters up, and would then break a word
         for dropped, first in _FOLDS:
             places = [first, *("beneath" if c.kind in dropped and not c.group else "" for c in table.columns[1:])]
             beside = [width for width, place in zip(least, places, strict=True) if not place]

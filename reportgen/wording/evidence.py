@@ -198,6 +198,8 @@ def before_adjustment(speaker: Speaker, answer: Answer, spelled_out: bool) -> st
     control = control_name(speaker, part) if part else ""
     alike = abs(raw.estimate.value - ours.value) <= min(abs(ours.value) / 8, ours.high - ours.low)
     slots = speaker.slots(replace(raw, estimate=rounded_alike)) | {"clear": bool(raw.estimate.direction)}
+    if not alike and not any(digit in str(slots["signed"]) for digit in "123456789"):
+        return speaker.say("evidence.raw_none", **slots, named=spelled_out, instruments=bool(speaker.spec.instruments))
     gap = is_told_as_gap(speaker, answer) and not spelled_out
     if gap and raw.estimate.value * ours.value < 0:  # a gap has no sign
         gap, spelled_out = False, True

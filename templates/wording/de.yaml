@@ -343,6 +343,7 @@ evidence:
   by_outcome: "dem Modell für „{outcome}“"
   observed_levels: "In den {weighted?gewichteten }Rohdaten{filled? mit imputierten Lücken} reicht {subject} von {end_level} {end_where} bis hinab zu {start_level} {start_where}."
   step_reverses: "Mit weniger Kontrollvariablen, in {check}, kehrt sich die Richtung um."
+  raw_none: "{instruments?Ohne Instrumente und Kontrollen|Unbereinigt} liegt der geschätzte Unterschied{named? {difference}} nahe null."
   raw_alike: "Unbereinigt ist der Unterschied {difference} mit {signed} ähnlich{clear?|, bei unklarer Richtung}."
   average_amount: "{amount}"
   quarters: "In den {weighted?gewichteten }Rohdaten{filled? mit imputierten Lücken} beträgt {subject} {end_level} bei „{variable}“ ab {high} und {start_level} bei Werten bis {low}."

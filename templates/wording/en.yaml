@@ -347,6 +347,7 @@ evidence:
   by_outcome: "the model of {topic}"
   observed_levels: "In the {weighted?weighted }raw data{filled? with its gaps filled}, {subject} {plural?range|ranges} from {end_level} {end_where} down to {start_level} {start_where}."
   step_reverses: "With fewer controls, in {check}, the direction is reversed."
+  raw_none: "{instruments?With no instruments or controls|Before adjustment}, the estimated difference{named? {difference}} is close to zero."
   raw_alike: "The raw difference {difference} is much the same as the adjusted one, at {signed}{clear?|, but could be chance}."
   average_amount: "on average {amount}"
   quarters: "In the {weighted?weighted }raw data{filled? with its gaps filled}, {stated} {end_level} where {variable} {variable_plural?are|is} {high} or more, and {start_level} where {variable_plural?they are|it is} {low} or less."

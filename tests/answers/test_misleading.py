@@ -391,3 +391,10 @@ def test_a_small_step_does_not_hide_the_strongest_driver():
     frame = simulated(600, seed=3).eval("twin = x + 0.4 * (chance - 0.5) * 4\ny = x + 2.5 * d + 2 * (g == 'a') + noise")
     findings = build(frame, "y ~ d + g + x + twin", template="brief").results["findings"]
     assert findings[0]["variable"] == "x"
+
+
+def test_a_raw_difference_of_nothing_has_no_direction():
+    frame = simulated(400).assign(twin=lambda rows: rows.x + rows.z).eval("y = 3 * x - 3 * twin + noise")
+    frame["y"] -= np.polyfit(frame.x, frame.y, 1)[0] * frame.x
+    [finding] = build(frame, "y ~ x + twin", focus="x").results["findings"]
+    assert "Before adjustment, the estimated difference is close to zero." in finding["sentence"]
