@@ -44,7 +44,9 @@ def ranking(speaker: Speaker, answers: Sequence[Answer], fewest: int) -> Drawing
     labels = [
         " ".join([speaker.short(answer.effect.moves[0]), speaker.where(answer.effect.at)]).strip() for answer in shown
     ]
-    note = speaker.say("figure.overview_note", cut=len(shown) < len(answers))
+    sizes = [abs(answer.effect.estimate.value) for answer in shown if answer.direction != "unclear"]
+    uneven = sizes != sorted(sizes, reverse=True)
+    note = speaker.say("figure.overview_note", cut=len(shown) < len(answers), uneven=uneven)
     return speaker.say("figure.overview"), Chart((_forest(speaker, labels, *layers),)), note
 
 

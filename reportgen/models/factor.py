@@ -13,6 +13,7 @@ from reportgen.design.evaluate import numbers
 from reportgen.design.matrix import Design
 from reportgen.design.terms import Term
 from reportgen.errors import InputError, RedundantError, listing
+from reportgen.models.blocks import blocks
 from reportgen.models.problem import Problem
 from reportgen.syntax.tree import LOGICAL, is_call
 
@@ -33,12 +34,11 @@ class Factored:
 def triangle(matrix: Array, response: Array) -> Array:
     """R of the QR factorisation of the matrix beside the response, taken in blocks that stay in cache."""
     width = matrix.shape[1] + 1
-    size = max(2048, 8 * width)
     upper = np.zeros((width, width))
-    for start in range(0, len(matrix), size):
-        block = np.empty((width + len(response[start : start + size]), width), order="F")
+    for rows in blocks(len(matrix), max(2048, 8 * width)):
+        block = np.empty((width + len(response[rows]), width), order="F")
         block[:width] = upper
-        block[width:, :-1], block[width:, -1] = matrix[start : start + size], response[start : start + size]
+        block[width:, :-1], block[width:, -1] = matrix[rows], response[rows]
         upper = np.asarray(np.linalg.qr(block, mode="r"))
     return upper
 

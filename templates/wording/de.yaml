@@ -1064,7 +1064,7 @@ centering:
 
 figure:
   overview: "Wie sich {subject} unterscheidet, Merkmal für Merkmal."
-  overview_note: "Jede Schätzung gilt für die daneben genannte Änderung; die Fehlerbalken sind {confidence}%-Konfidenzintervalle.{cut? Gezeigt sind nur die größten Unterschiede.}"
+  overview_note: "Jede Schätzung gilt für die daneben genannte Änderung; die Fehlerbalken sind {confidence}%-Konfidenzintervalle.{uneven? Die Reihenfolge richtet sich nach einer realistischen Änderung, die von der genannten abweichen kann.}{cut? Gezeigt sind nur die größten Unterschiede.}"
   curve: "{predicted?{subject}|Wie sich {subject} unterscheidet,} entlang von {variables}{adjusted?, unter sonst gleichen Bedingungen}."
   curve_note: "Das Band ist ein {confidence}%-Konfidenzintervall.{observed? {averaged?Die Punkte sind Mittelwerte von mindestens fünf Beobachtungen|{dense?Die Schattierung zeigt, wo die Beobachtungen liegen|Die Punkte sind einzelne Beobachtungen}}{adjusted?, ohne Bereinigung}.}{observed?{filled? Imputierte Werte sind enthalten.}}{slope? Die zweite Grafik zeigt die Steigung.}{trimmed? Die extremsten Werte liegen außerhalb der Skala.}"
   lines_note: "Jede Linie deckt den Bereich von „{variable}“ in ihrer Gruppe ab{bands? und hat ein {confidence}%-Konfidenzband}.{averaged? Die Punkte sind unbereinigte Mittelwerte von mindestens fünf Beobachtungen.}{gap? Die zweite Grafik zeigt den Abstand der beiden Gruppen.}{cut? Gezeigt sind nur die größten Gruppen.}"

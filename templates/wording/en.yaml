@@ -1067,7 +1067,7 @@ centering:
 
 figure:
   overview: "Differences in {subject}, factor by factor."
-  overview_note: "Each estimate is for the change named beside it, and whiskers are {confidence}% confidence intervals.{cut? Only the largest are shown.}"
+  overview_note: "Each estimate is for the change named beside it, and whiskers are {confidence}% confidence intervals.{uneven? The order follows the difference over a realistic change, which may not be the one named.}{cut? Only the largest are shown.}"
   curve: "{predicted?{subject}|Differences in {topic}} by {variables}{adjusted?, other things equal}."
   curve_note: "The band is a {confidence}% confidence interval.{observed? {averaged?Dots are raw averages of five or more {cases}|{dense?Shading shows where the {cases} lie|Dots are single {cases}}}{adjusted?, with no adjustment}.{filled? Imputed values are included.}}{slope? The second panel shows the slope.}{trimmed? The most extreme values lie off the scale.}"
   lines_note: "Each line covers the range of {variable} in its own group{bands?, with a {confidence}% confidence band}.{averaged? Dots are raw averages of five or more {cases}.}{gap? The second panel shows the gap between the two groups.}{cut? Only the largest groups are shown.}"

@@ -389,8 +389,9 @@ def test_a_treatment_whose_label_fits_both_arms_is_named_by_its_levels():
 
 def test_a_small_step_does_not_hide_the_strongest_driver():
     frame = simulated(600, seed=3).eval("twin = x + 0.4 * (chance - 0.5) * 4\ny = x + 2.5 * d + 2 * (g == 'a') + noise")
-    findings = build(frame, "y ~ d + g + x + twin", template="brief").results["findings"]
-    assert findings[0]["variable"] == "x"
+    report = build(frame, "y ~ d + g + x + twin", template="brief")
+    assert report.results["findings"][0]["variable"] == "x"
+    assert "The order follows the difference over a realistic change" in report.html
 
 
 def test_a_raw_difference_of_nothing_has_no_direction():
